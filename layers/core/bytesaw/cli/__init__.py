@@ -1,0 +1,55 @@
+"""The `bytesaw` command."""
+
+import importlib
+import sys
+
+import click
+
+from bytesaw import __version__, jobs
+from bytesaw.errors import SourceError, UsageError
+
+_COMMANDS = ("run", "demo")  # each a module here, loaded only when it is used
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*jobs.names(), *_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _COMMANDS:
+            command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+            return command
+        if cmd_name in jobs.names():
+            from bytesaw.cli.running import job_command
+
+            return job_command(cmd_name)
+        return None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if not _is_ordinary(error):
+                raise
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _is_ordinary(error: Exception) -> bool:
+    """Anything else is a defect, and deserves its traceback."""
+    from_aws = type(error).__module__.startswith(("botocore", "boto3"))
+    return from_aws or isinstance(error, UsageError | SourceError | OSError)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Example: bytesaw fragment inventory.edi out/",
+)
+@click.version_option(__version__, message="bytesaw %(version)s")
+def cli() -> None:
+    """Cut very large business files into pieces that downstream systems can take."""
+
+
+def main() -> None:
+    cli(sys.argv[1:], prog_name="bytesaw")

@@ -1,0 +1,80 @@
+"""What a person sees: progress, warnings and faults on standard error, and the summary on standard output."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from bytesaw import jobs
+from bytesaw.pipeline.local import Progress, Result
+from bytesaw.records import Fault, WarningCount
+
+_SHOWN = 10
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda step, done, total: None
+        return
+    from rich import progress as bars  # slow to import
+    from rich.console import Console
+
+    columns = bars.TextColumn("{task.description:<11}"), bars.BarColumn(), bars.TaskProgressColumn()
+    with bars.Progress(*columns, bars.TimeRemainingColumn(), console=Console(stderr=True), transient=True) as display:
+        tasks: dict[str, bars.TaskID] = {}
+
+        def update(step: str, done: int, total: int) -> None:
+            if step not in tasks:
+                tasks[step] = display.add_task(step)
+            display.update(tasks[step], completed=done, total=total)
+
+        yield update
+
+
+def show(result: Result, dest: str, seconds: float) -> None:
+    name, manifest = result.run.source.name, result.manifest
+    show_warnings(name, list(manifest.findings.warnings.values()) if manifest else [])
+    show_faults(name, result.outcome.faults, result.outcome.fault_count)
+    if manifest is None:
+        return
+    for line in jobs.get(result.run.task.job).summary(manifest):
+        click.echo(line)
+    if result.repeated:
+        click.echo("This run was already done, so no piece was written. Pass --overwrite to write them again.")
+    elif manifest.output_bytes:
+        sizes = f"{size(manifest.run.source.size)} became {size(manifest.output_bytes)}"
+        click.echo(f"{sizes} in {printable(dest)}, in {seconds:.1f} s.")
+
+
+def show_warnings(name: str, warnings: list[WarningCount]) -> None:
+    for warning in sorted(warnings, key=lambda warning: -warning.count)[:_SHOWN]:
+        places = "; ".join(f"{byte:,}" for byte in warning.bytes) + "; ..." * (warning.count > len(warning.bytes))
+        _complain(name, f"warning: {warning.message} ({warning.count:,} time(s), at byte {places}).", "yellow")
+    if len(warnings) > _SHOWN:
+        _complain(name, f"{len(warnings) - _SHOWN} more kind(s) of warning are in the manifest.", "yellow")
+
+
+def show_faults(name: str, faults: list[Fault], count: int) -> None:
+    for fault in faults[:_SHOWN]:
+        _complain(name, fault.message, "red")
+    if count > _SHOWN:
+        _complain(name, f"{count - _SHOWN:,} more fault(s).", "red")
+
+
+def size(count: int) -> str:
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("KB", 10**3)):
+        if count >= scale:
+            return f"{count / scale:,.1f} {unit}"
+    return f"{count} bytes"
+
+
+def printable(text: str) -> str:
+    """Names and identifiers come from files, and must not steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def _complain(name: str, message: str, colour: str) -> None:
+    click.secho(printable(f"{name}: {message}"), fg=colour, err=True)

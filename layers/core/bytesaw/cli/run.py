@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bytesaw import settings
+from bytesaw.cli.running import Invocation, shared_options
+
+
+@click.command("run", epilog="Example: bytesaw run drops/inventory.edi out/ --config bytesaw.yaml")
+@click.argument("source")
+@click.argument("dest")
+@click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The settings.  [default: bytesaw.yaml if it is here, else every source is X12]",
+)
+def command(config: Path | None, **values: Any) -> None:
+    """Run the job that the settings' routes give a source, as the stack would."""
+    invocation = Invocation(**values)
+    path = config or Path("bytesaw.yaml")
+    loaded = settings.load(path) if config or path.exists() else settings.default()
+    source = invocation.source
+    invocation.run(loaded.task_for(source if "://" in source else Path(source).absolute().as_posix()))
+
+
+command.params += shared_options()

@@ -1,0 +1,99 @@
+"""What the commands that run a job have in common: their shared options, and the run itself."""
+
+import importlib
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec import Raw
+from msgspec.structs import replace
+
+from bytesaw import settings, storage
+from bytesaw.cli import report
+from bytesaw.errors import UsageError
+from bytesaw.events import Event, Send
+from bytesaw.pipeline import local, workers
+from bytesaw.records import Task, encode
+
+
+def _byte_count(text: str) -> int:
+    found = re.fullmatch(r"([0-9]+) ?(?:([KMG])I?)?B?", text.upper())
+    if not found or not int(found[1]):
+        raise click.BadParameter("Give a positive number of bytes, such as 4096 or 16MB.")
+    return int(found[1]) << 10 * " KMG".index(found[2] or " ")
+
+
+def shared_options() -> list[click.Parameter]:
+    return [
+        click.Option(["--encoding"], metavar="NAME", help="The source's encoding.  [default: utf-8]"),
+        click.Option(["--overwrite"], is_flag=True, help="Replace an earlier run's pieces."),
+        click.Option(["--events"], type=click.Path(dir_okay=False), help="Write the run's events here, one a line."),
+        click.Option(["--workers"], type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core]"),
+        click.Option(["--range-size"], type=_byte_count, metavar="BYTES", help="Bytes of source in a work item."),
+    ]
+
+
+@dataclass(frozen=True)
+class Invocation:
+    source: str
+    dest: str
+    encoding: str | None = None
+    overwrite: bool = False
+    events: str | None = None
+    workers: int | None = None
+    range_size: int | None = None
+
+    def run(self, task: Task) -> local.Result:
+        task = replace(
+            task,
+            encoding=settings.encoding_name(self.encoding or task.encoding),
+            range_size=self.range_size or task.range_size,
+            overwrite=self.overwrite,
+        )
+        source = storage.find_source(self.source)
+        if self.events and Path(self.events).resolve().as_uri() == source.url:
+            raise UsageError("--events names the source itself.")
+        store = storage.open_store(self.dest)
+        workers.collect_garbage_rarely()
+        started = time.monotonic()
+        with _event_file(self.events) as send, report.progress() as progress:
+            result = local.run(store, source, task, send, self.workers or workers.available(), progress)
+        report.show(result, self.dest, time.monotonic() - started)
+        if result.outcome.failed:
+            raise click.exceptions.Exit(1)
+        return result
+
+
+def job_command(job: str) -> click.Command:
+    """A job's own command, whose callback gives the job's options, made into one that runs the job."""
+    own: click.Command = importlib.import_module(f"bytesaw.jobs.{job}.command").command
+
+    def run(**values: Any) -> None:
+        invocation = Invocation(**{name: values.pop(name) for name in Invocation.__dataclass_fields__})
+        assert own.callback is not None
+        invocation.run(Task(job=job, options=Raw(encode(own.callback(**values)))))
+
+    return click.Command(job, callback=run, params=own.params + shared_options(), help=own.help, epilog=own.epilog)
+
+
+@contextmanager
+def _event_file(path: str | None) -> Iterator[Send | None]:
+    if path is None:
+        yield None
+        return
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        file = Path(path).open("wb")  # noqa: SIM115
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+
+    def send(events: Iterable[Event]) -> None:
+        file.writelines(encode(event.envelope()) + b"\n" for event in events)
+
+    with file:
+        yield send

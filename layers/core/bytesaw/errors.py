@@ -1,0 +1,12 @@
+"""The errors that have a message fit for users, divided by whose fault they are.
+
+Bad input is not here: it is a result, recorded as a `Fault`. Any other exception is infrastructure trouble.
+"""
+
+
+class UsageError(Exception):
+    """The command, the settings or a guide is wrong. Trying again will not help."""
+
+
+class SourceError(Exception):
+    """The source changed, vanished or could not be fetched."""

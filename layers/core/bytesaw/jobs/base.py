@@ -1,0 +1,126 @@
+"""What the pipeline asks of a job, and what it gives one to work with."""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from msgspec import Raw
+
+from bytesaw import limits, names
+from bytesaw.document import Document, ReadFile
+from bytesaw.events import Event
+from bytesaw.records import Entry, Findings, Manifest, Piece, Range, Receipt, Run
+from bytesaw.storage.base import Reader, Store
+
+O = TypeVar("O")  # noqa: E741
+
+READ_BLOCK = 64 * limits.KB  # small enough for a block's segments to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Context(Generic[O]):
+    run: Run
+    options: O
+    source: Reader
+    encoding: str
+    range_size: int
+    store: Store
+    scratch: str  # a prefix in the store, for what the job passes between its own steps
+    block_size: int = READ_BLOCK
+
+    def name(self, template: str, **fields: object) -> str:
+        return template.format(**run_fields(self.run), **fields)
+
+    def is_full(self, size: int, pieces: int, ranges: int) -> bool:
+        """Whether a range should close, given how many ranges came before it."""
+        return size >= self.range_size or pieces >= limits.RANGE_PIECES << ranges // limits.RANGES
+
+
+def run_fields(run: Run) -> dict[str, str]:
+    return {"source": names.safe(run.source.name), "date": run.started_at[:10], "run": run.id}
+
+
+class Output:
+    """Takes the pieces and findings of one work item. `key` says where the nth piece goes for now."""
+
+    def __init__(self, store: Store, key: Callable[[int, str], str]) -> None:
+        self._store = store
+        self._key = key
+        self.pieces: list[Piece] = []
+        self.findings = Findings()
+
+    def write(self, name: str, chunks: Iterable[bytes], **details: Any) -> None:
+        """Write a piece. `details` are further fields of `Piece`."""
+        size = crc32 = 0
+
+        def measured() -> Iterator[bytes]:
+            nonlocal size, crc32
+            for chunk in chunks:
+                size += len(chunk)
+                crc32 = zlib.crc32(chunk, crc32)
+                yield chunk
+
+        self._store.write(self._key(len(self.pieces), name), measured())
+        self.pieces.append(Piece(name, size, crc32, **details))
+
+
+@dataclass(frozen=True)
+class Sealed:
+    """One receipt of a sealed run, with the pieces of it that were not held back."""
+
+    manifest: Manifest
+    entry: Entry
+    receipt: Receipt
+    pieces: list[Piece]
+    store: Store
+
+    def key(self, piece: Piece) -> str:
+        return (self.manifest.run.prefix or "") + piece.name
+
+    def url(self, piece: Piece) -> str:
+        return self.store.url(self.key(piece))
+
+
+class Scanner(Protocol):
+    @property
+    def offset(self) -> int:
+        """How far the scan has read."""
+
+    @property
+    def done(self) -> bool: ...
+
+    def step(self) -> list[Range]:
+        """Read a little further, and give the ranges that this completes."""
+
+    def checkpoint(self) -> Raw:
+        """All that a new scanner needs to go on from here."""
+
+
+class Job(ABC, Generic[O]):
+    options: type[O]
+    media_type: str  # of the source
+    sections: frozenset[str] = frozenset()  # the top-level settings that this job reads
+    numbered = True  # pieces form a sequence, so a leftover of an earlier run would pass for part of it
+
+    @abstractmethod
+    def configure(self, route: Document, settings: Document, read: ReadFile) -> O:
+        """Options from a route and this job's sections of the settings."""
+
+    @abstractmethod
+    def name_template(self, options: O) -> str: ...
+
+    @abstractmethod
+    def scanner(self, context: Context[O], checkpoint: Raw | None) -> Scanner: ...
+
+    @abstractmethod
+    def process(self, context: Context[O], work: Range, output: Output) -> object:
+        """Turn a range into pieces. What it returns becomes the receipt's `detail`."""
+
+    @abstractmethod
+    def events(self, sealed: Sealed) -> Iterator[Event]: ...
+
+    @abstractmethod
+    def summary(self, manifest: Manifest) -> list[str]:
+        """Lines that tell a person what the run did."""

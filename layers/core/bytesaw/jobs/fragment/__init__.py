@@ -1,0 +1,1 @@
+"""X12 to named, typed JSON, cut on a repeating loop."""

@@ -1,0 +1,62 @@
+"""The command line of `bytesaw fragment`. The options that every job shares are added by the CLI."""
+
+from pathlib import Path
+
+import click
+
+from bytesaw import limits
+from bytesaw.document import read_text
+from bytesaw.jobs.fragment.guides import catalog
+from bytesaw.jobs.fragment.options import Options, check_loop
+
+
+@click.command("fragment", epilog="Example: bytesaw fragment inventory.edi out/ --batch-size 500")
+@click.argument("source")
+@click.argument("dest")
+@click.option("--loop", metavar="ID_OR_KEY", help="The repeating loop to cut on.  [default: the guide's]")
+@click.option(
+    "--batch-size",
+    type=click.IntRange(1, limits.BATCH_SIZE),
+    default=800,
+    show_default=True,
+    metavar="N",
+    help="Iterations of the loop in a fragment.",
+)
+@click.option("--no-fragments", is_flag=True, help="Write each transaction whole.")
+@click.option("--guide", metavar="FILE", help="A guide of your own, in place of the built-in one.")
+@click.option("--to", type=click.Choice(["json"]), default="json", expose_value=False, help="The pieces' format.")
+@click.option("--lenient", is_flag=True, help="Make a trailer that disagrees a warning.")
+@click.option("--strict", is_flag=True, help="Make every warning a fault.")
+@click.option(
+    "--name",
+    default="{source}/{transaction}",
+    show_default=True,
+    metavar="TEMPLATE",
+    help="Each transaction's folder. Also takes {date} and {run}.",
+)
+def command(
+    loop: str | None,
+    batch_size: int,
+    no_fragments: bool,
+    guide: str | None,
+    lenient: bool,
+    strict: bool,
+    name: str,
+) -> Options:
+    """Translate X12 to JSON, cut into fragments on a repeating loop."""
+    guides = {}
+    if guide:
+        text = read_text(lambda path: Path(path).read_bytes(), guide)
+        check_loop(catalog.parse(text, guide), loop)
+        guides[Path(guide).stem] = text
+    return Options(
+        guide=next(iter(guides), None),
+        guides=guides,
+        fragments=not no_fragments,
+        loop=loop,
+        batch_size=batch_size,
+        lenient=lenient,
+        strict=strict,
+        name=name,
+        insist=True,
+    )

@@ -1,0 +1,79 @@
+"""Decides where one transaction's fragments begin and end. Every segment lands in exactly one body or shell.
+
+The shell is what lies outside the outermost repeating ancestor: the transaction's own artifact.
+"""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bytesaw import limits
+from bytesaw.jobs.fragment.plan import Fragment, Span
+from bytesaw.jobs.fragment.table import Move, State
+
+
+class Cutter(Struct):
+    """Spans come in with no length, as the place of one segment, and get their end later."""
+
+    batch_size: int
+    open: Span
+    inside: bool = False  # whether the open span is a fragment's
+    shell: list[Span] = []
+    # The open fragment
+    index: int = 0
+    heads: list[Span] = []
+    body: list[Span] = []
+    body_bytes: int = 0
+    items: int = 0
+    # The head of each open ancestor. The first `settled` began before the last item or cut.
+    ancestors: list[Span] = []
+    settled: int = 0
+
+    @property
+    def byte_limit(self) -> int:
+        """The offset at which the open fragment has reached its cap."""
+        return self.open.start + limits.FRAGMENT_BYTES - self.body_bytes
+
+    def take(self, state: State, move: Move, here: Span) -> Fragment | None:
+        """Follow a notable move, and give the fragment that it closes, if any."""
+        if state.in_head and (not move.state.in_head or (move.loop and move.loop.level is not None)):
+            self.ancestors[-1] = replace(self.ancestors[-1], end=here.start)
+        if move.state.inside != self.inside:
+            self._close_span(here)
+            self.inside = move.state.inside
+        if move.loop is None or move.loop.level is None:
+            return None
+
+        level = move.loop.level
+        del self.ancestors[level:]
+        self.settled = min(self.settled, level)
+        fragment = None
+        if move.loop.is_item and self.items >= self.batch_size:
+            # Ancestors that were opened for this item go with it.
+            fragment = self._cut([*self.ancestors, here][self.settled], self.settled)
+        elif here.start >= self.byte_limit:
+            fragment = self._cut(here, level)
+            self.settled = level
+        if move.loop.is_item:
+            self.items += 1
+            self.settled = level
+        else:
+            self.ancestors.append(here)
+        return fragment
+
+    def finish(self, end: int) -> Fragment | None:
+        self._close_span(replace(self.open, start=end))
+        return self._cut(self.open, 0) if self.body else None
+
+    def _cut(self, at: Span, continued: int) -> Fragment:
+        self._close_span(at)
+        fragment = Fragment(self.index, self.heads, self.body)
+        self.index += 1
+        self.heads, self.body = self.ancestors[:continued], []
+        self.items = self.body_bytes = 0
+        return fragment
+
+    def _close_span(self, following: Span) -> None:
+        if following.start > self.open.start:
+            (self.body if self.inside else self.shell).append(replace(self.open, end=following.start))
+            self.body_bytes += self.inside * (following.start - self.open.start)
+        self.open = following

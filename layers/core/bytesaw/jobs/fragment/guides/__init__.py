@@ -1,0 +1,1 @@
+"""Guides: what a transaction set holds, in what order, and under which JSON keys."""

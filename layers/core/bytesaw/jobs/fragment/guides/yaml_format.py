@@ -1,0 +1,110 @@
+"""bytesaw's own guide format, which docs/guides.md describes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from bytesaw import limits
+from bytesaw.document import Document
+from bytesaw.jobs.fragment.guides import dictionary
+from bytesaw.jobs.fragment.guides.dictionary import Definition, Definitions, Dictionary
+from bytesaw.jobs.fragment.guides.model import Area, Condition, Guide, Loop, Segment, release_number, slug
+
+AREAS = ("heading", "detail", "summary")
+
+
+class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A segment, or a loop with what it `contains`."""
+
+    segment: Annotated[str, Meta(pattern=r"^[A-Z][A-Z0-9]{1,2}$")] | None = None
+    loop: str | None = None
+    name: str | None = None
+    key: Annotated[str, Meta(pattern=r"^(?!x-).")] | None = None
+    max: Annotated[str, Meta(pattern=r"^([1-9][0-9]*|many)$")] = "1"
+    required: bool = False
+    only: str | None = None
+    when: dict[Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])(-[0-9]{1,2})?$")], str | list[str]] = {}
+    define: Definition | None = None
+    contains: list["Entry"] = []
+
+
+class GuideFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    version: Literal[1]
+    transaction_set: str
+    name: str = ""
+    releases: Annotated[list[str], Meta(min_length=1)]
+    fragment_on: str | None = None
+    heading: list[Entry]
+    detail: list[Entry] = []
+    summary: list[Entry] = []
+    segments: dict[str, Definition] = {}
+    composites: dict[str, Definition] = {}
+
+
+def read(document: Document) -> list[Guide]:
+    """A guide for each of the file's releases."""
+    file = document.convert(GuideFile)
+    return [_guide(document, file, release) for release in file.releases]
+
+
+def _guide(document: Document, file: GuideFile, release: str) -> Guide:
+    definitions = dictionary.for_release(release, Definitions(file.segments, file.composites))
+    reader = _Reader(release, definitions, iter(range(limits.GUIDE_NODES)))
+    areas = [Area(key, reader.entries(getattr(file, key), document.at(key), 0)) for key in AREAS]
+    ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
+    if ids[:1] != ["ST"] or ids[-1] != "SE":
+        raise document.at("heading").error("a guide must begin with the segment ST and end with SE.")
+    return Guide(file.transaction_set, release, file.name, tuple(areas), file.fragment_on)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    release: str
+    dictionary: Dictionary
+    budget: Iterator[int]
+
+    def entries(self, entries: list[Entry], document: Document, depth: int) -> tuple[Segment | Loop, ...]:
+        if depth > limits.LOOP_DEPTH:
+            raise document.error(f"loops nest deeper than the limit of {limits.LOOP_DEPTH}.")
+        result = tuple(
+            self._entry(entry, document.at(index), depth)
+            for index, entry in enumerate(entries)
+            if entry.only is None or release_number(entry.only) == release_number(self.release)
+        )
+        keys = Counter(entry.key for entry in result if isinstance(entry, Loop) or entry.id not in ("LS", "LE"))
+        for key in (key for key, count in keys.items() if count > 1):
+            raise document.error(f"two entries here would share the key `{key}`. Give one a `name` or a `key`.")
+        return result
+
+    def _entry(self, entry: Entry, document: Document, depth: int) -> Segment | Loop:
+        if next(self.budget, None) is None:
+            raise document.error(f"the guide has more than the limit of {limits.GUIDE_NODES:,} segments and loops.")
+        if entry.segment and not entry.loop and not entry.contains:
+            return self._segment(entry.segment, entry, document)
+        if entry.segment or not entry.loop:
+            raise document.error("an entry is either a `segment`, or a `loop` with what it `contains`.")
+        if entry.when or entry.define:
+            raise document.error("`when` and `define` belong on the loop's first segment.")
+        first, *rest = self.entries(entry.contains, document.at("contains"), depth + 1) or [None]
+        if not isinstance(first, Segment) or first.repeats:
+            raise document.error("a loop `contains` first a segment that does not repeat.")
+        key = f"{slug(entry.name)}_{first.id}_loop" if entry.name else f"{first.key}_loop"
+        return Loop(entry.loop, entry.key or key, first, tuple(filter(None, rest)), entry.required, entry.max != "1")
+
+    def _segment(self, segment_id: str, entry: Entry, document: Document) -> Segment:
+        definition = entry.define or self.dictionary.segment(segment_id)
+        if definition is None:
+            raise document.error(f"{segment_id} is not in the dictionary. Define it under `segments`.")
+        with document.blamed():
+            elements = self.dictionary.elements(definition)
+        key = entry.key or f"{slug(entry.name or definition.name or 'segment')}_{segment_id}"
+        when = tuple(_condition(place, codes) for place, codes in entry.when.items())
+        return Segment(segment_id, key, elements, entry.required, entry.max != "1", when)
+
+
+def _condition(place: str, codes: str | list[str]) -> Condition:
+    element, _, component = place.partition("-")
+    return Condition(int(element), int(component or 0), frozenset([codes] if isinstance(codes, str) else codes))

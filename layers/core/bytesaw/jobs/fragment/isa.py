@@ -1,0 +1,82 @@
+"""The ISA segment, which gives an interchange's delimiters by example. Text is Latin-1, as in framing."""
+
+import re
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+BOM = "\xef\xbb\xbf"
+PADDING = " \t\r\n\0\x1a"
+LONGEST = 512  # bytes of ISA, with room for wrapping and overlong fields
+
+_WIDTHS = [3, 2, 10, 2, 10, 2, 15, 2, 15, 6, 4, 1, 5, 9, 1, 1]
+_WRAP = "[\r\n]*+"
+_MARK = "(?:[\xc2-\xf4][\x80-\xbf]{1,3}|[^A-Za-z0-9 \r\n])"  # one character that could be a delimiter
+_ISA = re.compile(
+    f"I{_WRAP}S{_WRAP}A{_WRAP}(?P<element>{_MARK})"
+    f"(?P<fields>(?:(?:(?!(?P=element)).){{0,60}}+(?P=element)){{15}}){_WRAP}"
+    f"(?P<component>{_MARK}|[A-Za-z0-9 ])"
+    f"(?:[ \r\n]*(?P<segment>(?!\t+[\r\nA-Z]){_MARK})|[ \t]*\r*(?P<lf>\n)|[ \t]*(?P<cr>\r))",
+    re.DOTALL,
+)
+
+
+class Delimiters(Struct, frozen=True, array_like=True):
+    element: str
+    component: str
+    segment: str
+    repetition: str | None
+
+
+@dataclass(frozen=True)
+class Header:
+    start: int
+    end: int
+    row: list[str]
+    delimiters: Delimiters
+
+    @property
+    def is_padded(self) -> bool:
+        return all(len(value) == width or not value.isascii() for value, width in zip(self.row, _WIDTHS, strict=True))
+
+
+def find(text: str, offset: int, at_end: bool) -> Header | None:
+    """The first sound ISA in `text`, which starts at byte `offset` and may be cut short unless `at_end`."""
+    position = 0
+    while found := _ISA.search(text, position):
+        if not at_end and found.start() + LONGEST > len(text):
+            return None
+        if header := _header(found, offset):
+            return header
+        position = found.start() + 1
+    return None
+
+
+def _header(found: re.Match[str], offset: int) -> Header | None:
+    element, component = found["element"], found["component"]
+    segment = found["segment"] or found["lf"] or found["cr"]
+    row = ["ISA", *re.sub("[\r\n]", "", found["fields"]).split(element)[:-1]]
+    if len({element, component, segment}) < 3 or segment in "".join(row):
+        return None
+    # Before 00402, ISA11 named the standard, and many senders still put its U there.
+    repeats = row[12].strip() >= "00402" and re.fullmatch(_MARK, row[11]) and row[11] != component
+    delimiters = Delimiters(element, component, segment, row[11] if repeats else None)
+    return Header(offset + found.start(), offset + found.end(), row, delimiters)
+
+
+def diagnose(start: bytes) -> str:
+    """Why a file that begins with these bytes has no ISA."""
+    if not start.strip(PADDING.encode() + BOM.encode("latin-1")):
+        return "the file is empty."
+    for encoding in ("utf-32-le", "utf-16-le", "cp037"):
+        if "ISA".encode(encoding).rstrip(b"\0") in start:
+            name = encoding.replace("-le", "-be") if start.startswith(b"\0") else encoding
+            name = encoding.removesuffix("-le") if b"\xff\xfe" in start[:4] or b"\xfe\xff" in start[:4] else name
+            return f"the file seems to be {name} text. Pass --encoding {name}."
+    if start.startswith(b"PK\x03\x04"):
+        return "this is a zip archive, not X12. Unpack it first."
+    if start.lstrip().startswith((b"UNA", b"UNB")):
+        return "this is EDIFACT, not X12."
+    if b"ISA" in start[:100]:
+        return "the ISA segment is cut short or malformed. It needs 16 elements and a terminator."
+    return "this is not X12: there is no ISA segment."

@@ -1,0 +1,144 @@
+"""The fragment job's options, and how bytesaw.yaml gives them."""
+
+from collections import Counter
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from bytesaw import limits, names
+from bytesaw.document import Document, ReadFile, read_text, suggestion
+from bytesaw.errors import UsageError
+from bytesaw.jobs.fragment.guides import catalog
+from bytesaw.jobs.fragment.guides.model import Guide
+from bytesaw.jobs.fragment.outline import Outline
+
+SECTIONS = frozenset({"profiles", "guides", "partnerships"})
+NAME_FIELDS = {"transaction": "000001-846-0001"}
+
+Id = Annotated[str, Meta(min_length=1, max_length=100)]
+BatchSize = Annotated[int, Meta(ge=1, le=limits.BATCH_SIZE)]
+
+
+class Profile(Struct, frozen=True, forbid_unknown_fields=True):
+    """A trading partner, as envelopes name it. What is left out matches anything."""
+
+    id: Id
+    isa_id: str
+    qualifier: str | None = None
+    application_code: str | None = None
+
+
+class TransactionSetting(Struct, frozen=True, forbid_unknown_fields=True):
+    set: Annotated[str, Meta(pattern="^[0-9A-Z]{3}$")]
+    id: Id | None = None
+    guide: Id | None = None
+    fragments: bool | None = None
+    loop: str | None = None
+    batch_size: BatchSize | None = None
+
+
+class Partnership(Struct, frozen=True, forbid_unknown_fields=True):
+    sender: Id
+    receiver: Id
+    id: Id | None = None
+    transactions: list[TransactionSetting] = []
+
+
+class _GuideFile(Struct, frozen=True, forbid_unknown_fields=True):
+    id: Id
+    file: str
+
+
+class _Sections(Struct, frozen=True):
+    profiles: list[Profile] = []
+    guides: list[_GuideFile] = []
+    partnerships: list[Partnership] = []
+
+
+class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What holds for a transaction that no partnership has a setting for."""
+
+    guide: Id | None = None
+    fragments: bool = True
+    loop: str | None = None
+    batch_size: BatchSize = 800
+    lenient: bool = False
+    strict: bool = False
+    name: str = "{source}/{transaction}"
+
+    def __post_init__(self) -> None:
+        names.check_template(self.name, NAME_FIELDS, needs="transaction")
+        if self.lenient and self.strict:
+            raise UsageError("Choose either lenient or strict.")
+        if self.loop and not self.fragments:
+            raise UsageError("A loop is for cutting fragments, so it cannot go with fragments turned off.")
+
+
+class Options(RouteOptions, frozen=True, kw_only=True):
+    profiles: list[Profile] = []
+    partnerships: list[Partnership] = []
+    guides: dict[str, str] = {}  # the text of each, by id
+    insist: bool = False  # that the source has a use for `guide` and `loop`. A route takes many kinds of file.
+
+
+def configure(route: Document, settings: Document, read: ReadFile) -> Options:
+    defaults = route.convert(RouteOptions)
+    sections = settings.convert(_Sections)
+    _check_distinct(settings.at("profiles"), "profile", [profile.id for profile in sections.profiles])
+    _check_distinct(settings.at("guides"), "guide", [guide.id for guide in sections.guides])
+
+    texts, guides = {}, {}
+    for index, guide in enumerate(sections.guides):
+        with settings.at("guides", index).blamed():
+            texts[guide.id] = read_text(read, guide.file)
+        guides[guide.id] = catalog.parse(texts[guide.id], guide.file)
+        check_loop(guides[guide.id], None)
+    _check_known(route.at("guide"), "guide", list(guides))
+    for index, partnership in enumerate(sections.partnerships):
+        document = settings.at("partnerships", index)
+        for role in ("sender", "receiver"):
+            _check_known(document.at(role), "profile", [profile.id for profile in sections.profiles])
+        _check_distinct(document, "set", [setting.set for setting in partnership.transactions])
+        for number, setting in enumerate(partnership.transactions):
+            _check_setting(document.at("transactions", number), setting, guides)
+    pairs = [f"{partnership.sender} to {partnership.receiver}" for partnership in sections.partnerships]
+    _check_distinct(settings.at("partnerships"), "partnership", pairs)
+
+    values = {field: getattr(defaults, field) for field in defaults.__struct_fields__}
+    return Options(**values, profiles=sections.profiles, partnerships=sections.partnerships, guides=texts)
+
+
+def check_loop(guides: list[Guide], loop: str | None) -> None:
+    """Refuse a loop that none of the guides can be cut on. With none given, check each guide's own."""
+    errors = []
+    for guide in guides:
+        try:
+            Outline(guide, loop or guide.fragment_on)
+            return
+        except UsageError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+
+
+def _check_setting(document: Document, setting: TransactionSetting, guides: dict[str, list[Guide]]) -> None:
+    _check_known(document.at("guide"), "guide", list(guides))
+    if setting.guide and (other := guides[setting.guide][0].transaction_set) != setting.set:
+        raise document.at("guide").error(f"the guide `{setting.guide}` is for the {other}, not the {setting.set}.")
+    if setting.loop:
+        candidates = guides[setting.guide] if setting.guide else catalog.built_in(setting.set)
+        if not candidates:
+            raise document.at("loop").error(f"the {setting.set} has no built-in guide, so a loop needs a `guide`.")
+        with document.at("loop").blamed():
+            check_loop(candidates, setting.loop)
+
+
+def _check_known(document: Document, kind: str, known: list[str]) -> None:
+    if document.value is not None and document.value not in known:
+        hint = suggestion(document.value, known)
+        raise document.error(f"there is no {kind} with the id `{document.value}` under `{kind}s`.{hint}")
+
+
+def _check_distinct(document: Document, kind: str, values: list[str]) -> None:
+    for value in (value for value, count in Counter(values).items() if count > 1):
+        raise document.error(f"the {kind} `{value}` is given twice.")

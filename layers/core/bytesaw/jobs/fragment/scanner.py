@@ -1,0 +1,294 @@
+"""The scan of an X12 source: check its envelopes, walk its transactions, and gather their pieces into ranges."""
+
+import zlib
+
+from msgspec import Raw, Struct, field
+
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment import isa
+from bytesaw.jobs.fragment.cutter import Cutter
+from bytesaw.jobs.fragment.envelopes import GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
+from bytesaw.jobs.fragment.framing import Batch, Framer, Stray, Unframed
+from bytesaw.jobs.fragment.isa import Delimiters, Header
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.jobs.fragment.plan import Fragment, Loose, Part, Span, Transaction, Work, note_key
+from bytesaw.jobs.fragment.table import ENVELOPE, Fork
+from bytesaw.jobs.fragment.treatments import Treatments
+from bytesaw.jobs.fragment.walker import Place, Walker
+from bytesaw.records import Findings, Range, decode, encode
+
+_BETWEEN_GROUPS = frozenset({"TA1", "ISB", "ISE"})
+
+
+class _Open(Struct):
+    """The transaction being scanned."""
+
+    transaction: Transaction
+    cutter: Cutter
+    summed_to: int
+    place: Place = Place()
+    fragments: list[Fragment] = []
+    spans_ranges: bool = False
+
+
+class _State(Struct):
+    offset: int = 0
+    delimiters: Delimiters | None = None
+    nesting: Nesting = field(default_factory=Nesting)
+    open: _Open | None = None
+    loose: Loose | None = None
+    skipping: bool = False  # through a transaction that is outside any group
+    seen_isa: bool = False
+    faulted: bool = False
+    transactions: int = 0
+    unused: set[str] = set()  # options that the command line gave, and that no transaction has had a use for
+    # The open range
+    ranges: int = 0
+    start: int = 0
+    pieces: int = 0
+    work: Work = field(default_factory=Work)
+    findings: Findings = field(default_factory=Findings)
+
+
+class X12Scanner:
+    def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
+        options = context.options
+        self._context = context
+        self._treatments = Treatments(options, context.run.task.encoding)
+        self._state = state = decode(checkpoint, _State) if checkpoint else _State(unused=self._treatments.demands())
+        self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
+        self._envelopes = Envelopes(state.nesting, state.findings, context.encoding, options.lenient, options.strict)
+        self._ranges: list[Range] = []
+        self.done = False
+
+    @property
+    def offset(self) -> int:
+        return self._framer.offset
+
+    def checkpoint(self) -> Raw:
+        self._state.offset, self._state.delimiters = self._framer.offset, self._framer.delimiters
+        return Raw(encode(self._state))
+
+    def step(self) -> list[Range]:
+        try:
+            found = None if self._framer.done else self._framer.next()
+        except Unframed as error:
+            if self._state.seen_isa:
+                self._envelopes.fault(f"{error}. The rest of the file was not read.", error.byte)
+            self._finish(error.byte, "reading stops")
+        else:
+            if isinstance(found, Batch):
+                self._batch(found)
+            elif isinstance(found, Header):
+                self._header(found)
+            elif isinstance(found, Stray):
+                self._stray(found)
+            if self._framer.done:
+                self._finish(self._framer.offset, "the file ends")
+        ranges, self._ranges = self._ranges, []
+        return ranges
+
+    def _header(self, header: Header) -> None:
+        self._abandon(INTERCHANGE, header.start, "ISA comes")
+        self._state.seen_isa = True
+        self._state.findings.count(read=1, filtered=1)
+        self._envelopes.open_interchange(header.row)
+        if not header.is_padded:
+            self._envelopes.warn("ISA_WIDTH", "ISA's elements do not have their fixed widths", header.start)
+
+    def _stray(self, stray: Stray) -> None:
+        if self._framer.done and not self._state.seen_isa:
+            return  # the end of the scan says what is wrong with the whole file
+        if stray.looks_like_x12 or self._envelopes.depth:
+            message = "there are segments here with no sound ISA before them. Ask the sender for a whole file."
+            self._envelopes.fault(message, stray.start, hold=True)
+        else:
+            self._envelopes.warn("STRAY_TEXT", "Text outside any interchange was passed over", stray.start)
+
+    def _batch(self, batch: Batch) -> None:
+        self._state.findings.count(read=len(batch.rows))
+        if batch.warning:
+            self._envelopes.warn("BINARY_LENGTH", batch.warning, batch.start_of(0))
+        index = 0
+        while index < len(batch.rows):
+            if self._state.open:
+                index = self._walk(self._state.open, batch, index)
+            else:
+                index += self._outside(batch, index)
+        if self._state.open:
+            self._sum(self._state.open, batch.end)
+
+    def _walk(self, current: _Open, batch: Batch, first: int) -> int:
+        """Follow the transaction as far as it goes in this batch, and give the next row's index."""
+        transaction, cutter, rows = current.transaction, current.cutter, batch.rows
+        level = self._state.nesting.levels[-1]
+        walker = Walker(self._treatments.table(transaction), current.place, batch.delimiters.component)
+        state, choose = walker.state, walker.choose
+        before = level.count - first  # segments of the transaction, less the row's index
+        # Items pass with only a count, until the batch is full or the cap on bytes is near.
+        room = cutter.batch_size if batch.end < cutter.byte_limit else 0
+        for index in range(first, len(rows)):
+            row = rows[index]
+            move = state[row[0]]
+            if type(move) is Fork:
+                move = choose(move, row)
+            if move.notable:
+                if move.next_item and cutter.items < room and row[0] not in ENVELOPE:
+                    cutter.items += 1
+                elif row[0] in ENVELOPE and row[0] != "SE" and before + index:
+                    self._abandon(TRANSACTION, batch.start_of(index), f"{row[0]} comes")
+                    return index
+                else:
+                    start = batch.start_of(index)
+                    here = Span(start, start, before + index + 1, walker.place_before(state, move))
+                    self._add(current, cutter.take(state, move, here), cutter.open.start)
+                    room = cutter.batch_size if batch.end < cutter.byte_limit else 0
+                    if row[0] == "SE":
+                        level.count = here.position
+                        self._end_transaction(current, batch.end_of(index), self._envelopes.close(row, start))
+                        return index + 1
+            state = move.state
+        walker.state = state
+        current.place = walker.place()
+        level.count = before + len(rows)
+        return len(rows)
+
+    def _outside(self, batch: Batch, index: int) -> int:
+        """Take a segment that is in no transaction. Gives 0 for an ST, which is walked with the rest."""
+        state, envelopes = self._state, self._envelopes
+        row, start = batch.rows[index], batch.start_of(index)
+        if row[0] not in ENVELOPE:
+            if not state.skipping:
+                self._keep_loose(batch, index)
+            return 1
+        was_skipping = state.skipping
+        self._close_loose(start)
+        if row[0] == "ST" and envelopes.depth > GROUP:
+            self._begin_transaction(batch, row, start)
+            return 0
+        state.findings.count(filtered=1)
+        if row[0] == "GS":
+            envelopes.abandon(GROUP, start, "GS comes")
+            envelopes.open_group(row)
+        elif row[0] == "IEA":
+            envelopes.abandon(GROUP, start, "IEA comes")
+            envelopes.close(row, start)
+        elif row[0] == "GE" and envelopes.depth > GROUP:
+            envelopes.close(row, start)
+        elif row[0] == "ST":
+            envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
+            state.findings.count(transactions=1)
+            state.skipping = True
+        elif not (was_skipping and row[0] == "SE"):
+            envelopes.fault(f"{row[0]} closes nothing. Ask the sender for a whole file.", start)
+        return 1
+
+    def _keep_loose(self, batch: Batch, index: int) -> None:
+        state, start = self._state, batch.start_of(index)
+        if batch.rows[index][0] not in _BETWEEN_GROUPS:
+            self._envelopes.warn("LOOSE_SEGMENT", "A segment is outside any transaction", start)
+        state.loose = state.loose or Loose(self._envelopes.new_unit(), batch.delimiters, start, start)
+        state.loose.end = batch.end_of(index)
+
+    def _close_loose(self, offset: int) -> None:
+        state = self._state
+        state.skipping = False
+        if state.loose:
+            state.work.loose.append(state.loose)
+            state.loose = None
+            state.pieces += 1
+            self._close_range_if_full(offset)
+
+    def _begin_transaction(self, batch: Batch, row: list[str], start: int) -> None:
+        state, envelopes = self._state, self._envelopes
+        envelope = state.nesting.envelope
+        assert envelope is not None
+        set_id, control, convention = (envelopes.value(row, position)[:80] for position in (1, 2, 3))
+        # ST03 overrides GS08 where it names an implementation guide.
+        release = convention if convention.startswith("00") else envelope.release or envelope.version
+        treatment = self._treatments.choose(envelope, set_id, release)
+        if state.unused:
+            state.unused -= self._treatments.demands_met(treatment)
+        envelopes.open_inner(control)
+        state.transactions += 1
+        state.findings.count(transactions=1)
+        transaction = Transaction(
+            envelopes.new_unit(),
+            state.transactions,
+            set_id,
+            control,
+            release,
+            envelope,
+            batch.delimiters,
+            treatment,
+            start,
+        )
+        state.open = _Open(transaction, Cutter(treatment.batch_size, Span(start, start, 1, Place())), start)
+
+    def _add(self, current: _Open, fragment: Fragment | None, end: int) -> None:
+        state = self._state
+        if fragment is None:
+            return
+        current.fragments.append(fragment)
+        state.pieces += 1
+        state.findings.count(pieces=1)
+        if state.open and self._context.is_full(end - state.start, state.pieces, state.ranges):
+            state.work.parts.append(Part(current.transaction.unit, current.fragments))
+            current.fragments, current.spans_ranges = [], True
+            self._close_range(end)
+
+    def _end_transaction(self, current: _Open, end: int, sound: bool) -> None:
+        state, transaction = self._state, current.transaction
+        state.open = None
+        self._add(current, current.cutter.finish(end), end)
+        self._sum(current, end)
+        transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
+        transaction.item = state.ranges + current.spans_ranges
+        if current.spans_ranges:
+            self._context.store.write(note_key(self._context.scratch, transaction.unit), encode(transaction))
+            state.work.parts.append(Part(transaction.unit, current.fragments, transaction))
+            self._close_range(end)
+            # Copying out its input is as much work as a range, so that is a work item of its own.
+            state.work.parts.append(Part(transaction.unit, [], transaction, current.cutter.shell))
+            self._close_range(end)
+        else:
+            state.work.parts.append(Part(transaction.unit, current.fragments, transaction, current.cutter.shell))
+            state.pieces += 2
+            self._close_range_if_full(end)
+
+    def _sum(self, current: _Open, end: int) -> None:
+        """Line breaks are left out, so that a resend that is wrapped anew has the same checksum."""
+        for chunk in self._context.source.chunks(current.summed_to, end):
+            unwrapped = chunk.replace(b"\r", b"").replace(b"\n", b"")
+            current.transaction.checksum = zlib.crc32(unwrapped, current.transaction.checksum)
+        current.summed_to = end
+
+    def _abandon(self, depth: int, offset: int, cause: str) -> None:
+        self._envelopes.abandon(depth, offset, cause)
+        if self._state.open:
+            self._end_transaction(self._state.open, offset, sound=False)
+        self._close_loose(offset)
+
+    def _finish(self, offset: int, cause: str) -> None:
+        state, source = self._state, self._context.source
+        self._abandon(INTERCHANGE, offset, cause)
+        if not state.seen_isa:
+            self._envelopes.fault(isa.diagnose(source.read(0, isa.LONGEST)), 0)
+        elif not (state.nesting.units or state.faulted or state.findings.fault_count):
+            self._envelopes.fault("the file has envelopes, but no transaction.", 0, "NO_TRANSACTION_SETS")
+        if state.transactions:
+            self._treatments.refuse_unmet(state.unused)
+        self._close_range(source.size)
+        self.done = True
+
+    def _close_range_if_full(self, end: int) -> None:
+        if self._context.is_full(end - self._state.start, self._state.pieces, self._state.ranges):
+            self._close_range(end)
+
+    def _close_range(self, end: int) -> None:
+        state = self._state
+        self._ranges.append(Range(state.start, end, Raw(encode(state.work)), state.findings))
+        state.faulted |= state.findings.fault_count > 0
+        state.ranges += 1
+        state.start, state.pieces, state.work = end, 0, Work()
+        self._envelopes.findings = state.findings = Findings()

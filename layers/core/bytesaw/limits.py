@@ -1,0 +1,34 @@
+"""Every stated limit, ours and the services'. docs/limits.md lists them for users."""
+
+KB = 1024
+MB = 1024 * KB
+
+# Ranges. A Map's results must fit one 256 KiB state, so ranges grow instead of multiplying.
+MIN_RANGE_BYTES = 4 * MB
+MAX_RANGE_BYTES = 64 * MB
+RANGE_PIECES = 2_000
+RANGES = 5_000
+
+# What a receipt or manifest lists in full. The rest is counted.
+LISTED_FAULTS = 100
+WARNING_KINDS = 200
+WARNING_PLACES = 3
+
+# Settings and names
+SETTINGS_BYTES = 16 * MB
+SETTINGS_NODES = 1_000_000
+SETTINGS_DEPTH = 100
+NAME_BYTES = 200
+
+# X12
+BATCH_SIZE = 50_000
+FRAGMENT_BYTES = 8 * MB
+SEGMENT_BYTES = 1 * MB
+BINARY_BYTES = 32 * MB
+STRAY_TEXT_BYTES = 1 * MB
+LOOP_DEPTH = 20
+GUIDE_NODES = 50_000
+
+# EventBridge. Most Regions take 1 MB a request, but not all.
+PUT_EVENTS_ENTRIES = 10
+PUT_EVENTS_BYTES = 256_000

@@ -1,0 +1,30 @@
+"""Which pieces a fault holds back. A hold is a half-open run of units."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from bytesaw.records import Piece, Receipt, Units
+
+
+def merged(holds: Iterable[Units]) -> list[Units]:
+    result: list[Units] = []
+    for first, end in sorted(holds):
+        if result and first <= result[-1][1]:
+            result[-1] = (result[-1][0], max(result[-1][1], end))
+        else:
+            result.append((first, end))
+    return result
+
+
+def shared(receipt: Receipt) -> list[Units]:
+    """The receipt's holds that may touch another receipt's pieces: all but those well inside its own units."""
+    units = [piece.unit for piece in receipt.pieces] or [0]
+    lowest, highest = min(units), max(units)
+    return [(first, end) for first, end in merged(receipt.findings.holds) if first <= lowest or end > highest]
+
+
+def announced(receipt: Receipt, shared_holds: list[Units]) -> list[Piece]:
+    holds = merged(receipt.findings.holds + shared_holds)
+    # A unit is inside a hold when an odd number of edges lie at or before it.
+    edges = [edge for hold in holds for edge in hold]
+    return [piece for piece in receipt.pieces if bisect_right(edges, piece.unit) % 2 == 0]

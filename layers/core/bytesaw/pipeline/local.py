@@ -1,0 +1,80 @@
+"""A whole run on this machine: the steps that the state machine takes, with a worker pool for its Maps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from bytesaw import jobs
+from bytesaw.errors import SourceError, UsageError
+from bytesaw.events import Send
+from bytesaw.pipeline import layout, runs, steps, workers
+from bytesaw.pipeline.place import forget, place
+from bytesaw.records import Manifest, Outcome, Plan, Run, Source, Task, decode
+from bytesaw.storage.base import Store
+
+Progress = Callable[[str, int, int], None]  # step, done, total
+
+
+@dataclass(frozen=True)
+class Result:
+    run: Run
+    outcome: Outcome
+    manifest: Manifest | None = None  # None if no piece was put in place
+    repeated: bool = False
+
+
+def run(
+    store: Store,
+    source: Source,
+    task: Task,
+    send: Send | None = None,
+    worker_count: int = 1,
+    progress: Progress = lambda step, done, total: None,
+) -> Result:
+    announce = send or (lambda events: None)
+    run = steps.start(store, source, task)
+    placed = store.size(layout.placed(run.id)) is not None
+    repeated = placed and not task.overwrite and store.size(layout.manifest(run.id)) is not None
+    if not repeated:
+        run = runs.next_attempt(store, run, task)
+        if placed:
+            _discard_work(store, run.id)
+    try:
+        manifest = _cut(store, run, worker_count, progress)
+    except UsageError:
+        forget(store, run.id)
+        raise
+    except SourceError as error:
+        _discard_work(store, run.id)
+        return Result(run, steps.fail(store, run.id, str(error), announce))
+
+    if refusal := place(store, manifest, task.overwrite):
+        _discard_work(store, run.id)
+        return Result(run, steps.fail(store, run.id, refusal.message, announce, refusal.code))
+    store.clear(layout.scratch(run.id))
+    for sealed in runs.load_sealed(store, manifest) if send else ():
+        announce(jobs.get(task.job).events(sealed))
+    return Result(run, steps.finish(store, run.id, announce), manifest, repeated)
+
+
+def _cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manifest:
+    if manifest := runs.find(store, layout.manifest(run.id), Manifest):
+        return manifest
+    steps.scan(store, run.id, progress=partial(progress, "Scanning"))
+    plan = decode(store.read(layout.plan(run.id)), Plan)
+    finished = workers.each(partial(steps.process, store, run.id), range(plan.ranges), worker_count)
+    for done, _ in enumerate(finished, 1):
+        progress("Processing", done, plan.ranges)
+    return steps.seal(store, run.id)
+
+
+def _discard_work(store: Store, run_id: str) -> None:
+    """Keep the run and its outcomes, but make the next attempt start from the scan.
+
+    Each record goes before those that it vouches for, so that a kill in between leaves a state that resumes.
+    """
+    store.delete(layout.manifest(run_id))
+    store.clear(layout.receipts(run_id))
+    store.delete(layout.plan(run_id))
+    store.clear(layout.scratch(run_id))
+    store.delete(layout.placed(run_id))

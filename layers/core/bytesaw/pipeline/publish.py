@@ -1,0 +1,87 @@
+"""Announcing a sealed run: its pieces, and then the outcome of the attempt."""
+
+from collections.abc import Sequence
+
+from msgspec import Raw, to_builtins
+
+from bytesaw import ids, jobs
+from bytesaw.events import Event, Send, artifact, now
+from bytesaw.pipeline import layout, runs
+from bytesaw.records import Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, decode, encode
+from bytesaw.storage.base import Store
+
+_NO_TOTALS = Totals(Tally(0, 0), Tally(0, 0))
+_MESSAGE_CHARACTERS = 1_000  # a hundred of these stay well under the smallest event limit, 256 KB
+
+
+def publish(store: Store, run_id: str, item: int, send: Send) -> None:
+    manifest = runs.load_manifest(store, run_id)
+    [sealed] = runs.load_sealed(store, manifest, [manifest.receipts[item]])
+    if manifest.run.prefix is not None:
+        # These were written in place before the seal could know that they are held back.
+        for piece in set(sealed.receipt.pieces).difference(sealed.pieces):
+            store.delete(sealed.key(piece))
+    send(jobs.get(manifest.run.task.job).events(sealed))
+
+
+def finish(store: Store, run_id: str, send: Send) -> Outcome:
+    """End the attempt after everything has been published."""
+    run = runs.load_run(store, run_id)
+    manifest = runs.load_manifest(store, run_id)
+    findings = manifest.findings
+    return _end(store, run, send, findings.faults, findings.fault_count, manifest.totals, sealed=True)
+
+
+def fail(store: Store, run_id: str, message: str, send: Send, code: str = "UNKNOWN_ERROR") -> Outcome:
+    """End an attempt that did not get as far as `finish`. It vouches for no piece."""
+    run = runs.load_run(store, run_id)
+    manifest = runs.find(store, layout.manifest(run_id), Manifest)
+    totals = _NO_TOTALS
+    if manifest:
+        counts = manifest.findings.counts
+        totals = Totals(Tally(0, counts.transactions), Tally(0, counts.pieces))
+    return _end(store, run, send, [Fault(code, message)], 1, totals, sealed=manifest is not None)
+
+
+def refuse(store: Store, source: Source, message: str, send: Send) -> Outcome:
+    """Record and announce a drop that the settings could not turn into a task."""
+    run = runs.start(store, source, Task(job="", options=Raw(encode(message))), own_prefix=True)
+    return fail(store, run.id, message, send)
+
+
+def _end(
+    store: Store, run: Run, send: Send, faults: Sequence[Fault], count: int, totals: Totals, sealed: bool
+) -> Outcome:
+    outcome = Outcome(
+        attempt=run.attempt,
+        ended_at=now(),
+        sealed=sealed,
+        faults=list(faults),
+        fault_count=count,
+        totals=totals,
+    )
+    # The first outcome recorded stands, so that an attempt never announces two different ones.
+    key = layout.outcome(run.id, run.attempt)
+    if not store.create(key, encode(outcome)):
+        outcome = decode(store.read(key), Outcome)
+    send([_event(store, run, outcome)])
+    return outcome
+
+
+def _event(store: Store, run: Run, outcome: Outcome) -> Event:
+    media_type = jobs.get(run.task.job).media_type if run.task.job else "application/octet-stream"
+    detail = {
+        "fileExecutionId": ids.execution_id(run.id),
+        "processedAt": outcome.ended_at,
+        "source": {"name": run.source.name},
+        "artifacts": [artifact(media_type, "input", "execution", run.source.url, run.source.size)],
+        "attempt": outcome.attempt,
+        "totals": to_builtins(outcome.totals),
+        "manifestUrl": store.url(layout.manifest(run.id)) if outcome.sealed else None,
+        "idempotencyKey": ids.idempotency_key(run.id, "outcome", outcome.attempt),
+    }
+    if not outcome.failed:
+        return Event(run.task.event_source, "file.processed.v2", detail, (run.source.url,))
+    errors = [{"message": fault.message[:_MESSAGE_CHARACTERS], "faultCode": fault.code} for fault in outcome.faults]
+    detail |= {"direction": "INBOUND", "errors": errors, "errorCount": outcome.fault_count}
+    return Event(run.task.event_source, "file.failed.v2", detail, (run.source.url,))

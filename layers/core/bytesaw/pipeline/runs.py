@@ -1,0 +1,74 @@
+"""Starting a run, and reading its records back."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from bytesaw import ids, jobs, limits, storage
+from bytesaw.events import now
+from bytesaw.jobs.base import Context, Sealed
+from bytesaw.pipeline import layout
+from bytesaw.pipeline.holds import announced
+from bytesaw.records import Entry, Manifest, Outcome, Receipt, Run, Source, Task, decode, encode
+from bytesaw.storage.base import Store
+
+T = TypeVar("T")
+
+
+def start(store: Store, source: Source, task: Task, own_prefix: bool = False) -> Run:
+    """Record the run, with its settings and guides. Starting it again gives the run that is there."""
+    run_id = ids.run_id(source, task)
+    prefix = f"runs/{run_id}/" if own_prefix else None
+    run = Run(id=run_id, source=source, task=task, started_at=now(), prefix=prefix)
+    if not store.create(layout.run(run_id), encode(run)):
+        run = load_run(store, run_id)
+    store.create(layout.listing(run), b"")
+    return run
+
+
+def next_attempt(store: Store, run: Run, task: Task) -> Run:
+    """Go on with an attempt that never ended, or begin the next. `task` differs only in what shapes no piece."""
+    ended = load_outcome(store, run) is not None
+    following = replace(run, attempt=run.attempt + ended, task=task)
+    if following != run:
+        store.write(layout.run(run.id), encode(following))
+    return following
+
+
+def find(store: Store, key: str, kind: type[T]) -> T | None:
+    try:
+        return decode(store.read(key), kind)
+    except FileNotFoundError:
+        return None
+
+
+def load_run(store: Store, run_id: str) -> Run:
+    return decode(store.read(layout.run(run_id)), Run)
+
+
+def load_manifest(store: Store, run_id: str) -> Manifest:
+    return decode(store.read(layout.manifest(run_id)), Manifest)
+
+
+def load_outcome(store: Store, run: Run) -> Outcome | None:
+    return find(store, layout.outcome(run.id, run.attempt), Outcome)
+
+
+def load_sealed(store: Store, manifest: Manifest, entries: list[Entry] | None = None) -> Iterator[Sealed]:
+    entries = manifest.receipts if entries is None else entries
+    keys = (layout.receipt(manifest.run.id, entry.item) for entry in entries)
+    for entry, data in zip(entries, store.read_many(keys), strict=True):
+        receipt = decode(data, Receipt)
+        yield Sealed(manifest, entry, receipt, announced(receipt, manifest.findings.holds), store)
+
+
+def context(store: Store, run: Run, source: Source, encoding: str) -> Context[Any]:
+    # Enough ranges to keep workers evenly busy, but never more than a Map can take.
+    even = min(max(source.size // 32, limits.MIN_RANGE_BYTES), limits.MAX_RANGE_BYTES)
+    range_size = run.task.range_size or even
+    if run.prefix is not None or run.task.range_size is None:
+        range_size = max(range_size, source.size // limits.RANGES)
+    options = decode(run.task.options, jobs.get(run.task.job).options)
+    scratch = layout.scratch(run.id) + "job/"
+    return Context(run, options, storage.open_source(source), encoding, range_size, store, scratch)

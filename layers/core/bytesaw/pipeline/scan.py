@@ -1,0 +1,61 @@
+"""The scan: read the source once, in order, and write ranges that tile it."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from bytesaw import jobs
+from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline.unpack import Unreadable, unpack
+from bytesaw.records import Findings, Plan, Range, Source, encode
+from bytesaw.storage.base import Store
+
+
+class _Checkpoint(Struct, frozen=True):
+    source: Source
+    encoding: str
+    ranges: int
+    state: Raw
+    version: Literal[1] = 1
+
+
+def scan(
+    store: Store,
+    run_id: str,
+    out_of_time: Callable[[], bool] = lambda: False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> bool:
+    """True once the plan is written. False means that a checkpoint was written instead: call again."""
+    if store.size(layout.plan(run_id)) is not None:
+        return True
+    run = runs.load_run(store, run_id)
+    saved = runs.find(store, layout.checkpoint(run_id), _Checkpoint)
+    try:
+        source, encoding = (saved.source, saved.encoding) if saved else unpack(store, run)
+    except Unreadable as error:
+        findings = Findings()
+        findings.fault(error.fault)
+        store.write(layout.work(run_id, 0), encode(Range(0, run.source.size, findings=findings)))
+        _write_plan(store, run_id, Plan(source=run.source, encoding=run.task.encoding, ranges=1))
+        return True
+
+    count = saved.ranges if saved else 0
+    context = runs.context(store, run, source, encoding)
+    scanner = jobs.get(run.task.job).scanner(context, saved.state if saved else None)
+    while True:
+        for work in scanner.step():
+            store.write(layout.work(run_id, count), encode(work))
+            count += 1
+        progress(scanner.offset, source.size)
+        if scanner.done:
+            _write_plan(store, run_id, Plan(source=source, encoding=encoding, ranges=count))
+            return True
+        if out_of_time():
+            store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, scanner.checkpoint())))
+            return False
+
+
+def _write_plan(store: Store, run_id: str, plan: Plan) -> None:
+    store.write(layout.items(run_id, "process"), encode(list(range(plan.ranges))))
+    store.write(layout.plan(run_id), encode(plan))

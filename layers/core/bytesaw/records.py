@@ -1,0 +1,222 @@
+"""What the steps hand to one another through the store. Every stored record carries `version`."""
+
+import sys
+from collections.abc import Iterable
+from typing import Literal, Self, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from bytesaw import limits
+
+NOTHING = Raw(b"null")
+T = TypeVar("T")
+
+# A unit is what a fault holds back as a whole: for X12, a transaction, counted from 0.
+Units = tuple[int, int]  # half open
+EVERYTHING: Units = (0, sys.maxsize)
+
+
+def encode(record: object) -> bytes:
+    return msgspec.json.encode(record)
+
+
+def decode(data: bytes | Raw, kind: type[T]) -> T:
+    return msgspec.json.decode(data, type=kind)
+
+
+class Source(Struct, frozen=True):
+    """One version of a file. `version` is an ETag or a modification time."""
+
+    url: str
+    name: str
+    size: int
+    version: str
+    version_id: str | None = None
+    sequencer: str | None = None
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    """What to do with a source. It stands alone: guides and layouts are inside `options`."""
+
+    job: str
+    options: Raw
+    encoding: str = "utf-8"
+    # The rest does not shape pieces, so it is no part of a run's identity.
+    range_size: int | None = None
+    event_source: str = "bytesaw"
+    overwrite: bool = False
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    """One source under one task. With a `prefix` of its own, a run writes its pieces straight into place."""
+
+    version: Literal[1] = 1
+    id: str
+    source: Source
+    task: Task
+    started_at: str
+    attempt: int = 1
+    prefix: str | None = None
+
+
+class Fault(Struct, frozen=True):
+    code: str
+    message: str
+    byte: int | None = None
+
+
+class WarningCount(Struct, frozen=True):
+    """One kind of warning, with the first few places where it arose."""
+
+    code: str
+    message: str
+    count: int
+    bytes: tuple[int, ...]
+
+
+class Counts(Struct, frozen=True):
+    """Records (for X12, segments) and what became of them, then what the input called for."""
+
+    read: int = 0
+    written: int = 0
+    filtered: int = 0
+    rejected: int = 0
+    transactions: int = 0
+    pieces: int = 0
+
+    def __add__(self, other: Self) -> "Counts":
+        pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
+        return Counts(*(a + b for a, b in pairs))
+
+
+class Findings(Struct):
+    """A running tally of counts, faults and warnings. Only `holds` grows with the input."""
+
+    counts: Counts = Counts()
+    faults: list[Fault] = []
+    fault_count: int = 0
+    warnings: dict[str, WarningCount] = {}
+    holds: list[Units] = []
+
+    def count(self, **counts: int) -> None:
+        self.counts += Counts(**counts)
+
+    def fault(self, fault: Fault, holds: Units | None = EVERYTHING) -> None:
+        self._add_faults([fault], 1)
+        if holds and holds[0] < holds[1]:
+            self.holds.append(holds)
+
+    def warn(self, code: str, message: str, byte: int) -> None:
+        self._add_warning(WarningCount(code, message, 1, (byte,)))
+
+    def add(self, other: "Findings") -> None:
+        """Take in everything but the holds, which stay with the receipt that they arose in."""
+        self.counts += other.counts
+        self._add_faults(other.faults, other.fault_count)
+        for warning in other.warnings.values():
+            self._add_warning(warning)
+
+    def _add_faults(self, faults: Iterable[Fault], count: int) -> None:
+        self.fault_count += count
+        self.faults.extend(faults)
+        self.faults.sort(key=lambda fault: fault.byte or 0)
+        del self.faults[limits.LISTED_FAULTS :]
+
+    def _add_warning(self, new: WarningCount) -> None:
+        if new.message not in self.warnings and len(self.warnings) >= limits.WARNING_KINDS:
+            new = WarningCount("OTHER", "Warnings of further kinds", new.count, new.bytes)
+        if old := self.warnings.get(new.message):
+            places = tuple(sorted({*old.bytes, *new.bytes})[: limits.WARNING_PLACES])
+            new = WarningCount(old.code, old.message, old.count + new.count, places)
+        self.warnings[new.message] = new
+
+
+class Range(Struct, frozen=True):
+    """A work item: the bytes [start, end), the job's context for them, and what the scan found there."""
+
+    start: int
+    end: int
+    detail: Raw = NOTHING
+    findings: Findings = msgspec.field(default_factory=Findings)
+    version: Literal[1] = 1
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """The scan's result. `source` is what the ranges refer to: the run's source, or a plain copy of it."""
+
+    version: Literal[1] = 1
+    source: Source
+    encoding: str
+    ranges: int
+
+
+class Piece(Struct, frozen=True, omit_defaults=True):
+    """A file that a run wrote. Only the role `piece` counts as one; the others go with the pieces."""
+
+    name: str
+    size: int
+    crc32: int
+    records: int = 0
+    role: Literal["piece", "transaction", "input", "other"] = "piece"
+    unit: int = 0
+    index: int = 0
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    version: Literal[1] = 1
+    item: int
+    start: int
+    end: int
+    pieces: list[Piece]
+    findings: Findings
+    detail: Raw = NOTHING
+
+
+class Tally(Struct, frozen=True, rename="camel"):
+    announced: int
+    held_back: int
+
+
+class Totals(Struct, frozen=True):
+    transactions: Tally
+    pieces: Tally
+
+
+class Entry(Struct, frozen=True):
+    """A receipt in the manifest's index. The `first_` numbers count only what is announced."""
+
+    item: int
+    crc32: int
+    files: int
+    first_piece: int
+    first_transaction: int
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    """The commit. Its `findings.holds` are those that reach beyond one receipt."""
+
+    version: Literal[1] = 1
+    bytesaw: str
+    run: Run
+    sealed_at: str
+    findings: Findings
+    totals: Totals
+    output_bytes: int
+    receipts: list[Entry]
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    """How one attempt ended."""
+
+    version: Literal[1] = 1
+    attempt: int
+    ended_at: str
+    sealed: bool
+    faults: list[Fault]
+    fault_count: int
+    totals: Totals
+
+    @property
+    def failed(self) -> bool:
+        return self.fault_count > 0

@@ -1,0 +1,101 @@
+"""bytesaw.yaml: routes from key patterns to jobs. Each job reads its own part."""
+
+import codecs
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Raw, Struct
+
+from bytesaw import jobs
+from bytesaw.document import Document, ReadFile, read_text, suggestion
+from bytesaw.errors import UsageError
+from bytesaw.records import Task, encode
+
+_EVERYTHING_IS_X12 = "[{match: '*', job: fragment}]"
+
+
+class _File(Struct, frozen=True):
+    version: Literal[1] = 1
+    event_source: Annotated[str, Meta(min_length=1, max_length=256)] = "bytesaw"
+    routes: list[dict[str, Any]] | None = None
+
+
+class _Route(Struct, frozen=True):
+    match: str | list[str]
+    job: str
+    encoding: str = "utf-8"
+    range_size: Annotated[int, Meta(gt=0)] | None = None
+
+
+@dataclass(frozen=True)
+class Route:
+    patterns: tuple[str, ...]
+    task: Task
+
+    def takes(self, key: str) -> bool:
+        """A pattern may match the whole key or any tail of it that starts after a `/`, in any letter case."""
+        path = "/" + key.casefold()
+        return any(fnmatchcase(path, "*/" + pattern.casefold()) for pattern in self.patterns)
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    routes: tuple[Route, ...]
+
+    def task_for(self, key: str) -> Task:
+        for route in self.routes:
+            if route.takes(key):
+                return route.task
+        patterns = ", ".join(pattern for route in self.routes for pattern in route.patterns)
+        raise UsageError(f"No route in {self.name} takes {key}. The patterns are: {patterns}.")
+
+
+def default() -> Settings:
+    return parse(b"", "the default settings", lambda _: b"")
+
+
+def load(path: Path) -> Settings:
+    text = read_text(lambda _: path.read_bytes(), str(path))
+    return parse(text.encode(), str(path), lambda name: (path.parent / name).read_bytes())
+
+
+def parse(text: bytes, name: str, read: ReadFile) -> Settings:
+    """`read` fetches the files that the settings name, such as guides."""
+    document = Document.parse(text, name)
+    file = document.convert(_File)
+    known = [*_File.__struct_fields__, *(key for job in jobs.names() for key in jobs.get(job).sections)]
+    for key in document.value.keys() - known:
+        raise document.at(key).error(f"there is no setting `{key}` here.{suggestion(key, known)}")
+    if file.event_source.startswith("aws."):
+        raise document.at("event_source").error("EventBridge keeps sources that start with `aws.` for itself.")
+    routes = document.at("routes") if file.routes else Document.parse(_EVERYTHING_IS_X12, name)
+    return Settings(name, tuple(_route(routes.at(i), document, file, read) for i in range(len(routes.value))))
+
+
+def _route(document: Document, settings: Document, file: _File, read: ReadFile) -> Route:
+    route = document.convert(_Route)
+    if route.job not in jobs.names():
+        raise document.at("job").error(f"there is no job `{route.job}`. Use one of: {', '.join(jobs.names())}.")
+    job = jobs.get(route.job)
+    with document.blamed():
+        options = job.configure(document.without(set(_Route.__struct_fields__)), settings.only(set(job.sections)), read)
+        task = Task(
+            job=route.job,
+            options=Raw(encode(options)),
+            encoding=encoding_name(route.encoding),
+            range_size=route.range_size,
+            event_source=file.event_source,
+        )
+    return Route((route.match,) if isinstance(route.match, str) else tuple(route.match), task)
+
+
+def encoding_name(name: str) -> str:
+    """One spelling for each encoding, so that `UTF8` and `utf-8` are the same run."""
+    try:
+        "a".encode(name)  # refuses codecs that are not for text
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        raise UsageError(f"There is no encoding {name!r}. Common ones are utf-8, cp1252, latin-1 and utf-16.") from None

@@ -1,0 +1,59 @@
+"""The one interface that steps have to storage, and the reader that jobs have to a source."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Protocol
+
+
+class Store(Protocol):
+    """Keys are relative paths with `/`. A write is whole or absent. A missing key is `FileNotFoundError`."""
+
+    location: str
+
+    def url(self, key: str) -> str: ...
+
+    def read(self, key: str) -> bytes: ...
+
+    def read_many(self, keys: Iterable[str]) -> Iterator[bytes]:
+        """Read in order, a bounded number ahead."""
+
+    def chunks(self, key: str) -> Iterator[bytes]: ...
+
+    def size(self, key: str) -> int | None:
+        """None if there is no such key."""
+
+    def write(self, key: str, data: bytes | Iterable[bytes]) -> None: ...
+
+    def create(self, key: str, data: bytes) -> bool:
+        """Write only if the key is absent, and say whether it was."""
+
+    def move(self, key: str, to: str) -> None: ...
+
+    def delete(self, key: str) -> None:
+        """Deleting what is absent is not an error."""
+
+    def clear(self, prefix: str) -> None:
+        """Delete everything under a prefix that ends in `/`."""
+
+    def keys(self, prefix: str) -> Iterator[str]:
+        """The keys under a prefix that ends in `/`, in order."""
+
+
+class Reader:
+    """Reads any span of one version of a source, through a few cached blocks."""
+
+    def __init__(self, fetch: Callable[[int, int], bytes], size: int, block_size: int) -> None:
+        self.size = size
+        self._block_size = block_size
+        self._block = lru_cache(maxsize=4)(lambda start: fetch(start, min(start + block_size, size)))
+
+    def chunks(self, start: int, end: int) -> Iterator[bytes]:
+        end = min(end, self.size)
+        while start < end:
+            base = start - start % self._block_size
+            chunk = self._block(base)[start - base : end - base]
+            start += len(chunk)
+            yield chunk
+
+    def read(self, start: int, end: int) -> bytes:
+        return b"".join(self.chunks(start, end))

@@ -1,0 +1,133 @@
+"""A store in a local folder, and local sources."""
+
+import os
+import shutil
+import stat
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bytesaw import limits
+from bytesaw.errors import SourceError, UsageError
+from bytesaw.records import Source
+from bytesaw.storage.base import Reader
+
+_BLOCK = limits.MB
+_TEMPORARY = ".partial"
+
+
+class FolderStore:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.location = str(self.root)
+
+    def url(self, key: str) -> str:
+        return (self.root / key).as_uri()
+
+    def read(self, key: str) -> bytes:
+        return (self.root / key).read_bytes()
+
+    def read_many(self, keys: Iterable[str]) -> Iterator[bytes]:
+        return map(self.read, keys)
+
+    def chunks(self, key: str) -> Iterator[bytes]:
+        with (self.root / key).open("rb") as file:
+            yield from iter(lambda: file.read(_BLOCK), b"")
+
+    def size(self, key: str) -> int | None:
+        try:
+            return (self.root / key).stat().st_size
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def write(self, key: str, data: bytes | Iterable[bytes]) -> None:
+        with self._temporary(key, data) as temporary:
+            temporary.replace(self.root / key)
+
+    def create(self, key: str, data: bytes) -> bool:
+        # Not every file system has hard links. Writers that could race here hold the run's lock.
+        if self.size(key) is not None:
+            return False
+        self.write(key, data)
+        return True
+
+    def move(self, key: str, to: str) -> None:
+        target = self.root / to
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (self.root / key).replace(target)
+
+    def delete(self, key: str) -> None:
+        path = self.root / key
+        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            while (path := path.parent) != self.root:
+                path.rmdir()
+
+    def clear(self, prefix: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.root / prefix)
+
+    def keys(self, prefix: str) -> Iterator[str]:
+        try:
+            entries = sorted((entry.name + "/" * entry.is_dir()) for entry in os.scandir(self.root / prefix))
+        except FileNotFoundError:
+            return
+        for name in entries:
+            if name.endswith("/"):
+                yield from self.keys(prefix + name)
+            elif not name.endswith(_TEMPORARY):
+                yield prefix + name
+
+    @contextmanager
+    def _temporary(self, key: str, data: bytes | Iterable[bytes]) -> Iterator[Path]:
+        temporary = (self.root / key).with_name(uuid.uuid4().hex + _TEMPORARY)
+        temporary.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("wb") as file:
+                file.writelines([data] if isinstance(data, bytes) else data)
+            yield temporary
+        except BaseException:
+            temporary.unlink(missing_ok=True)
+            raise
+
+
+def _path(location: str) -> Path:
+    if not location.startswith("file://"):
+        return Path(location)
+    from urllib.request import url2pathname  # slow to import
+
+    parts = urlsplit(location)
+    return Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
+
+
+def find(location: str) -> Source:
+    path = _path(location)
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise UsageError(f"Cannot read {location}: {error.strerror}.") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise UsageError(f"{location} is not a file. SOURCE is read more than once, so it cannot be a pipe or folder.")
+    name = path.name.encode(errors="replace").decode()
+    return Source(path.resolve().as_uri(), name, status.st_size, str(status.st_mtime_ns))
+
+
+def reader(source: Source) -> Reader:
+    path = _path(source.url)
+
+    def fetch(start: int, end: int) -> bytes:
+        try:
+            with path.open("rb") as file:
+                file.seek(start)
+                data = file.read(end - start)
+                # Checked after the read, so that a write during it is seen too.
+                status = os.fstat(file.fileno())
+        except FileNotFoundError:
+            raise SourceError(f"{source.name} was removed while it was being read.") from None
+        if (status.st_size, str(status.st_mtime_ns), len(data)) != (source.size, source.version, end - start):
+            raise SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")
+        return data
+
+    return Reader(fetch, source.size, _BLOCK)
