@@ -1,5 +1,7 @@
 """Keeps every test away from real AWS, and finds the public test files."""
 
+import functools
+import itertools
 import os
 from pathlib import Path
 
@@ -31,3 +33,26 @@ def shared():
     if not folder:
         pytest.skip("BYTESAW_SHARED does not name the folder of public test files")
     return Path(folder)
+
+
+@pytest.fixture
+def job(tmp_path):
+    """Runs a job on a path, or on text or bytes saved as a file, into a new DEST."""
+    from tests.support import run_job
+
+    numbers = itertools.count()
+
+    def run(name, content, *options, file_name="in.txt", **more):
+        folder = tmp_path / f"run{next(numbers)}"
+        folder.mkdir()
+        source = content if isinstance(content, Path) else folder / file_name
+        if source is not content:
+            source.write_bytes(content.encode() if isinstance(content, str) else content)
+        return run_job(name, source, folder / "out", *options, **more)
+
+    return run
+
+
+@pytest.fixture
+def fragment(job):
+    return functools.partial(job, "fragment", file_name="in.edi")

@@ -1,0 +1,52 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import DATA, bytesaw, files
+
+SOURCE = DATA / "inventory.edi"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["none.edi", "out"], "Cannot read none.edi"),
+        ([".", "out"], "is not a file"),
+        (["http://127.0.0.1/a", "out"], "SOURCE must be"),
+        ([SOURCE, "ftp://127.0.0.1/a"], "DEST must be"),
+        ([SOURCE, "out", "--range-size", "0"], "positive number"),
+        ([SOURCE, "out", "--batch-size", "50001"], "--batch-size"),
+        ([SOURCE, "out", "--encoding", "hex"], "no encoding"),
+        ([SOURCE, "out", "--lenient", "--strict"], "either lenient or strict"),
+        ([SOURCE, "out", "--name", "{source.__class__}/{transaction}"], "unknown field"),
+        ([SOURCE, "out", "--name", "/{transaction}"], "relative path"),
+        ([SOURCE, "out", "--name", "{source}"], "needs {transaction}"),
+        ([SOURCE, "out", "--events", SOURCE], "the source itself"),
+    ],
+)
+def test_wrong_usage_exits_2_and_says_why(arguments, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ran = bytesaw("fragment", *arguments)
+    assert (ran.status, ran.out, list(tmp_path.iterdir())) == (2, "", [])
+    assert message in ran.err
+
+
+def test_the_demo_generates_fragments_and_shows_where_to_look(tmp_path):
+    for _ in range(2):
+        ran = bytesaw("demo", tmp_path, "--megabytes", 1)
+        assert (ran.status, ran.err) == (0, "")
+    shown = [line.split()[0] for line in ran.out.partition("Where to look:\n")[2].splitlines()]
+    assert len(shown) == 3
+    assert all(os.path.getsize(path) for path in shown)  # noqa: PTH202
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_progress_from_spawned_workers(tmp_path):
+    terminal, device = os.openpty()
+    command = [sys.executable, "-m", "bytesaw", "fragment", SOURCE, tmp_path, "--batch-size", "4", "--range-size", "1"]
+    environment = os.environ | {"TERM": "xterm"}
+    subprocess.run([*command, "--workers", "2"], stderr=device, stdout=subprocess.PIPE, check=True, env=environment)
+    assert b"Processing" in os.read(terminal, 2**16) + (os.close(device) or b"")
+    assert len(files(tmp_path)) == 6

@@ -1,0 +1,108 @@
+"""How the work is divided never shows in the pieces, and the fragments join to the whole translation."""
+
+import dataclasses
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bytesaw import limits
+from bytesaw.jobs.fragment import tree
+from bytesaw.pipeline import runs, steps
+from tests.support import DATA, interchange, inventory, run_job, transaction
+
+GUIDE = DATA / "nested.yaml"
+
+noise = st.lists(
+    st.sampled_from(["ZZZ*1", "N1*XX*A", "N3*LANE", "DTM*1*2024", "HL*77*66*O", "REF*PO*é", "PER*IC", "LE*QTY", "QTY"]),
+    max_size=1,
+)
+
+
+def some(*choices, most=3):
+    return st.lists(st.one_of(*choices, noise), max_size=most).map(lambda runs: sum(runs, []))  # noqa: RUF017
+
+
+def sequence(*parts):
+    parts = [st.just([part]) if isinstance(part, str) else part for part in parts]
+    return st.tuples(*parts).map(lambda runs: sum(runs, []))  # noqa: RUF017
+
+
+item = sequence("LIN*#*SK*A", some(sequence("LS*QTY", "QTY*33*1.50*EA:2", "DTM*1*20240101", "LE*QTY")))
+pack = sequence("HL*3*2*P", some(sequence("MAN*GM*#"), most=1), some(item))
+order = sequence(
+    "HL*2*1*O",
+    some(sequence("REF*IA*#")),
+    some(item, item),
+    some(sequence("PER*IC*#")),
+    some(pack, sequence("HL*3*2*T")),
+)
+heading = some(*map(sequence, ["REF*PO*#", "REF*IA*#", "N1*BY*#", "N1*ST*#", "N1*ST*#"]), most=5)
+body = sequence("BIA*00*SI*A^B*20240101", heading, "HL*1**S", some(order, order, most=4), some(sequence("CTT*1")))
+
+
+@st.composite
+def sources(draw):
+    def numbered(segments):
+        return [segment.replace("#", str(number)) for number, segment in enumerate(segments)]
+
+    one = st.one_of(
+        body.map(lambda segments: transaction("999", numbered(segments))),
+        body.map(lambda segments: transaction("999", numbered(segments))),
+        st.integers(0, 4).map(inventory),
+        st.just(transaction("123", ["AB*1:2^3", "BIN*3*~*\n"])),
+        st.just([*inventory(3)[:-1], "SE*99*0001"]),
+    )
+    groups = draw(st.lists(st.lists(one, min_size=1, max_size=3), min_size=1, max_size=2))
+    groups[0].insert(0, transaction("999", numbered(draw(body))))
+    text = "".join(interchange(*group, control=number) for number, group in enumerate(groups, 1))
+    return text.replace("~*\n", "@").replace("~", draw(st.sampled_from(["~", "~\r\n", "\n"]))).replace("@", "~*\n")
+
+
+def cut(text, *options, block=65536, checkpoints=False):
+    real_context, real_scan = runs.context, steps.scan
+
+    def scan(store, run_id, progress):
+        while not real_scan(store, run_id, lambda: checkpoints):
+            pass
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(runs, "context", lambda *a: dataclasses.replace(real_context(*a), block_size=block)),
+        mock.patch.object(steps, "scan", scan),
+    ):
+        source = Path(folder, "in.edi")
+        source.write_bytes(text.encode())
+        ran = run_job("fragment", source, Path(folder, "out"), "--guide", GUIDE, *options)
+        keys = [detail["idempotencyKey"] for kind in ("fragment", "transaction") for detail in ran.details(kind)]
+        findings = {key: ran.manifest["findings"][key] for key in ("counts", "faults", "warnings")}
+        return (ran.status, ran.files, keys, findings, ran.manifest["totals"]), ran.joined()
+
+
+loops = st.sampled_from(["LIN", "O", "P", "QTY", "STORE"])
+
+
+@settings(max_examples=120)
+@given(sources(), loops, st.integers(1, 4), st.integers(1, 400), st.integers(1, 200), st.booleans())
+def test_range_size_block_size_and_checkpoints_change_nothing(text, loop, batch, range_size, block, checkpoints):
+    options = ["--loop", loop, "--batch-size", batch]
+    divided, _ = cut(text, *options, "--range-size", range_size, block=block, checkpoints=checkpoints)
+    assert divided == cut(text, *options)[0]
+
+
+@settings(max_examples=150)
+@given(sources(), loops, st.integers(1, 4), st.sampled_from([1, 30, 90, 10**6]), st.sampled_from([0, 10**6]))
+def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, spool_every):
+    (_, _, _, whole_findings, _), whole = cut(text, "--no-fragments")
+    with mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap), mock.patch.object(tree, "SPOOL_EVERY", spool_every):
+        (_, _, _, findings, _), joined = cut(text, "--loop", loop, "--batch-size", batch, block=20)
+    assert joined == whole
+    assert findings["warnings"] == whole_findings["warnings"]
+
+
+@settings(max_examples=4)
+@given(sources(), st.integers(2, 3))
+def test_workers_change_nothing(text, workers):
+    assert cut(text, "--batch-size", 1, "--range-size", 50, "--workers", workers) == cut(text, "--batch-size", 1)

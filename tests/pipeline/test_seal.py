@@ -1,0 +1,39 @@
+import pytest
+from msgspec.structs import replace
+
+from bytesaw import settings, storage
+from bytesaw.pipeline import layout, steps
+from bytesaw.pipeline.seal import Unbalanced
+from bytesaw.records import Receipt, decode, encode
+from tests.support import DATA
+
+
+@pytest.fixture
+def processed(tmp_path):
+    store = storage.open_store(str(tmp_path))
+    run = steps.start(store, storage.find_source(str(DATA / "inventory.edi")), settings.default().task_for(""))
+    steps.scan(store, run.id)
+    steps.process(store, run.id, 0)
+    return store, run.id, layout.receipt(run.id, 0)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda receipt: replace(receipt, pieces=receipt.pieces[1:]),
+        lambda receipt: replace(receipt, end=receipt.end - 1),
+    ],
+)
+def test_receipts_that_do_not_add_up_are_never_sealed(processed, damage):
+    store, run_id, key = processed
+    store.write(key, encode(damage(decode(store.read(key), Receipt))))
+    with pytest.raises(Unbalanced):
+        steps.seal(store, run_id)
+    assert store.size(layout.manifest(run_id)) is None
+
+
+def test_a_missing_receipt_stops_the_seal(processed):
+    store, run_id, key = processed
+    store.delete(key)
+    with pytest.raises(FileNotFoundError):
+        steps.seal(store, run_id)
