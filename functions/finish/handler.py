@@ -1,0 +1,17 @@
+"""Announces a run's outcome. Bad input is an outcome, so the execution still succeeds."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from bytesaw.aws import bus
+from bytesaw.aws.observability import count_outcome
+from bytesaw.aws.states import RunState, step
+from bytesaw.events import Json
+from bytesaw.pipeline import steps
+from bytesaw.storage.s3 import S3Store
+
+
+@step(RunState)
+def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
+    outcome = steps.finish(store, state.run_id, bus.send)
+    count_outcome(outcome)
+    return {"runId": state.run_id, "failed": outcome.failed}

@@ -1,0 +1,17 @@
+"""Plans a run's ranges. The state machine calls it again until it is done."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from bytesaw.aws.states import RunState, step
+from bytesaw.events import Json
+from bytesaw.pipeline import layout, steps
+from bytesaw.storage.s3 import S3Store
+
+# Enough to finish a block and write the checkpoint, even when S3 is slow.
+RESERVE_MILLISECONDS = 120_000
+
+
+@step(RunState)
+def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
+    done = steps.scan(store, state.run_id, lambda: context.get_remaining_time_in_millis() < RESERVE_MILLISECONDS)
+    return {"runId": state.run_id, "done": done, "itemsKey": layout.items(state.run_id, "process")}

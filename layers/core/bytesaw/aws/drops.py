@@ -1,0 +1,42 @@
+"""Turns an S3 notification into a source, and finds the settings that apply to it."""
+
+import posixpath
+
+from bytesaw import settings
+from bytesaw.aws.environment import environment
+from bytesaw.events import Json
+from bytesaw.records import Source
+from bytesaw.storage.s3 import S3Store
+
+SETTINGS_KEY = "bytesaw.yaml"
+
+# Folder markers, and the names that SFTP clients upload under before they rename.
+IGNORED_ENDINGS = ("/", ".part", ".filepart")
+
+
+def source_of(notification: Json) -> Source | None:
+    """The object that was dropped, unless it is one to ignore."""
+    detail = notification["detail"]
+    dropped = detail["object"]
+    # Unlike classic notifications, EventBridge's do not encode the key.
+    key = dropped["key"]
+    if key.lower().endswith(IGNORED_ENDINGS):
+        return None
+    return Source(
+        url=f"s3://{detail['bucket']['name']}/{key}",
+        name=key.rpartition("/")[2],
+        size=dropped["size"],
+        version=dropped["etag"],
+        version_id=dropped.get("version-id"),
+        sequencer=dropped.get("sequencer"),
+    )
+
+
+def current_settings() -> settings.Settings:
+    """Read for every drop, so that a change applies to the next file."""
+    store = S3Store(environment().settings_bucket)
+    try:
+        text = store.read(SETTINGS_KEY)
+    except FileNotFoundError:
+        return settings.default()
+    return settings.parse(text, SETTINGS_KEY, lambda path: store.read(posixpath.normpath(path)))

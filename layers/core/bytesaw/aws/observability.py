@@ -1,0 +1,39 @@
+"""Logs, metrics and traces for a handler. None of them holds an event, a response or a raw exception."""
+
+import traceback
+from collections.abc import Callable
+from typing import cast
+
+from aws_lambda_powertools import Logger, Tracer, single_metric
+from aws_lambda_powertools.metrics import MetricUnit
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from bytesaw.aws.environment import environment
+from bytesaw.aws.failures import redact
+from bytesaw.events import Json
+from bytesaw.records import Outcome
+
+Handler = Callable[[Json, LambdaContext], Json]
+
+logger = Logger(service="bytesaw")
+tracer = Tracer(service="bytesaw", patch_modules=["botocore"])
+
+
+def count_outcome(outcome: Outcome) -> None:
+    name = "RunsFailed" if outcome.failed else "RunsProcessed"
+    with single_metric(name, MetricUnit.Count, 1, namespace="bytesaw") as metric:
+        metric.add_dimension("stack", environment().stack_name)
+
+
+def observed(handler: Handler) -> Handler:
+    def guarded(event: Json, context: LambdaContext) -> Json:
+        try:
+            return handler(event, context)
+        except Exception as error:
+            safe = redact(error)
+            logger.error(str(safe), frames=traceback.format_tb(error.__traceback__))
+        # Raised out here, so that the original is not chained to it.
+        raise safe
+
+    traced = tracer.capture_lambda_handler(guarded, capture_response=False, capture_error=False)
+    return cast(Handler, logger.inject_lambda_context(traced, log_event=False, clear_state=True))

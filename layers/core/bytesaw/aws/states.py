@@ -1,0 +1,70 @@
+"""What the state machine and its functions say to each other: pointers, never data."""
+
+import contextlib
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+import boto3
+import msgspec
+from aws_lambda_powertools.utilities.typing import LambdaContext
+from botocore.exceptions import BotoCoreError, ClientError
+
+from bytesaw.aws import failures
+from bytesaw.aws.environment import environment, output_store
+from bytesaw.aws.observability import Handler, logger, observed
+from bytesaw.events import Json
+from bytesaw.storage.s3 import S3Store
+
+if TYPE_CHECKING:
+    from mypy_boto3_stepfunctions import SFNClient
+
+
+class RunState(msgspec.Struct, frozen=True, rename="camel"):
+    run_id: str
+
+
+class ItemState(RunState, frozen=True):
+    """The input of one of a Map's children."""
+
+    item: int
+
+
+@cache
+def client() -> "SFNClient":
+    return boto3.client("stepfunctions")
+
+
+def start_execution(run_id: str, attempt: int) -> None:
+    """Named after the attempt, so that a repeated notification starts nothing."""
+    with contextlib.suppress(client().exceptions.ExecutionAlreadyExists):
+        client().start_execution(
+            stateMachineArn=environment().state_machine_arn,
+            name=f"{run_id}-{attempt}",
+            input=msgspec.json.encode(RunState(run_id)).decode(),
+        )
+
+
+State = TypeVar("State", bound=RunState)
+
+
+def step(kind: type[State]) -> Callable[[Callable[[S3Store, State, LambdaContext], Json]], Handler]:
+    """Makes a handler for one of the state machine's Tasks, whose input is a `kind`."""
+
+    def decorate(work: Callable[[S3Store, State, LambdaContext], Json]) -> Handler:
+        def handler(event: Json, context: LambdaContext) -> Json:
+            state, store = msgspec.convert(event, kind), output_store()
+            logger.append_keys(**msgspec.to_builtins(state))
+            try:
+                result = work(store, state, context)
+            except Exception as error:
+                # The store may be what is broken. The first error matters more.
+                with contextlib.suppress(BotoCoreError, ClientError, OSError):
+                    failures.remember(store, state.run_id, error)
+                raise
+            logger.info("Step ended")
+            return result
+
+        return observed(handler)
+
+    return decorate

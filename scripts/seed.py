@@ -1,0 +1,65 @@
+"""`make seed`: an emulator for `sam local invoke`, holding what env.json and events/ refer to."""
+
+import contextlib
+import json
+import os
+import signal
+import tempfile
+from pathlib import Path
+
+import boto3
+import click
+from msgspec.structs import replace
+
+from bytesaw import settings
+from bytesaw.pipeline import layout, steps
+from bytesaw.records import encode
+from bytesaw.storage import s3
+from scripts import emulator
+
+VARIABLES = json.loads((emulator.ROOT / "env.json").read_text())["Parameters"]
+INPUT_BUCKET = "bytesaw-input"
+RUN_ID = "0123456789abcdef0123"
+SAMPLE = emulator.ROOT / "tests" / "data" / "inventory.edi"
+IDLE = json.dumps({"StartAt": "Idle", "States": {"Idle": {"Type": "Succeed"}}})
+
+
+def seed(definition: str = IDLE) -> str:
+    """Fills the account that boto3 is pointed at, and returns the state machine's ARN."""
+    for bucket in (INPUT_BUCKET, VARIABLES["OUTPUT_BUCKET"], VARIABLES["SETTINGS_BUCKET"]):
+        s3.client().create_bucket(Bucket=bucket)
+    boto3.client("events").create_event_bus(Name=VARIABLES["EVENT_BUS"])
+
+    inputs, store = s3.S3Store(INPUT_BUCKET), s3.S3Store(VARIABLES["OUTPUT_BUCKET"])
+    inputs.write(SAMPLE.name, SAMPLE.read_bytes())
+    run = steps.start(store, s3.find(inputs.url(SAMPLE.name)), settings.default().task_for(SAMPLE.name))
+    # A real id changes with the built-in guides, and the sample events need one that does not.
+    store.write(layout.run(RUN_ID), encode(replace(run, id=RUN_ID, prefix=f"runs/{RUN_ID}/")))
+
+    trust = {"Effect": "Allow", "Principal": {"Service": "states.amazonaws.com"}, "Action": "sts:AssumeRole"}
+    policy = json.dumps({"Version": "2012-10-17", "Statement": [trust]})
+    role = boto3.client("iam").create_role(RoleName="pipeline", AssumeRolePolicyDocument=policy)["Role"]
+    return boto3.client("stepfunctions").create_state_machine(
+        name="bytesaw-pipeline", definition=definition, roleArn=role["Arn"]
+    )["stateMachineArn"]
+
+
+@click.command()
+@click.option("--port", default=4566, show_default=True, help="The port that env.json names.")
+def main(port: int) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with tempfile.TemporaryDirectory() as folder, emulator.ministack(Path(folder), port) as endpoint:
+            variables = emulator.environment(Path(folder))
+            os.environ.clear()
+            os.environ.update(variables, AWS_ENDPOINT_URL=endpoint)
+            seed()
+            with contextlib.suppress(KeyboardInterrupt):
+                click.echo(f"A seeded emulator is listening on {endpoint}. Ctrl-C stops it.")
+                signal.pause()
+    except emulator.EmulatorError as error:
+        raise click.ClickException(str(error)) from None
+
+
+if __name__ == "__main__":
+    main()

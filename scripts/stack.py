@@ -1,0 +1,149 @@
+"""The real template, deployed on an emulator, with a subscriber on its bus."""
+
+import contextlib
+import json
+import socket
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import boto3
+
+from scripts import emulator
+
+Event = dict[str, Any]
+OUTCOMES = ("file.processed.v2", "file.failed.v2")
+
+
+class Stack:
+    def __init__(self, folder: Path, endpoint: str, traces: socket.socket) -> None:
+        self.folder = folder
+        self.endpoint = endpoint
+        self.traces = traces
+        self.session = boto3.Session("test", "test", region_name=emulator.REGION)
+        self.s3 = self.session.client("s3", endpoint_url=endpoint)
+        self.sqs = self.session.client("sqs", endpoint_url=endpoint)
+        self.template = folder / "build" / "template.yaml"
+        self.received: list[Event] = []
+        emulator.sam(folder, "build", "--build-dir", self.template.parent, LAYER_FOR="host")
+        self.outputs = self.deploy(self.template, "bytesaw")
+        self._queue = self.sqs.create_queue(QueueName="subscriber")["QueueUrl"]
+        self.subscribe(self.outputs["EventBusName"])
+
+    def client(self, service: str) -> Any:
+        return self.session.client(service, endpoint_url=self.endpoint)  # type: ignore[call-overload]
+
+    def deploy(self, template: Path, name: str, **parameters: str) -> dict[str, str]:
+        """Runs `sam deploy`, and returns the stack's outputs."""
+        overrides = [f"{key}={value}" for key, value in parameters.items()]
+        emulator.sam(
+            self.folder,
+            *("deploy", "--template-file", template, "--stack-name", name, "--no-confirm-changeset"),
+            *("--config-file", emulator.ROOT / "samconfig.toml"),
+            *(["--parameter-overrides", *overrides] if overrides else []),
+            AWS_ENDPOINT_URL=self.endpoint,
+            SAM_CLI_POLL_DELAY="0.2",
+        )
+        (stack,) = self.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
+        self._allow_for_the_emulator()
+        return {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}
+
+    def _allow_for_the_emulator(self) -> None:
+        # It speaks plain HTTP, which the buckets' TLS-only policies rightly refuse.
+        for bucket in self.s3.list_buckets()["Buckets"]:
+            self.s3.delete_bucket_policy(Bucket=bucket["Name"])
+        # It checks DescribeEventBus against a rule's ARN, where AWS uses the bus's.
+        iam = self.client("iam")
+        allow = {
+            "Effect": "Allow",
+            "Action": "events:DescribeEventBus",
+            "Resource": "arn:aws:events:*:*:rule/*",
+        }
+        document = json.dumps({"Version": "2012-10-17", "Statement": [allow]})
+        for role in iam.list_roles()["Roles"]:
+            iam.put_role_policy(RoleName=role["RoleName"], PolicyName="emulator", PolicyDocument=document)
+
+    def subscribe(self, bus: str) -> None:
+        arn = self.sqs.get_queue_attributes(QueueUrl=self._queue, AttributeNames=["QueueArn"])["Attributes"]
+        allow = {
+            "Effect": "Allow",
+            "Principal": {"Service": "events.amazonaws.com"},
+            "Action": "sqs:SendMessage",
+        }
+        policy = {"Version": "2012-10-17", "Statement": [allow | {"Resource": arn["QueueArn"]}]}
+        self.sqs.set_queue_attributes(QueueUrl=self._queue, Attributes={"Policy": json.dumps(policy)})
+        events = self.client("events")
+        pattern = json.dumps({"detail": {"fileExecutionId": [{"exists": True}]}})
+        events.put_rule(Name="subscriber", EventBusName=bus, EventPattern=pattern)
+        events.put_targets(Rule="subscriber", EventBusName=bus, Targets=[{"Id": "1", "Arn": arn["QueueArn"]}])
+
+    def configure(self, files: dict[str, bytes]) -> None:
+        """Makes `files` the whole of the settings bucket."""
+        bucket = self.outputs["SettingsBucket"]
+        for stale in self.s3.list_objects_v2(Bucket=bucket).get("Contents", []):
+            self.s3.delete_object(Bucket=bucket, Key=stale["Key"])
+        for key, body in files.items():
+            self.s3.put_object(Bucket=bucket, Key=key, Body=body)
+
+    def drop(self, key: str, body: bytes) -> None:
+        self.s3.put_object(Bucket=self.outputs["InputBucket"], Key=key, Body=body)
+
+    def run(self, key: str, body: bytes, seconds: float = 180) -> list[Event]:
+        """Drops a file, and returns its run's events in order of arrival, with the outcome last."""
+        since = len(self.receive())
+        self.drop(key, body)
+        return self.collect(key.rpartition("/")[2], since, seconds)
+
+    def collect(self, name: str, since: int = 0, seconds: float = 180) -> list[Event]:
+        """Waits for the outcome of the file called `name`, among the events from `since` on."""
+
+        def outcome() -> Event | None:
+            ended = (event for event in self.receive()[since:] if event["detail-type"] in OUTCOMES)
+            return next((event for event in ended if event["detail"]["source"]["name"] == name), None)
+
+        try:
+            last = emulator.wait_for(outcome, f"the outcome of {name}", seconds)
+        except emulator.EmulatorError as error:
+            raise emulator.EmulatorError(f"{error} The functions logged:\n{self.logs()[-8000:]}") from None
+        # The emulator delivers before PutEvents returns, so nothing of the run can arrive after its outcome.
+        run_id = last["detail"]["fileExecutionId"]
+        return [event for event in self.received[since:] if event["detail"]["fileExecutionId"] == run_id]
+
+    def receive(self) -> list[Event]:
+        """Every event that the subscriber has had so far."""
+        while messages := self.sqs.receive_message(QueueUrl=self._queue, MaxNumberOfMessages=10).get("Messages"):
+            self.received += [json.loads(message["Body"]) for message in messages]
+            self.sqs.delete_message_batch(
+                QueueUrl=self._queue,
+                Entries=[{"Id": str(n), "ReceiptHandle": m["ReceiptHandle"]} for n, m in enumerate(messages)],
+            )
+        return self.received
+
+    def logs(self) -> str:
+        """Everything that the functions have logged, oldest first."""
+        logs = self.client("logs")
+        lines = [
+            line
+            for group in logs.describe_log_groups()["logGroups"]
+            for page in logs.get_paginator("filter_log_events").paginate(logGroupName=group["logGroupName"])
+            for line in page["events"]
+        ]
+        return "\n".join(line["message"] for line in sorted(lines, key=lambda line: line["timestamp"]))
+
+    def read(self, url: str) -> bytes:
+        bucket, _, key = url.removeprefix("s3://").partition("/")
+        return self.s3.get_object(Bucket=bucket, Key=key)["Body"].read()
+
+
+@contextlib.contextmanager
+def deployed() -> Iterator[Stack]:
+    with (
+        tempfile.TemporaryDirectory(prefix="bytesaw-", ignore_cleanup_errors=True) as name,
+        socket.socket(type=socket.SOCK_DGRAM) as traces,
+    ):
+        # Stands in for the X-Ray daemon, which the emulator lacks.
+        traces.bind(("127.0.0.1", 0))
+        daemon = f"127.0.0.1:{traces.getsockname()[1]}"
+        with emulator.ministack(Path(name), AWS_XRAY_DAEMON_ADDRESS=daemon) as endpoint:
+            yield Stack(Path(name), endpoint, traces)

@@ -1,0 +1,436 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: bytesaw cuts files that are dropped in a bucket into pieces, and announces them on an event bus.
+
+Parameters:
+  InputBucketName:
+    Type: String
+    Default: ""
+    Description: An existing bucket to watch, with EventBridge notifications on. Empty creates one.
+  InputPrefix:
+    Type: String
+    Default: ""
+    AllowedPattern: "[^*?]*"
+    Description: Only keys that start with this are watched and can be read, such as inbound/.
+  EventBusName:
+    Type: String
+    Default: ""
+    AllowedPattern: "[A-Za-z0-9._/-]*"
+    Description: The name of an existing bus in this account and Region. Empty creates one.
+
+Conditions:
+  OwnInputBucket: !Equals [!Ref InputBucketName, ""]
+  OwnBus: !Equals [!Ref EventBusName, ""]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [arm64]
+    Handler: handler.handler
+    Layers: [!Ref CoreLayer]
+    MemorySize: 1769 # one whole vCPU
+    Timeout: 900
+    Tracing: Active
+    Environment:
+      Variables:
+        # Unset on AWS. Named so that env.json can set it for sam local invoke.
+        AWS_ENDPOINT_URL: !Ref AWS::NoValue
+        STACK_NAME: !Ref AWS::StackName
+        OUTPUT_BUCKET: !Ref OutputBucket
+        SETTINGS_BUCKET: !Ref SettingsBucket
+        EVENT_BUS: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
+        # Built from the name, because the state machine refers to the functions.
+        STATE_MACHINE_ARN: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-pipeline
+
+Resources:
+  # Buckets. Their policies are kept with them, so that they stay TLS-only.
+
+  InputBucket:
+    Type: AWS::S3::Bucket
+    Condition: OwnInputBucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      VersioningConfiguration: {Status: Enabled}
+      NotificationConfiguration:
+        EventBridgeConfiguration: {EventBridgeEnabled: true}
+
+  InputBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: OwnInputBucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref InputBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt InputBucket.Arn, !Sub "${InputBucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  OutputBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - Id: ExpireScratch
+            Status: Enabled
+            Prefix: .bytesaw/scratch/
+            ExpirationInDays: 30 # well past the 14 days in which an execution can be redriven
+          - Id: AbortUnfinishedUploads
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 2}
+
+  OutputBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref OutputBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt OutputBucket.Arn, !Sub "${OutputBucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  SettingsBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      VersioningConfiguration: {Status: Enabled}
+
+  SettingsBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref SettingsBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt SettingsBucket.Arn, !Sub "${SettingsBucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  # Events
+
+  EventBus:
+    Type: AWS::Events::EventBus
+    Condition: OwnBus
+    Properties:
+      Name: !Ref AWS::StackName
+
+  # Notifications that the start or fail function could not handle.
+  DeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  DeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref DeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: events.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt DeadLetters.Arn
+            Condition:
+              ArnEquals:
+                aws:SourceArn: [!GetAtt StartFunctionDropped.Arn, !GetAtt FailFunctionEnded.Arn]
+
+  # Permissions. Without ListBucket, S3 answers 403 instead of 404 for a missing key.
+
+  ReadSources:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [s3:GetObject, s3:GetObjectVersion]
+            Resource: !Sub
+              - arn:${AWS::Partition}:s3:::${Bucket}/${InputPrefix}*
+              - Bucket: !If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !Sub
+              - arn:${AWS::Partition}:s3:::${Bucket}
+              - Bucket: !If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]
+
+  ReadRecords:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource: !Sub ${OutputBucket.Arn}/.bytesaw/*
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !GetAtt OutputBucket.Arn
+
+  WriteRecords:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: s3:PutObject
+            Resource: !Sub ${OutputBucket.Arn}/.bytesaw/runs/*
+
+  WriteScratch:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [s3:PutObject, s3:AbortMultipartUpload]
+            Resource: !Sub ${OutputBucket.Arn}/.bytesaw/scratch/*
+
+  SendEvents:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [events:DescribeEventBus, events:PutEvents]
+            Resource: !Sub
+              - arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${Bus}
+              - Bus: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
+
+  # Functions. Each is one file whose imports are all in the layer, so only the layer is built.
+
+  CoreLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: arm64
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-core
+      ContentUri: layers/core
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+
+  StartFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/start
+      Timeout: 120
+      Policies:
+        - !Ref ReadRecords
+        - !Ref WriteRecords
+        - !Ref SendEvents
+        - Statement:
+            - Effect: Allow
+              Action: [s3:GetObject, s3:ListBucket]
+              Resource: [!GetAtt SettingsBucket.Arn, !Sub "${SettingsBucket.Arn}/*"]
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/index/*
+            - Effect: Allow
+              Action: states:StartExecution
+              Resource: !Ref Pipeline
+      EventInvokeConfig:
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt DeadLetters.Arn}
+      Events:
+        Dropped:
+          Type: EventBridgeRule
+          Properties:
+            DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
+            Pattern:
+              source: [aws.s3]
+              detail-type: [Object Created]
+              detail:
+                bucket:
+                  name: [!If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]]
+                object:
+                  key: [{prefix: !Ref InputPrefix}]
+
+  ScanFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/scan
+      Policies:
+        - !Ref ReadSources
+        - !Ref ReadRecords
+        - !Ref WriteScratch
+
+  ProcessFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/process
+      Policies:
+        - !Ref ReadSources
+        - !Ref ReadRecords
+        - !Ref WriteRecords
+        - !Ref WriteScratch
+        - Statement:
+            - Effect: Allow
+              Action: [s3:PutObject, s3:AbortMultipartUpload]
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
+
+  SealFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/seal
+      Policies:
+        - !Ref ReadRecords
+        - !Ref WriteRecords
+        - !Ref WriteScratch
+
+  PublishFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/publish
+      Policies:
+        - !Ref ReadRecords
+        - !Ref WriteScratch
+        - !Ref SendEvents
+        - Statement:
+            - Effect: Allow
+              Action: s3:DeleteObject # the pieces that the seal held back
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
+
+  FinishFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/finish
+      Timeout: 120
+      Policies:
+        - !Ref ReadRecords
+        - !Ref WriteRecords
+        - !Ref WriteScratch
+        - !Ref SendEvents
+
+  FailFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/fail
+      Timeout: 120
+      Policies:
+        - !Ref ReadRecords
+        - !Ref WriteRecords
+        - !Ref SendEvents
+      EventInvokeConfig:
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt DeadLetters.Arn}
+      Events:
+        Ended:
+          Type: EventBridgeRule
+          Properties:
+            DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
+            Pattern:
+              source: [aws.states]
+              detail-type: [Step Functions Execution Status Change]
+              detail:
+                stateMachineArn: [!Ref Pipeline]
+                status: [FAILED, TIMED_OUT, ABORTED]
+
+  Pipeline:
+    Type: AWS::Serverless::StateMachine
+    Properties:
+      Name: !Sub ${AWS::StackName}-pipeline
+      DefinitionUri: statemachine/pipeline.asl.json
+      DefinitionSubstitutions:
+        OutputBucket: !Ref OutputBucket
+        ScanFunction: !GetAtt ScanFunction.Arn
+        ProcessFunction: !GetAtt ProcessFunction.Arn
+        SealFunction: !GetAtt SealFunction.Arn
+        PublishFunction: !GetAtt PublishFunction.Arn
+        FinishFunction: !GetAtt FinishFunction.Arn
+      Tracing: {Enabled: true}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource:
+                - !GetAtt ScanFunction.Arn
+                - !GetAtt ProcessFunction.Arn
+                - !GetAtt SealFunction.Arn
+                - !GetAtt PublishFunction.Arn
+                - !GetAtt FinishFunction.Arn
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/scratch/*/items/*
+            # A Distributed Map's children are executions of this same state machine.
+            - Effect: Allow
+              Action: states:StartExecution
+              Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-pipeline
+            - Effect: Allow
+              Action: [states:DescribeExecution, states:StopExecution, states:RedriveExecution]
+              Resource:
+                - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}-pipeline:*
+                - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}-pipeline/*
+
+Outputs:
+  InputBucket:
+    Description: Drop files here.
+    Value: !If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]
+  OutputBucket:
+    Description: Pieces appear here, under runs/.
+    Value: !Ref OutputBucket
+  SettingsBucket:
+    Description: Put bytesaw.yaml and your guides here.
+    Value: !Ref SettingsBucket
+  EventBusName:
+    Description: Subscribe here.
+    Value: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
+  StateMachine:
+    Value: !Ref Pipeline
+  DeadLetters:
+    Value: !Ref DeadLetters
