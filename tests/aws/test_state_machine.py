@@ -1,0 +1,63 @@
+"""The definition on moto's interpreter, which enforces payload limits, paths and Retry by name."""
+
+from functools import partial
+
+from bytesaw.pipeline import runs, steps
+from tests.aws.cloud import sample_event
+from tests.aws.inventory import error_of, inventory, kinds
+
+SMALL_RANGES = "routes: [{match: '*', job: fragment, range_size: 1000}]"
+
+
+def test_every_range_is_processed_and_published(cloud):
+    cloud.configure("bytesaw.yaml", SMALL_RANGES)
+    events = cloud.run("a.edi", inventory(2000))
+    assert kinds(events) == {"transaction.processed": 1, "fragment.processed": 3, "file.processed": 1}
+    assert cloud.calls.count("process") == cloud.calls.count("publish") > 1
+    assert [execution["status"] for execution in cloud.executions()] == ["SUCCEEDED"]
+
+
+def test_a_scan_that_runs_out_of_time_is_called_again(cloud, monkeypatch):
+    monkeypatch.setattr(runs, "Context", partial(runs.Context, block_size=16_000))
+    cloud.milliseconds = 1000
+    events = cloud.run("a.edi", inventory(2000))
+    assert cloud.calls.count("scan") > 1
+    assert events[-1]["detail"]["totals"]["pieces"] == {"announced": 3, "heldBack": 0}
+
+
+def test_passing_trouble_is_retried(cloud, monkeypatch):
+    seal = steps.seal
+
+    def flaky(*arguments):
+        if cloud.calls.count("seal") == 1:
+            raise ConnectionError
+        return seal(*arguments)
+
+    monkeypatch.setattr(steps, "seal", flaky)
+    assert kinds(cloud.run("a.edi", inventory(1)))["file.processed"] == 1
+    assert cloud.calls.count("seal") == 2
+
+
+def test_a_replaced_source_fails_without_retries(cloud):
+    stale = cloud.upload("a.edi", inventory(1))
+    cloud.upload("a.edi", inventory(2))
+    run_id = cloud.invoke("start", stale)["runId"]
+    assert cloud.wait(run_id)["status"] == "FAILED"
+    assert cloud.calls == ["start", "scan"]
+
+    ended = sample_event("fail")
+    ended["detail"].update(status="FAILED", input=f'{{"runId": "{run_id}"}}')
+    cloud.invoke("fail", ended)
+    assert "a.edi was replaced or deleted" in error_of(cloud.events())
+
+
+def test_new_settings_do_not_reach_a_run_in_progress(cloud, monkeypatch):
+    scan = steps.scan
+
+    def scan_after_a_change(*arguments):
+        cloud.configure("bytesaw.yaml", "event_source: changed")
+        return scan(*arguments)
+
+    monkeypatch.setattr(steps, "scan", scan_after_a_change)
+    assert {event["source"] for event in cloud.run("a.edi", inventory(1))} == {"bytesaw"}
+    assert {event["source"] for event in cloud.run("b.edi", inventory(1))} == {"changed"}

@@ -1,0 +1,16 @@
+import pytest
+
+from scripts.stack import deployed
+
+
+@pytest.fixture(scope="session")
+def deployment():
+    with deployed() as stack:
+        yield stack
+
+
+@pytest.fixture
+def stack(deployment):
+    """The template on ministack, deployed once, and with no settings at the start of each test."""
+    deployment.configure({})
+    return deployment
