@@ -310,6 +310,7 @@ Resources:
     Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/process
+      EphemeralStorage: {Size: 10240} # a piece that is too large for memory waits in /tmp
       Policies:
         - !Ref ReadSources
         - !Ref ReadRecords

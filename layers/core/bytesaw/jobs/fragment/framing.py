@@ -1,4 +1,4 @@
-"""Bytes to rows of element values, with their offsets. The only state is an offset and the delimiters.
+"""Bytes to segments, with their offsets. The only state is an offset and the delimiters.
 
 Text here is Latin-1, one character to a byte, whatever the source's encoding: values are decoded later.
 """
@@ -14,6 +14,7 @@ from bytesaw.jobs.fragment import isa
 from bytesaw.jobs.fragment.isa import BOM, PADDING, Delimiters, Header
 from bytesaw.storage.base import Reader
 
+_NO_BYTE = "\u0100"  # separates the elements of a binary segment, since base64 may hold a delimiter
 _ENVELOPE_LIKE = re.compile(r"(?<![A-Za-z0-9])(?:ST|SE|GS|GE|IEA)([^\w\s])\w+\1|ISA[^\w\s]\d\d|^I(?:SA?)?\W?\d?$")
 
 
@@ -37,7 +38,7 @@ class Stray:
 class Batch:
     """Consecutive segments of one interchange. `text` is their source, which starts at byte `start`."""
 
-    rows: list[list[str]]
+    segments: list[str]  # without padding, line breaks or terminator
     text: str
     start: int
     delimiters: Delimiters
@@ -47,6 +48,14 @@ class Batch:
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    @property
+    def separator(self) -> str:
+        return _NO_BYTE if self.whole else self.delimiters.element
+
+    def row(self, index: int) -> list[str]:
+        """The segment's id, then its elements."""
+        return self.segments[index].split(self.separator)
 
     def start_of(self, row: int) -> int:
         parts, ends, kept = self._layout
@@ -65,7 +74,7 @@ class Batch:
         if not parts[-1].lstrip(PADDING):
             parts.pop()
         kept: range | list[int] = range(len(parts))
-        if len(parts) != len(self.rows):
+        if len(parts) != len(self.segments):
             kept = [index for index, part in enumerate(parts) if part.lstrip(PADDING)]
         return parts, list(accumulate(map(len, parts))), kept
 
@@ -125,7 +134,7 @@ class Framer:
         elif len(text) > limits.SEGMENT_BYTES:
             message = f"a segment is longer than the limit of {limits.SEGMENT_BYTES // limits.MB} MB"
             raise Unframed(f"{message}, so the terminator is not the one that ISA gave", self.offset)
-        return self._take(Batch(_rows(text, delimiters), text, self.offset, delimiters))
+        return self._take(Batch(_segments(text, delimiters), text, self.offset, delimiters))
 
     def _special_segment(self, special: re.Match[str], text: str, delimiters: Delimiters) -> Batch | None:
         segment_id = _unwrapped(special["id"], delimiters)
@@ -141,7 +150,7 @@ class Framer:
         assert found is not None
         text = text[: found.end()]
         self.delimiters = None
-        return self._take(Batch(_rows(text, delimiters), text, self.offset, delimiters))
+        return self._take(Batch(_segments(text, delimiters), text, self.offset, delimiters))
 
     def _binary(self, start: int, text: str, delimiters: Delimiters) -> Batch:
         """BIN and BDS give the length of their last element, which may hold any byte. It becomes base64."""
@@ -150,7 +159,7 @@ class Framer:
         count = 2 if _unwrapped(text[start:], delimiters).startswith("BIN") else 3
         *fields, rest = text[start:].split(delimiters.element, count)
         if len(fields) < count:
-            return self._take(Batch(_rows(text, delimiters), text, self.offset, delimiters))
+            return self._take(Batch(_segments(text, delimiters), text, self.offset, delimiters))
         row = [_unwrapped(value, delimiters) for value in fields]
         data_start = len(text) - len(rest)
         if re.fullmatch("[0-9]{1,15}", row[-1]):
@@ -165,28 +174,31 @@ class Framer:
             if after:
                 whole = self._text(self.offset, data_start + length + after.end())
                 row.append(_base64(whole[data_start : data_start + length]))
-                return self._take(Batch([row], whole, self.offset, delimiters, whole=True))
+                return self._take(Batch([_NO_BYTE.join(row)], whole, self.offset, delimiters, whole=True))
         row.append(_base64(rest.removesuffix(terminator)))
         warning = f"{row[0]} gives a wrong length, so its data was read up to the next terminator"
-        return self._take(Batch([row], text, self.offset, delimiters, whole=True, warning=warning))
+        return self._take(Batch([_NO_BYTE.join(row)], text, self.offset, delimiters, whole=True, warning=warning))
 
     def _take(self, batch: Batch) -> Batch:
         self.offset = batch.end
         return batch
 
 
-def _rows(text: str, delimiters: Delimiters) -> list[list[str]]:
+def _segments(text: str, delimiters: Delimiters) -> list[str]:
     if not text.endswith(delimiters.segment):
         text = text.rstrip(PADDING)
-    separator = delimiters.element
     parts = _unwrapped(text, delimiters).split(delimiters.segment)
-    return [segment.split(separator) for part in parts if (segment := part.lstrip(PADDING))]
+    if not parts[-1]:
+        parts.pop()
+    if min(parts, default="") < "!":  # some part is empty, or starts with padding
+        parts = [segment for part in parts if (segment := part.lstrip(PADDING))]
+    return parts
 
 
 def _unwrapped(text: str, delimiters: Delimiters) -> str:
     """A line break is never data: it is the terminator, or it was put in for display or by wrapping."""
     for line_break in "\r\n":
-        if line_break != delimiters.segment:
+        if line_break != delimiters.segment and line_break in text:
             text = text.replace(line_break, "")
     return text
 

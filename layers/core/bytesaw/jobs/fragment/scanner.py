@@ -106,11 +106,11 @@ class X12Scanner:
             self._envelopes.warn("STRAY_TEXT", "Text outside any interchange was passed over", stray.start)
 
     def _batch(self, batch: Batch) -> None:
-        self._state.findings.count(read=len(batch.rows))
+        self._state.findings.count(read=len(batch.segments))
         if batch.warning:
             self._envelopes.warn("BINARY_LENGTH", batch.warning, batch.start_of(0))
         index = 0
-        while index < len(batch.rows):
+        while index < len(batch.segments):
             if self._state.open:
                 index = self._walk(self._state.open, batch, index)
             else:
@@ -120,43 +120,45 @@ class X12Scanner:
 
     def _walk(self, current: _Open, batch: Batch, first: int) -> int:
         """Follow the transaction as far as it goes in this batch, and give the next row's index."""
-        transaction, cutter, rows = current.transaction, current.cutter, batch.rows
+        transaction, cutter = current.transaction, current.cutter
+        segments, separator = batch.segments, batch.separator
         level = self._state.nesting.levels[-1]
         walker = Walker(self._treatments.table(transaction), current.place, batch.delimiters.component)
         state, choose = walker.state, walker.choose
         before = level.count - first  # segments of the transaction, less the row's index
         # Items pass with only a count, until the batch is full or the cap on bytes is near.
         room = cutter.batch_size if batch.end < cutter.byte_limit else 0
-        for index in range(first, len(rows)):
-            row = rows[index]
-            move = state[row[0]]
+        for index in range(first, len(segments)):
+            segment_id = segments[index].partition(separator)[0]
+            move = state[segment_id]
             if type(move) is Fork:
-                move = choose(move, row)
+                move = choose(move, segments[index].split(separator))
             if move.notable:
-                if move.next_item and cutter.items < room and row[0] not in ENVELOPE:
+                if move.next_item and cutter.items < room and segment_id not in ENVELOPE:
                     cutter.items += 1
-                elif row[0] in ENVELOPE and row[0] != "SE" and before + index:
-                    self._abandon(TRANSACTION, batch.start_of(index), f"{row[0]} comes")
+                elif segment_id in ENVELOPE and segment_id != "SE" and before + index:
+                    self._abandon(TRANSACTION, batch.start_of(index), f"{segment_id} comes")
                     return index
                 else:
                     start = batch.start_of(index)
                     here = Span(start, start, before + index + 1, walker.place_before(state, move))
                     self._add(current, cutter.take(state, move, here), cutter.open.start)
                     room = cutter.batch_size if batch.end < cutter.byte_limit else 0
-                    if row[0] == "SE":
+                    if segment_id == "SE":
                         level.count = here.position
-                        self._end_transaction(current, batch.end_of(index), self._envelopes.close(row, start))
+                        sound = self._envelopes.close(batch.row(index), start)
+                        self._end_transaction(current, batch.end_of(index), sound)
                         return index + 1
             state = move.state
         walker.state = state
         current.place = walker.place()
-        level.count = before + len(rows)
-        return len(rows)
+        level.count = before + len(segments)
+        return len(segments)
 
     def _outside(self, batch: Batch, index: int) -> int:
         """Take a segment that is in no transaction. Gives 0 for an ST, which is walked with the rest."""
         state, envelopes = self._state, self._envelopes
-        row, start = batch.rows[index], batch.start_of(index)
+        row, start = batch.row(index), batch.start_of(index)
         if row[0] not in ENVELOPE:
             if not state.skipping:
                 self._keep_loose(batch, index)
@@ -185,7 +187,7 @@ class X12Scanner:
 
     def _keep_loose(self, batch: Batch, index: int) -> None:
         state, start = self._state, batch.start_of(index)
-        if batch.rows[index][0] not in _BETWEEN_GROUPS:
+        if batch.row(index)[0] not in _BETWEEN_GROUPS:
             self._envelopes.warn("LOOSE_SEGMENT", "A segment is outside any transaction", start)
         state.loose = state.loose or Loose(self._envelopes.new_unit(), batch.delimiters, start, start)
         state.loose.end = batch.end_of(index)
@@ -259,7 +261,7 @@ class X12Scanner:
     def _sum(self, current: _Open, end: int) -> None:
         """Line breaks are left out, so that a resend that is wrapped anew has the same checksum."""
         for chunk in self._context.source.chunks(current.summed_to, end):
-            unwrapped = chunk.replace(b"\r", b"").replace(b"\n", b"")
+            unwrapped = chunk.translate(None, b"\r\n") if b"\n" in chunk or b"\r" in chunk else chunk
             current.transaction.checksum = zlib.crc32(unwrapped, current.transaction.checksum)
         current.summed_to = end
 

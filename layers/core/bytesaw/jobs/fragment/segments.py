@@ -1,8 +1,9 @@
 """One row of element values to one JSON object. Whatever has no place is kept as text."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from bytesaw.jobs.fragment.guides.model import STRUCTURAL, Element, Segment
 from bytesaw.jobs.fragment.isa import Delimiters
@@ -11,36 +12,29 @@ from bytesaw.jobs.fragment.values import CONVERTERS, Convert
 UNMAPPED = "x-unmapped"
 
 Object = dict[str, Any]
+Field = tuple[int, str, Convert | None, bool]  # position, key, conversion, required. Bare, for speed.
 
 
-class Field(NamedTuple):
-    key: str
-    convert: Convert | None
-    required: bool
+@dataclass(frozen=True, slots=True)
+class Form:
+    """How to read a segment or a composite. A row's values are numbered from 1, after its id."""
 
-
-class Form(NamedTuple):
-    """How to read a segment or a composite: a field for every position."""
-
-    fields: tuple[Field, ...]
-    least: int  # the last required position
     label: str  # what goes before a position to name it, such as LIN or QTY03-
-    types: tuple[str, ...]
+    elements: dict[int, Element]
+    fields: dict[int, Field]
+    by_length: dict[int, tuple[Field, ...]]  # for each length of row that could be faultless
 
 
 class _Empty(ValueError):
     """The text is only separators, so the element is left out like an empty one."""
 
 
-def _refuse(text: str) -> None:
+def _no_place(text: str) -> None:
     raise ValueError
 
 
-_NO_PLACE = Field("", _refuse, False)
-
-
 class SegmentReader:
-    """Reads rows under one set of delimiters. What is amiss goes on `problems`, for the caller to take."""
+    """Reads rows under one set of delimiters. What is amiss goes into `problems`, for the caller to take."""
 
     def __init__(self, delimiters: Delimiters) -> None:
         self._component = delimiters.component
@@ -50,68 +44,61 @@ class SegmentReader:
     def form(self, segment: Segment) -> Form:
         return self._form(segment.elements, segment.id)
 
-    def read(self, form: Form, values: list[str]) -> Object:
+    def read(self, form: Form, row: list[str]) -> Object:
         result: Object = {}
-        fields = form.fields
         try:
-            if not form.least <= len(values) <= len(fields):
-                raise ValueError
-            for (key, convert, required), text in zip(fields, values):  # noqa: B905
-                if text:
-                    result[key] = convert(text) if convert else text
+            for position, key, convert, required in form.by_length[len(row)]:
+                if text := row[position]:
+                    result[key] = text if convert is None else convert(text)
                 elif required:
                     raise ValueError
-        except ValueError:
-            return self._read_carefully(form, values)
+        except (KeyError, ValueError):
+            return self._read_carefully(form, row)
         return result
 
-    def _read_carefully(self, form: Form, values: list[str]) -> Object:
+    def _read_carefully(self, form: Form, row: list[str]) -> Object:
         result: Object = {}
         unmapped = {}
-        for index in range(max(len(values), form.least)):
-            text = values[index] if index < len(values) else ""
-            field = form.fields[index] if index < len(form.fields) else _NO_PLACE
-            position = f"{index + 1:02}"
+        for position in range(1, max(len(row), len(form.fields) + 1)):
+            text = row[position] if position < len(row) else ""
+            _, key, convert, required = form.fields.get(position, (position, "", _no_place, False))
             try:
                 if not text:
                     raise _Empty
-                result[field.key] = field.convert(text) if field.convert else text
+                result[key] = text if convert is None else convert(text)
             except _Empty:
-                if field.required:
-                    self.problems[f"{form.label}{position} is required, but missing"] = "MISSING_ELEMENT"
+                if required:
+                    self.problems[f"{form.label}{position:02} is required, but missing"] = "MISSING_ELEMENT"
             except ValueError:
-                unmapped[position] = text
-                if field is _NO_PLACE:
-                    self.problems[f"{form.label}{position} has no place in the guide"] = "UNMAPPED_ELEMENT"
+                unmapped[f"{position:02}"] = text
+                if element := form.elements.get(position):
+                    self.problems[f"{form.label}{position:02} does not fit its type, {element.type}"] = "INVALID_VALUE"
                 else:
-                    message = f"{form.label}{position} does not fit its type, {form.types[index]}"
-                    self.problems[message] = "INVALID_VALUE"
+                    self.problems[f"{form.label}{position:02} has no place in the guide"] = "UNMAPPED_ELEMENT"
         if unmapped:
             result[UNMAPPED] = unmapped
         return result
 
     def _form(self, elements: Iterable[Element], label: str) -> Form:
-        by_position = {element.position: element for element in elements}
-        ordered = [by_position.get(position) for position in range(1, max(by_position, default=0) + 1)]
-        return Form(
-            tuple(self._field(element, label) if element else _NO_PLACE for element in ordered),
-            max((element.position for element in by_position.values() if element.required), default=0),
-            label,
-            tuple(element.type if element else "" for element in ordered),
+        known = {element.position: element for element in elements}
+        fields = tuple(
+            self._field(known[position], label) if position in known else (position, "", _no_place, False)
+            for position in range(1, max(known, default=0) + 1)
         )
+        least = max((element.position for element in known.values() if element.required), default=0)
+        by_length = {count + 1: fields[:count] for count in range(least, len(fields) + 1)}
+        return Form(label, known, {field[0]: field for field in fields}, by_length)
 
     def _field(self, element: Element, label: str) -> Field:
         convert = CONVERTERS.get(element.type)
         if element.components:
-            convert = partial(self._composite, self._form(element.components, f"{label}{element.position:02}-"))
+            convert = self._composite(self._form(element.components, f"{label}{element.position:02}-"))
         if element.repeats:
             convert = partial(self._repeated, convert)
-        return Field(element.key, convert, element.required)
+        return element.position, element.key, convert, element.required
 
-    def _composite(self, form: Form, text: str) -> Object:
-        if not text.strip(self._component):
-            raise _Empty
-        return self.read(form, text.split(self._component))
+    def _composite(self, form: Form) -> Convert:
+        return _Composites(self, form, self._component).__getitem__
 
     def _repeated(self, convert: Convert | None, text: str) -> list[object]:
         texts = text.split(self._repetition) if self._repetition else [text]
@@ -130,6 +117,21 @@ class SegmentReader:
         if self._repetition and self._repetition in text:
             return [self._split(part) for part in text.split(self._repetition)]
         return _numbered(text.split(self._component)) if self._component in text else text
+
+
+class _Composites(dict[str, Object]):
+    """Composites by their text. They are mostly units and codes, which come again and again."""
+
+    def __init__(self, reader: SegmentReader, form: Form, separator: str) -> None:
+        self._reader, self._form, self._separator = reader, form, separator
+
+    def __missing__(self, text: str) -> Object:
+        if not text.strip(self._separator):
+            raise _Empty
+        result = self._reader.read(self._form, (self._separator + text).split(self._separator))
+        if not self._reader.problems and len(self) < 256 and len(text) < 64:
+            self[text] = result
+        return result
 
 
 def as_text(row: list[str]) -> Object:

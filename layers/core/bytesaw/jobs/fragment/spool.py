@@ -31,8 +31,9 @@ class Spool:
     def chunks(self, document: object) -> Iterator[bytes]:
         """The document's JSON. This uses the spool up."""
         with self._file:
-            text = encode(document) + b"\n"
+            text = encode(document)
             yield from self._expanded(text) if self._size else [text]
+            yield b"\n"
 
     def _expanded(self, text: bytes) -> Iterator[bytes]:
         for index, part in enumerate(text.split(_MARK)):

@@ -98,7 +98,7 @@ class Tree:
             batch = framer.next()
             assert isinstance(batch, Batch)
             self._batch(walker, batch, position)
-            position += len(batch.rows)
+            position += len(batch.segments)
             self._unspooled += len(batch.text)
             if self._unspooled > SPOOL_EVERY:
                 self._put_away(walker.state.depth)
@@ -107,18 +107,19 @@ class Tree:
     def _batch(self, walker: Walker, batch: Batch, position: int) -> None:
         state, stack, forms = walker.state, self._stack, self._forms
         read, problems = forms.reader.read, forms.reader.problems
-        is_ascii = batch.text.isascii()
-        for index, row in enumerate(batch.rows):
+        is_ascii, separator = batch.text.isascii(), batch.separator
+        for index, segment in enumerate(batch.segments):
+            row = segment.split(separator)
             move = state[row[0]]
             if type(move) is Fork:
                 move = walker.choose(move, row)
             state = move.state
-            if not is_ascii:
+            if not is_ascii and not segment.isascii():
                 row = self._decoded(row, batch, index)
             if not move.plain and self._unusual(move, row, batch, index, position + index):
                 continue
             target = self._open(move) if move.loop else stack[move.depth]
-            if values := read(forms[move.node], row[1:]):
+            if values := read(forms[move.node], row):
                 if not move.repeats:
                     target[move.key] = values
                 elif move.key in target:
@@ -167,8 +168,6 @@ class Tree:
         problems.clear()
 
     def _decoded(self, row: list[str], batch: Batch, index: int) -> list[str]:
-        if all(map(str.isascii, row)):
-            return row
         encoding = self._context.encoding
         try:
             return [value.encode("latin-1").decode(encoding) for value in row]

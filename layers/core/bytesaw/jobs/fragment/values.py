@@ -12,6 +12,7 @@ from msgspec import Raw
 
 Convert = Callable[[str], object]
 
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,40})(?:\.[0-9]{1,40})?")
 _DECIMAL = re.compile(r" *([-+]?)(?=\.?[0-9])0*([0-9]*)(?:\.([0-9]*))?([Ee][-+]?[0-9]{1,2})? *")
 _INTEGER = re.compile(r" *([-+]?)([0-9]+) *")
 _DATE = re.compile(r" *([0-9]{2})?([0-9]{2})([0-9]{2})([0-9]{2}) *")
@@ -32,6 +33,8 @@ def _number(sign: str, whole: str, fraction: str, exponent: str = "") -> Raw:
 
 
 def decimal(text: str) -> Raw:
+    if _JSON_NUMBER.fullmatch(text):
+        return Raw(text.encode())
     return _number(*_parts(_DECIMAL, text))
 
 

@@ -1,0 +1,31 @@
+import platform
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import x12
+from benchmarks.measure import Bench
+from bytesaw.pipeline import workers
+
+SUITES = {**x12.SUITES}
+
+
+@click.command()
+@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
+@click.option("--inputs", type=click.Path(path_type=Path), default=".tools/bench", help="Where inputs are kept.")
+@click.option("--repeats", default=3, show_default=True)
+def main(suites: tuple[str, ...], inputs: Path, repeats: int) -> None:
+    """Run the named suites, or all of them. Exits 1 if a target is missed."""
+    memory = Path("/dev/shm")  # so that the disk's speed is no part of the result
+    with tempfile.TemporaryDirectory(dir=memory if memory.is_dir() else None) as folder:
+        print(
+            f"{platform.system()} {platform.machine()}, {workers.available()} cores, Python {platform.python_version()}"
+        )
+        bench = Bench(inputs, Path(folder) / "out", repeats)
+        for name in suites or SUITES:
+            SUITES[name](bench)
+    raise SystemExit(bool(bench.missed))
+
+
+main()
