@@ -7,8 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect, occurrences
 from bytesaw import samples, settings, storage
-from bytesaw.pipeline import layout, runs, steps, workers
-from bytesaw.records import Plan
+from bytesaw.pipeline import runs, steps, workers
 
 ITEM_KEYS = {"LIN": b'"item_identification_LIN":'}
 
@@ -57,8 +56,7 @@ def parallel(bench: Bench) -> None:
         started = time.perf_counter()
         steps.scan(store, run.id)
         scanned = time.perf_counter()
-        plan = runs.find(store, layout.plan(run.id), Plan)
-        assert plan is not None
+        plan = runs.load_plan(store, run.id)
         list(workers.each(partial(steps.process, store, run.id), range(plan.ranges), count))
         seconds[count] = scanned - started, time.perf_counter() - scanned
         expect(steps.seal(store, run.id).findings.fault_count, 0)

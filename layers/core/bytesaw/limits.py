@@ -20,6 +20,15 @@ SETTINGS_NODES = 1_000_000
 SETTINGS_DEPTH = 100
 NAME_BYTES = 200
 
+# Compressed sources. Business files shrink 5 to 100 times; only a bomb, or one record repeated, nears 1,000.
+GZIP_RATIO = 500
+GZIP_FREE_BYTES = 256 * MB  # expansion up to this size is never refused
+
+# Flat files
+RECORD_BYTES = 8 * MB
+COLUMNS = 20_000
+TITLE_ROWS = 100
+
 # X12
 BATCH_SIZE = 50_000
 FRAGMENT_BYTES = 8 * MB

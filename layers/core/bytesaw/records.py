@@ -149,6 +149,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     source: Source
     encoding: str
     ranges: int
+    buckets: int = 0  # work items for merge, numbered on from the ranges
 
 
 class Piece(Struct, frozen=True, omit_defaults=True):
@@ -161,6 +162,7 @@ class Piece(Struct, frozen=True, omit_defaults=True):
     role: Literal["piece", "transaction", "input", "other"] = "piece"
     unit: int = 0
     index: int = 0
+    key: str | None = None
 
 
 class Receipt(Struct, frozen=True, kw_only=True):

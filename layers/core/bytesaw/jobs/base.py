@@ -4,6 +4,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar
 
 from msgspec import Raw
@@ -11,7 +12,7 @@ from msgspec import Raw
 from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.records import Entry, Findings, Manifest, Piece, Range, Receipt, Run
+from bytesaw.records import Entry, Findings, Manifest, Piece, Plan, Range, Receipt, Run
 from bytesaw.storage.base import Reader, Store
 
 O = TypeVar("O")  # noqa: E741
@@ -31,7 +32,11 @@ class Context(Generic[O]):
     block_size: int = READ_BLOCK
 
     def name(self, template: str, **fields: object) -> str:
-        return template.format(**run_fields(self.run), **fields)
+        return template.format(**self._run_fields, **fields)
+
+    @cached_property
+    def _run_fields(self) -> dict[str, str]:
+        return run_fields(self.run)
 
     def is_full(self, size: int, pieces: int, ranges: int) -> bool:
         """Whether a range should close, given how many ranges came before it."""
@@ -39,13 +44,18 @@ class Context(Generic[O]):
 
 
 def run_fields(run: Run) -> dict[str, str]:
-    return {"source": names.safe(run.source.name), "date": run.started_at[:10], "run": run.id}
+    return {
+        "source": names.safe(run.source.name.removesuffix(".gz") or ".gz"),
+        "date": run.started_at[:10],
+        "run": run.id,
+    }
 
 
 class Output:
     """Takes the pieces and findings of one work item. `key` says where the nth piece goes for now."""
 
-    def __init__(self, store: Store, key: Callable[[int, str], str]) -> None:
+    def __init__(self, store: Store, item: int, key: Callable[[int, str], str]) -> None:
+        self.item = item
         self._store = store
         self._key = key
         self.pieces: list[Piece] = []
@@ -97,11 +107,17 @@ class Scanner(Protocol):
     def checkpoint(self) -> Raw:
         """All that a new scanner needs to go on from here."""
 
+    @property
+    def buckets(self) -> int:
+        """How many work items merge has. It is asked once the scan is done."""
+        return 0
+
 
 class Job(ABC, Generic[O]):
     options: type[O]
     media_type: str  # of the source
     sections: frozenset[str] = frozenset()  # the top-level settings that this job reads
+    decodes = True  # if not, a source in an encoding such as UTF-16 is left as it is
     numbered = True  # pieces form a sequence, so a leftover of an earlier run would pass for part of it
 
     @abstractmethod
@@ -117,6 +133,13 @@ class Job(ABC, Generic[O]):
     @abstractmethod
     def process(self, context: Context[O], work: Range, output: Output) -> object:
         """Turn a range into pieces. What it returns becomes the receipt's `detail`."""
+
+    def merge(self, context: Context[O], bucket: int, plan: Plan, output: Output) -> None:
+        """Turn one bucket of what the ranges left in scratch into pieces. Only a scan with buckets leads here."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def piece_media_type(self, options: O) -> str: ...
 
     @abstractmethod
     def events(self, sealed: Sealed) -> Iterator[Event]: ...

@@ -9,7 +9,7 @@ from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Send
 from bytesaw.pipeline import layout, runs, steps, workers
 from bytesaw.pipeline.place import forget, place
-from bytesaw.records import Manifest, Outcome, Plan, Run, Source, Task, decode
+from bytesaw.records import Manifest, Outcome, Run, Source, Task
 from bytesaw.storage.base import Store
 
 Progress = Callable[[str, int, int], None]  # step, done, total
@@ -61,10 +61,13 @@ def _cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manif
     if manifest := runs.find(store, layout.manifest(run.id), Manifest):
         return manifest
     steps.scan(store, run.id, progress=partial(progress, "Scanning"))
-    plan = decode(store.read(layout.plan(run.id)), Plan)
-    finished = workers.each(partial(steps.process, store, run.id), range(plan.ranges), worker_count)
-    for done, _ in enumerate(finished, 1):
-        progress("Processing", done, plan.ranges)
+    plan = runs.load_plan(store, run.id)
+    for title, step, items in (
+        ("Processing", steps.process, range(plan.ranges)),
+        ("Merging", steps.merge, range(plan.ranges, plan.ranges + plan.buckets)),
+    ):
+        for done, _ in enumerate(workers.each(partial(step, store, run.id), items, worker_count), 1):
+            progress(title, done, len(items))
     return steps.seal(store, run.id)
 
 

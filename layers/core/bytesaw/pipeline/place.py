@@ -60,7 +60,7 @@ def _series_id(run: Run) -> str:
     job = jobs.get(run.task.job)
     template = job.name_template(decode(run.task.options, job.options))
     used = {field: value for field, value in run_fields(run).items() if field in names.fields(template)}
-    return ids.digest(run.task.job, run.source.name, template, used)[:20]
+    return ids.digest(run.task.job, run_fields(run)["source"], template, used)[:20]
 
 
 def _staged(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:

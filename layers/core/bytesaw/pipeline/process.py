@@ -1,4 +1,4 @@
-"""Process: one range becomes pieces, and a receipt that lists them."""
+"""Process and merge: one work item becomes pieces, and a receipt that lists them."""
 
 from functools import partial
 
@@ -7,28 +7,39 @@ from msgspec import Raw
 from bytesaw import jobs
 from bytesaw.jobs.base import Output
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import NOTHING, Plan, Range, Receipt, decode, encode
+from bytesaw.records import NOTHING, Range, Receipt, decode, encode
 from bytesaw.storage.base import Store
 
 
 def process(store: Store, run_id: str, item: int) -> None:
     if store.size(layout.receipt(run_id, item)) is not None:
         return
-    run = runs.load_run(store, run_id)
-    plan = decode(store.read(layout.plan(run_id)), Plan)
+    run, plan = runs.load_run(store, run_id), runs.load_plan(store, run_id)
     work = decode(store.read(layout.work(run_id, item)), Range)
-    output = Output(store, partial(layout.piece, run, item))
+    output = Output(store, item, partial(layout.piece, run, item))
     output.findings = work.findings
     detail = None
     if work.detail != NOTHING:
-        context = runs.context(store, run, plan.source, plan.encoding)
-        detail = jobs.get(run.task.job).process(context, work, output)
+        detail = jobs.get(run.task.job).process(runs.context(store, run, plan.source, plan.encoding), work, output)
+    _write_receipt(store, run_id, work.start, work.end, output, detail)
+
+
+def merge(store: Store, run_id: str, item: int) -> None:
+    if store.size(layout.receipt(run_id, item)) is not None:
+        return
+    run, plan = runs.load_run(store, run_id), runs.load_plan(store, run_id)
+    output = Output(store, item, partial(layout.piece, run, item))
+    jobs.get(run.task.job).merge(runs.context(store, run, plan.source, plan.encoding), item - plan.ranges, plan, output)
+    _write_receipt(store, run_id, plan.source.size, plan.source.size, output, None)
+
+
+def _write_receipt(store: Store, run_id: str, start: int, end: int, output: Output, detail: object) -> None:
     receipt = Receipt(
-        item=item,
-        start=work.start,
-        end=work.end,
+        item=output.item,
+        start=start,
+        end=end,
         pieces=output.pieces,
         findings=output.findings,
         detail=Raw(encode(detail)),
     )
-    store.write(layout.receipt(run_id, item), encode(receipt))
+    store.write(layout.receipt(run_id, output.item), encode(receipt))

@@ -10,7 +10,7 @@ from bytesaw.events import now
 from bytesaw.jobs.base import Context, Sealed
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.holds import announced
-from bytesaw.records import Entry, Manifest, Outcome, Receipt, Run, Source, Task, decode, encode
+from bytesaw.records import Entry, Manifest, Outcome, Plan, Receipt, Run, Source, Task, decode, encode
 from bytesaw.storage.base import Store
 
 T = TypeVar("T")
@@ -45,6 +45,10 @@ def find(store: Store, key: str, kind: type[T]) -> T | None:
 
 def load_run(store: Store, run_id: str) -> Run:
     return decode(store.read(layout.run(run_id)), Run)
+
+
+def load_plan(store: Store, run_id: str) -> Plan:
+    return decode(store.read(layout.plan(run_id)), Plan)
 
 
 def load_manifest(store: Store, run_id: str) -> Manifest:

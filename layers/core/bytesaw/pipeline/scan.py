@@ -49,7 +49,7 @@ def scan(
             count += 1
         progress(scanner.offset, source.size)
         if scanner.done:
-            _write_plan(store, run_id, Plan(source=source, encoding=encoding, ranges=count))
+            _write_plan(store, run_id, Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets))
             return True
         if out_of_time():
             store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, scanner.checkpoint())))
@@ -58,4 +58,6 @@ def scan(
 
 def _write_plan(store: Store, run_id: str, plan: Plan) -> None:
     store.write(layout.items(run_id, "process"), encode(list(range(plan.ranges))))
+    if plan.buckets:
+        store.write(layout.items(run_id, "merge"), encode(list(range(plan.ranges, plan.ranges + plan.buckets))))
     store.write(layout.plan(run_id), encode(plan))

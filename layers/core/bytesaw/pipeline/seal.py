@@ -34,7 +34,7 @@ def seal(store: Store, run_id: str) -> Manifest:
     manifest = runs.find(store, layout.manifest(run_id), Manifest)
     if manifest is None:
         run = runs.load_run(store, run_id)
-        plan = decode(store.read(layout.plan(run_id)), Plan)
+        plan = runs.load_plan(store, run_id)
         manifest = _add_up(store, run, plan, [])
         if manifest.findings.holds:
             # A late fault holds back pieces of earlier receipts, which the first pass counted.
@@ -50,7 +50,7 @@ def _add_up(store: Store, run: Run, plan: Plan, known_holds: list[Units]) -> Man
     findings = Findings()
     entries = []
     position = written = pieces = transactions = size = 0
-    for data in store.read_many(layout.receipt(run.id, item) for item in range(plan.ranges)):
+    for data in store.read_many(layout.receipt(run.id, item) for item in range(plan.ranges + plan.buckets)):
         receipt = decode(data, Receipt)
         if receipt.start != position:
             raise Unbalanced(f"Range {receipt.item} starts at byte {receipt.start:,}, not {position:,}.")

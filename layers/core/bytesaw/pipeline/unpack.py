@@ -1,27 +1,71 @@
-"""Jobs find boundaries by looking for ASCII bytes. A source in which that fails is first copied out as UTF-8."""
+"""Jobs read byte ranges, and find boundaries by looking for ASCII. A source that allows neither is copied out first.
+
+That is one on a file server, one that is compressed, or one in an encoding such as UTF-16.
+"""
 
 import codecs
+import zlib
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from bytesaw import storage
+from bytesaw import jobs, limits, storage
 from bytesaw.pipeline import layout
 from bytesaw.records import Fault, Run, Source
 from bytesaw.storage.base import Store
 
+_GZIP = b"\x1f\x8b\x08"
+
 
 class Unreadable(Exception):
-    def __init__(self, message: str, byte: int | None = None) -> None:
-        self.fault = Fault("FAILED_TO_PARSE", message, byte)
+    def __init__(self, message: str, byte: int) -> None:
+        self.fault = Fault("FAILED_TO_PARSE", f"byte {byte:,}: {message}", byte)
 
 
 def unpack(store: Store, run: Run) -> tuple[Source, str]:
     """The source that the scan should read, and its encoding."""
     source, encoding = run.source, run.task.encoding
-    if _keeps_ascii(encoding):
+    rest = storage.stream(source)
+    first = next(rest, b"")
+    chunks: Iterable[bytes] = chain([first], rest)
+    compressed = first.startswith(_GZIP)
+    converted = jobs.get(run.task.job).decodes and not _keeps_ascii(encoding)
+    if not compressed and not converted and storage.is_seekable(source):
         return source, encoding
+    if compressed:
+        chunks = _inflated(chunks)
+    if converted:
+        chunks, encoding = _as_utf8(chunks, encoding), "utf-8"
     key = layout.plain_copy(run.id)
-    store.write(key, _as_utf8(storage.open_source(source).chunks(0, source.size), encoding))
-    return storage.find_source(store.url(key)), "utf-8"
+    store.write(key, chunks)
+    return storage.find_source(store.url(key)), encoding
+
+
+def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Every member of a gzip file, with an eye on how far it has expanded."""
+    member = zlib.decompressobj(wbits=31)
+    read = written = 0
+    for data in chunks:
+        read += len(data)
+        plain = b""
+        while data or (plain and not member.eof):
+            if member.eof:
+                if not (data := data.lstrip(b"\0")):  # tape-style padding
+                    break
+                member = zlib.decompressobj(wbits=31)
+            try:
+                plain = member.decompress(data, limits.MB)
+            except zlib.error:
+                raise Unreadable(
+                    "the gzip data is damaged. Ask the sender for a whole file.", read - len(data)
+                ) from None
+            data = member.unused_data if member.eof else member.unconsumed_tail
+            written += len(plain)
+            if written > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * (read - len(data))):
+                message = f"the gzip data expands more than the limit of {limits.GZIP_RATIO} times. Unpack it first."
+                raise Unreadable(message, read - len(data))
+            yield plain
+    if not member.eof:
+        raise Unreadable("the gzip data is cut short. Ask the sender for a whole file.", read)
 
 
 def _keeps_ascii(encoding: str) -> bool:
@@ -43,6 +87,4 @@ def _as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
         yield decoder.decode(b"", final=True).encode()
     except UnicodeError as error:
         byte = read - len(error.object) + error.start if isinstance(error, UnicodeDecodeError) else 0
-        raise Unreadable(
-            f"byte {byte:,}: this is not {encoding} text. Name the right one with --encoding.", byte
-        ) from None
+        raise Unreadable(f"this is not {encoding} text. Name the right one with --encoding.", byte) from None

@@ -1,13 +1,17 @@
 """Where sources are read and pieces are kept: a folder, or an S3 prefix."""
 
+import importlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from bytesaw.errors import UsageError
 from bytesaw.records import Source
 from bytesaw.storage import folder
-from bytesaw.storage.base import Reader, Store
+from bytesaw.storage.base import Reader, Server, Store
 
-# S3 is imported on first use, because boto3 takes longer to load than a small file takes to cut.
+# Transports are imported on first use, because they take longer to load than a small file takes to cut.
+_SERVERS = {"sftp": "sftp", "ftp": "ftp", "ftps": "ftp"}
 
 
 def open_store(location: str) -> Store:
@@ -26,9 +30,28 @@ def find_source(location: str) -> Source:
         from bytesaw.storage import s3
 
         return s3.find(location)
+    if server := _server(location):
+        return server.find(location)
     if "://" in location and not location.startswith("file://"):
-        raise UsageError(f"SOURCE must be a path or an s3:// URL, not {location.partition(':')[0]}://.")
+        scheme = location.partition(":")[0]
+        raise UsageError(f"SOURCE must be a path or an s3, sftp, ftps or ftp URL, not {scheme}://.")
     return folder.find(location)
+
+
+def is_seekable(source: Source) -> bool:
+    return _server(source.url) is None
+
+
+def stream(source: Source) -> Iterator[bytes]:
+    """A source's bytes in order, which is the only way that a server's file is read."""
+    server = _server(source.url)
+    return server.chunks(source) if server else open_source(source).chunks(0, source.size)
+
+
+def _server(location: str) -> Server | None:
+    scheme, is_url, _ = location.partition("://")
+    module = _SERVERS.get(scheme) if is_url else None
+    return cast(Server, importlib.import_module(f"{__name__}.{module}")) if module else None
 
 
 def open_source(source: Source) -> Reader:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Protocol
 
+from bytesaw.records import Source
+
 
 class Store(Protocol):
     """Keys are relative paths with `/`. A write is whole or absent. A missing key is `FileNotFoundError`."""
@@ -18,6 +20,9 @@ class Store(Protocol):
         """Read in order, a bounded number ahead."""
 
     def chunks(self, key: str) -> Iterator[bytes]: ...
+
+    def read_span(self, key: str, start: int, end: int) -> bytes:
+        """The bytes [start, end), which must all be there."""
 
     def size(self, key: str) -> int | None:
         """None if there is no such key."""
@@ -37,6 +42,22 @@ class Store(Protocol):
 
     def keys(self, prefix: str) -> Iterator[str]:
         """The keys under a prefix that ends in `/`, in order."""
+
+
+class Server(Protocol):
+    """A module that reads sources from one kind of file server."""
+
+    def find(self, url: str) -> Source:
+        """The source's URL holds no password."""
+
+    def chunks(self, source: Source) -> Iterator[bytes]:
+        """Raises `SourceError` if the file is not, to the end, the one that was found."""
+
+
+def whole(data: bytes, size: int) -> bytes:
+    if len(data) != size:
+        raise ConnectionError(f"A read gave {len(data):,} bytes where {size:,} were asked for.")
+    return data
 
 
 class Reader:

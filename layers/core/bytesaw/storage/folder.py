@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.records import Source
-from bytesaw.storage.base import Reader
+from bytesaw.storage.base import Reader, whole
 
 _BLOCK = limits.MB
 _TEMPORARY = ".partial"
@@ -35,6 +35,11 @@ class FolderStore:
     def chunks(self, key: str) -> Iterator[bytes]:
         with (self.root / key).open("rb") as file:
             yield from iter(lambda: file.read(_BLOCK), b"")
+
+    def read_span(self, key: str, start: int, end: int) -> bytes:
+        with (self.root / key).open("rb", buffering=0) as file:
+            file.seek(start)
+            return whole(file.read(end - start), end - start)
 
     def size(self, key: str) -> int | None:
         try:

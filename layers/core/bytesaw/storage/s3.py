@@ -14,7 +14,7 @@ from botocore.exceptions import ClientError
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.records import Source
-from bytesaw.storage.base import Reader
+from bytesaw.storage.base import Reader, whole
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -74,6 +74,11 @@ class S3Store:
             body = client().get_object(Bucket=self.bucket, Key=self.prefix + key)["Body"]
         with body:
             yield from body.iter_chunks(_BLOCK)
+
+    def read_span(self, key: str, start: int, end: int) -> bytes:
+        with _missing_as_file_error(key):
+            found = client().get_object(Bucket=self.bucket, Key=self.prefix + key, Range=f"bytes={start}-{end - 1}")
+        return whole(found["Body"].read(), end - start)
 
     def size(self, key: str) -> int | None:
         try:
@@ -155,8 +160,6 @@ def reader(source: Source) -> Reader:
             if _code(error) in _MISSING | _CONDITION_FAILED:
                 raise SourceError(f"{source.name} was replaced or deleted while it was being read.") from None
             raise
-        if len(data) != end - start:
-            raise ConnectionError(f"S3 gave {len(data):,} bytes of {source.name} where {end - start:,} were asked for.")
-        return data
+        return whole(data, end - start)
 
     return Reader(fetch, source.size, _BLOCK)

@@ -29,6 +29,9 @@ class FragmentJob(Job[Options]):
     def process(self, context: Context[Options], work: Range, output: Output) -> object:
         return pieces.process(context, decode(work.detail, Work), output)
 
+    def piece_media_type(self, options: Options) -> str:
+        return "application/json"
+
     def events(self, sealed: Sealed) -> Iterator[Event]:
         return announce.events(sealed)
 

@@ -4,7 +4,7 @@ import zlib
 
 from msgspec import Raw, Struct, field
 
-from bytesaw.jobs.base import Context
+from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import isa
 from bytesaw.jobs.fragment.cutter import Cutter
 from bytesaw.jobs.fragment.envelopes import GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
@@ -50,7 +50,7 @@ class _State(Struct):
     findings: Findings = field(default_factory=Findings)
 
 
-class X12Scanner:
+class X12Scanner(Scanner):
     def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
         options = context.options
         self._context = context
@@ -59,7 +59,11 @@ class X12Scanner:
         self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
         self._envelopes = Envelopes(state.nesting, state.findings, context.encoding, options.lenient, options.strict)
         self._ranges: list[Range] = []
-        self.done = False
+        self._done = False
+
+    @property
+    def done(self) -> bool:
+        return self._done
 
     @property
     def offset(self) -> int:
@@ -281,7 +285,7 @@ class X12Scanner:
         if state.transactions:
             self._treatments.refuse_unmet(state.unused)
         self._close_range(source.size)
-        self.done = True
+        self._done = True
 
     def _close_range_if_full(self, end: int) -> None:
         if self._context.is_full(end - self._state.start, self._state.pieces, self._state.ranges):
