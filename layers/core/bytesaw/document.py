@@ -106,8 +106,8 @@ class Document:
         return self.at(*path).error(f"{subject}{problem[0].lower()}{problem[1:].rstrip('.')}.")
 
 
-def suggestion(word: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(word, known, n=1)
+def suggestion(word: str, known: list[str], cutoff: float = 0.6) -> str:
+    close = difflib.get_close_matches(word, known, n=1, cutoff=cutoff)
     return f" Did you mean `{close[0]}`?" if close else ""
 
 

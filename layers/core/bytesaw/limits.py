@@ -28,6 +28,7 @@ GZIP_FREE_BYTES = 256 * MB  # expansion up to this size is never refused
 RECORD_BYTES = 8 * MB
 COLUMNS = 20_000
 TITLE_ROWS = 100
+KEY_CHARACTERS = 4_096
 
 # X12
 BATCH_SIZE = 50_000

@@ -162,7 +162,7 @@ class Piece(Struct, frozen=True, omit_defaults=True):
     role: Literal["piece", "transaction", "input", "other"] = "piece"
     unit: int = 0
     index: int = 0
-    key: str | None = None
+    key: str | tuple[str, ...] | None = None
 
 
 class Receipt(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,1 @@
+"""Delimited or fixed-width text to one file per key."""

@@ -1,0 +1,103 @@
+"""One key's spilled rows as JSON, JSON Lines or CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from bytesaw.jobs.partition.layout import Column
+from bytesaw.jobs.partition.options import Format
+from bytesaw.jobs.partition.spill import ROW_END, SEPARATOR
+from bytesaw.records import encode
+
+MEDIA_TYPES = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv"}
+
+Rows = Callable[[], Iterable[bytes]]  # chunks of whole rows, as often as they are asked for
+
+_CONTROL = re.compile(rb"[\x00-\x1f]")
+
+
+class Disagreement(Exception):
+    """Rows of one key have different values in a column that is lifted above them."""
+
+
+def writer(to: Format, columns: list[Column], array: str) -> Callable[[Rows], Iterator[bytes]]:
+    return _Csv(columns).chunks if to == "csv" else _Json(columns, array, lines=to == "jsonl").chunks
+
+
+def _values(rows: bytes) -> list[bytes]:
+    return rows[:-1].replace(ROW_END, SEPARATOR).split(SEPARATOR)
+
+
+class _Csv:
+    def __init__(self, columns: list[Column]) -> None:
+        self._header = SEPARATOR.join(column.name.encode() for column in columns) + ROW_END
+
+    def chunks(self, rows: Rows) -> Iterator[bytes]:
+        yield self._lines(self._header)
+        yield from map(self._lines, rows())
+
+    def _lines(self, rows: bytes) -> bytes:
+        # Latin-1 carries UTF-8 through the csv module byte for byte.
+        lines = rows[:-1].decode("latin-1").split(ROW_END.decode("latin-1"))
+        text = io.StringIO()
+        csv.writer(text).writerows(line.split(SEPARATOR.decode("latin-1")) for line in lines)
+        return text.getvalue().encode("latin-1")
+
+
+class _Json:
+    def __init__(self, columns: list[Column], array: str, lines: bool) -> None:
+        self._columns, self._array = columns, array
+        self._lifted = [index for index, column in enumerate(columns) if column.lift]
+        self._template = b"{%b}" % _members([column for column in columns if not column.lift])
+        self._open, self._between, self._close = b"[\n", b",\n", b"\n]"
+        if lines:
+            self._open, self._between, self._close = (b"[", b",", b"]") if self._lifted else (b"", b"\n", b"")
+
+    def chunks(self, rows: Rows) -> Iterator[bytes]:
+        before = self._open
+        if self._lifted:
+            members = _members([self._columns[index] for index in self._lifted]) % self._lifted_values(rows)
+            before = b"{%b,%b:%b" % (members, encode(self._array), before)
+        for chunk in rows():
+            yield before + self._objects(chunk)
+            before = self._between
+        yield self._close + (b"}\n" if self._lifted else b"\n")
+
+    def _objects(self, rows: bytes) -> bytes:
+        values, width = self._json_values(rows), len(self._columns)
+        count = len(values) // width
+        for index in reversed(self._lifted):
+            del values[index::width]
+            width -= 1
+        return self._between.join([self._template] * count) % tuple(values)
+
+    def _json_values(self, rows: bytes) -> list[bytes]:
+        """Strings escaped but without their quotes, which the template has, and other values whole."""
+        escaped = rows.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+        values = _values(_CONTROL.sub(lambda found: encode(found[0].decode())[1:-1], escaped))
+        width = len(self._columns)
+        for index, column in enumerate(self._columns):
+            if column.type != "string":
+                spelling = b'"%b"' if column.type == "date" else b"%b"
+                values[index::width] = [spelling % value if value else b"null" for value in values[index::width]]
+        return values
+
+    def _lifted_values(self, rows: Rows) -> tuple[bytes, ...]:
+        """Exports often fill these on an order's first row only, so a blank agrees with anything."""
+        blanks = {index: b"" if self._columns[index].type == "string" else b"null" for index in self._lifted}
+        found: dict[int, set[bytes]] = {index: set() for index in self._lifted}
+        for chunk in rows():
+            values = self._json_values(chunk)
+            for index, seen in found.items():
+                seen |= set(values[index :: len(self._columns)]) - {blanks[index]}
+                if len(seen) > 1:
+                    raise Disagreement(self._columns[index].name)
+        return tuple(min(seen, default=blanks[index]) for index, seen in found.items())
+
+
+def _members(columns: list[Column]) -> bytes:
+    return b",".join(
+        encode(column.name).replace(b"%", b"%%") + (b':"%b"' if column.type == "string" else b":%b")
+        for column in columns
+    )

@@ -1,0 +1,61 @@
+"""Gathers a bucket's rows by key, in order. What does not fit in memory waits in one temporary file."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import IO
+
+from bytesaw import limits
+from bytesaw.jobs.partition.spill import KEY_END, ROW_END
+
+IN_MEMORY = 24 * limits.MB
+_CHUNK = 256 * limits.KB
+
+
+class Groups(ExitStack):
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        super().__init__()
+        self._chunks = chunks
+        self._rows: defaultdict[bytes, bytearray] = defaultdict(bytearray)
+        self._extents: defaultdict[bytes, list[tuple[int, int]]] = defaultdict(list)
+        self._file: IO[bytes] | None = None
+
+    def gather(self) -> list[bytes]:
+        """Read the bucket, and give its keys in the order that they first came."""
+        held, rest = 0, b""
+        for chunk in self._chunks:
+            for start in range(0, len(chunk), _CHUNK):
+                *rows, rest = (rest + chunk[start : start + _CHUNK]).split(ROW_END)
+                for row in rows:
+                    key, _, values = row.partition(KEY_END)
+                    self._rows[key] += values + ROW_END
+            held += len(chunk)
+            if held > IN_MEMORY:
+                self._put_away()
+                held = 0
+        return list(self._rows)
+
+    def rows(self, key: bytes) -> Iterator[bytes]:
+        """The key's rows, without their key, in chunks of whole rows."""
+        for start, size in self._extents.get(key, ()):
+            assert self._file is not None
+            self._file.seek(start)
+            yield from _whole_rows(self._file.read(size))
+        yield from _whole_rows(self._rows[key])
+
+    def _put_away(self) -> None:
+        self._file = self._file or self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        for key, rows in self._rows.items():
+            if rows:
+                self._extents[key].append((self._file.tell(), len(rows)))
+                self._file.write(rows)
+                rows.clear()
+
+
+def _whole_rows(data: bytes | bytearray) -> Iterator[bytes]:
+    start = 0
+    while start < len(data):
+        end = data.index(ROW_END, min(start + _CHUNK, len(data) - 1)) + 1
+        yield bytes(data[start:end])
+        start = end

@@ -1,0 +1,45 @@
+from collections.abc import Iterator
+
+from msgspec import Raw
+
+from bytesaw.document import Document, ReadFile
+from bytesaw.events import Event
+from bytesaw.jobs import flat_files
+from bytesaw.jobs.base import Context, Job, Output, Scanner, Sealed
+from bytesaw.jobs.partition import formats, merge, rows
+from bytesaw.jobs.partition.options import Options, configure
+from bytesaw.jobs.partition.scanner import RowScanner, Work
+from bytesaw.records import Manifest, Plan, Range, decode
+
+
+class PartitionJob(Job[Options]):
+    options = Options
+    media_type = "text/plain"
+    numbered = False
+
+    def configure(self, route: Document, settings: Document, read: ReadFile) -> Options:
+        return configure(route, read)
+
+    def name_template(self, options: Options) -> str:
+        return options.template
+
+    def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
+        return RowScanner(context, checkpoint)
+
+    def process(self, context: Context[Options], work: Range, output: Output) -> None:
+        rows.process(context, decode(work.detail, Work), work.end, output)
+
+    def merge(self, context: Context[Options], bucket: int, plan: Plan, output: Output) -> None:
+        merge.merge(context, bucket, plan.ranges, output)
+
+    def piece_media_type(self, options: Options) -> str:
+        return formats.MEDIA_TYPES[options.to]
+
+    def events(self, sealed: Sealed) -> Iterator[Event]:
+        return flat_files.events(sealed, self.piece_media_type(decode(sealed.manifest.run.task.options, Options)))
+
+    def summary(self, manifest: Manifest) -> list[str]:
+        return flat_files.summary(manifest)
+
+
+JOB = PartitionJob()

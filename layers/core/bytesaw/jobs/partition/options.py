@@ -1,0 +1,56 @@
+"""The partition job's options, and how a route gives them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from bytesaw import names
+from bytesaw.document import Document, ReadFile, read_text, suggestion
+from bytesaw.errors import UsageError
+from bytesaw.jobs.partition import layout as layouts
+from bytesaw.jobs.partition.layout import Layout
+
+Format = Literal["json", "jsonl", "csv"]
+
+
+class _Common(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    to: Format = "json"
+    name: str | None = None
+    delimiter: str | None = None
+    rejects: str | None = None
+
+
+class Route(_Common, frozen=True, kw_only=True):
+    by: str | Annotated[list[str], Meta(min_length=1)]
+    layout: str | None = None
+
+
+class Options(_Common, frozen=True, kw_only=True):
+    by: list[str]
+    layout: Layout | None = None
+
+    @property
+    def template(self) -> str:
+        return self.name or f"{{key}}.{self.to}"
+
+
+def configure(route: Document, read: ReadFile) -> Options:
+    return resolve(route.convert(Route), read)
+
+
+def resolve(route: Route, read: ReadFile) -> Options:
+    layout = layouts.parse(read_text(read, route.layout), route.layout) if route.layout else None
+    by = [route.by] if isinstance(route.by, str) else route.by
+    delimiter = "\t" if route.delimiter in ("tab", r"\t") else route.delimiter
+    options = Options(by=by, layout=layout, delimiter=delimiter, to=route.to, name=route.name, rejects=route.rejects)
+    names.check_template(options.template, {"key": "key"}, needs="key")
+    if options.rejects:
+        names.check_template(options.rejects, {})
+    if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n'):
+        raise UsageError("The delimiter must be `tab` or one ASCII character other than a quote.")
+    if layout and (layout.is_fixed or not layout.header):
+        known = [column.name for column in layout.columns]
+        for name in by:
+            if name.strip().casefold() not in map(str.casefold, known):
+                raise UsageError(f"The layout has no column {name}.{suggestion(name, known)}")
+    return options

@@ -1,0 +1,193 @@
+"""Works out, from the start of a source, where its rows begin and which field is which column."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bytesaw import limits
+from bytesaw.document import suggestion
+from bytesaw.jobs.partition.boundaries import Block, Boundaries, count_lines
+from bytesaw.jobs.partition.layout import Column
+from bytesaw.jobs.partition.options import Options
+from bytesaw.storage.base import Reader
+
+BLANK = " \t\r\n\x1a\xa0"
+_DELIMITERS = ",;\t|"
+_SAMPLE = limits.MB
+
+
+class Unusable(Exception):
+    """The source as a whole cannot be read."""
+
+    def __init__(self, message: str, line: int = 1) -> None:
+        super().__init__(f"line {line:,}: {message}")
+
+
+class Shape(Struct, frozen=True, kw_only=True):
+    """Indexes are of a row's fields: those between delimiters, or for fixed width the layout's columns."""
+
+    delimiter: str | None
+    width: int
+    key: list[int]
+    columns: list[Column]  # what the pieces hold
+    fields: list[int]  # where each of those comes from
+    unnamed: list[int] = []  # fields that are left out because they have neither a name nor values
+    header: list[str] | None = None
+    header_start: int
+    start: int  # of the first row
+    line: int  # that row's line
+    skipped: int = 0  # records before it, apart from the header
+    buckets: int = 0
+
+
+def fields_of(text: str, delimiter: str) -> Iterator[list[str]]:
+    csv.field_size_limit(4 * limits.RECORD_BYTES)
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+
+
+def undecodable(encoding: str) -> str:
+    return f"this is not {encoding} text. Name the file's encoding with --encoding, such as cp1252 or utf-16."
+
+
+def find(source: Reader, options: Options, encoding: str) -> Shape:
+    sample = source.read(0, _SAMPLE)
+    final = len(sample) == source.size
+    if sample.startswith((b"\xff\xfe", b"\xfe\xff")) or re.match(rb"\0?(?:[^\0]\0){4}", sample):
+        name = "utf-16" if sample[0] > 0xFD else "utf-16-le" if sample[0] else "utf-16-be"
+        raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
+    if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise Unusable("this is a workbook or a zip archive, not text. Save it as CSV.")
+    text = sample.removeprefix(b"\xef\xbb\xbf")
+    if final and not text.strip():
+        raise Unusable("the file is empty.")
+    block = Block(len(sample) - len(text), text)
+    layout = options.layout
+    if layout and layout.is_fixed:
+        return _without_header(sample, block, options, None)
+
+    delimiters = options.delimiter or _DELIMITERS
+    if hint := re.match(rb'"?sep=([^"\r\n\x80-\xff])"?[,;\t|]*(?:\r\n?|\n)', text, re.IGNORECASE):
+        delimiters = options.delimiter or hint[1].decode()
+        block = Block(block.start + hint.end(), text[hint.end() :])
+    tables = {delimiter: list(_rows(block, delimiter, encoding, final)) for delimiter in delimiters}
+    if layout and not layout.header:
+        width = len(layout.columns)
+        best = max(tables, key=lambda delimiter: sum(len(row) == width for _, row in tables[delimiter]))
+        return _without_header(sample, block, options, best)
+    return _with_header(sample, tables, options, encoding)
+
+
+def _rows(block: Block, delimiter: str, encoding: str, final: bool) -> Iterator[tuple[Block, list[str]]]:
+    records = Boundaries(delimiter).records(block, final)
+    filled = (record for record in records if record.data.strip(b" \r\n" + delimiter.encode()))
+    for record in islice(filled, limits.TITLE_ROWS + 1):
+        if record.bad_quote is None:
+            cells = next(fields_of(record.data.decode(encoding, "replace"), delimiter))
+            yield record, [re.sub(r'\A"(.*)"\Z', r"\1", cell.strip(BLANK)) for cell in cells]
+
+
+def _without_header(sample: bytes, block: Block, options: Options, delimiter: str | None) -> Shape:
+    assert options.layout is not None
+    columns = options.layout.columns
+    skipped = list(islice(Boundaries(None).records(block), options.layout.skip_lines))
+    start = skipped[-1].end if skipped else block.start
+    kept = [index for index, column in enumerate(columns) if not column.omit]
+    return Shape(
+        delimiter=delimiter,
+        width=len(columns),
+        key=[_index([column.name for column in columns], name, 1) for name in options.by],
+        columns=[columns[index] for index in kept],
+        fields=kept,
+        header_start=start,
+        start=start,
+        line=count_lines(sample[:start]) + 1,
+        skipped=count_lines(sample[:start]),
+    )
+
+
+def _with_header(
+    sample: bytes, tables: dict[str, list[tuple[Block, list[str]]]], options: Options, encoding: str
+) -> Shape:
+    renamed = {c.name.casefold(): c.column or c.name for c in options.layout.columns} if options.layout else {}
+    by = [renamed.get(name.casefold(), name).strip() for name in options.by]
+    wanted = {name.casefold() for name in by}
+    candidates = [
+        (delimiter, record, cells)
+        for delimiter, rows in tables.items()
+        for record, cells in rows
+        if wanted <= {cell.casefold() for cell in cells}
+    ]
+    if not candidates:
+        raise Unusable(_no_header(sample, tables, by, encoding))
+    # A title may mention the key column, but the header names more.
+    delimiter, record, header = max(candidates, key=lambda found: (sum(map(bool, found[2])), -found[1].start))
+    line = count_lines(sample[: record.start]) + 1
+    try:
+        record.data.decode(encoding)
+    except UnicodeDecodeError:
+        raise Unusable(undecodable(encoding), line) from None
+    if len(header) > limits.COLUMNS:
+        raise Unusable(f"the header has more than the limit of {limits.COLUMNS:,} columns.", line)
+    for name, count in Counter(filter(None, header)).items():
+        if count > 1:
+            raise Unusable(f"the header has the column {name} more than once. Rename one of them.", line)
+
+    shape = Shape(
+        delimiter=delimiter,
+        width=len(header),
+        key=[_index(header, name, line) for name in by],
+        columns=[],
+        fields=[],
+        header=[name.casefold() for name in header],
+        header_start=record.start,
+        start=record.end,
+        line=count_lines(sample[: record.end]) + 1,
+        skipped=line - 1,
+    )
+    if options.layout:
+        columns = [column for column in options.layout.columns if not column.omit]
+        return replace(shape, columns=columns, fields=[_index(header, c.column or c.name, line) for c in columns])
+    return _every_column(shape, header, [cells for row, cells in tables[delimiter] if row.start > record.start])
+
+
+def _every_column(shape: Shape, header: list[str], rows: list[list[str]]) -> Shape:
+    """Spreadsheets leave columns with no name: empty ones at the edge, or an index, which is kept."""
+    used = [i for i, name in enumerate(header) if name or any(i < len(row) and row[i] for row in rows)]
+    taken = set(header)
+    columns = []
+    for index in used:
+        name = header[index] or f"column_{index + 1}"
+        while not header[index] and name in taken:
+            name += "_"
+        columns.append(Column(name))
+    return replace(shape, columns=columns, fields=used, unnamed=sorted(set(range(len(header))).difference(used)))
+
+
+def _index(names: list[str], name: str, line: int) -> int:
+    name = name.strip()
+    found = [index for index, known in enumerate(names) if known == name] or [
+        index for index, known in enumerate(names) if known.casefold() == name.casefold()
+    ]
+    if not found:
+        raise Unusable(f"the header has no column {name}.{suggestion(name, names)}", line)
+    if len(found) > 1:
+        raise Unusable(f"{name} could be any of {', '.join(names[i] for i in found)}. Spell it as one of them.", line)
+    return found[0]
+
+
+def _no_header(sample: bytes, tables: dict[str, list[tuple[Block, list[str]]]], by: list[str], encoding: str) -> str:
+    if not any(tables.values()):
+        return f"there is no header: no row with sound quotes ends in the first {_SAMPLE // limits.MB} MB."
+    cells = [cell for rows in tables.values() for _, row in rows[:5] for cell in row if len(cell) < 100]
+    if "\ufffd" in sample[: limits.KB].decode(encoding, "replace")[:-1]:
+        return undecodable(encoding)
+    # Only a near match is shown, since these rows may be data.
+    absent = next((name for name in by if name.casefold() not in map(str.casefold, cells)), by[0])
+    hint = suggestion(absent, cells, cutoff=0.7) or " Check --by, or name an unusual separator with --delimiter."
+    return f"none of the first rows is a header with {' and '.join(by)}.{hint}"

@@ -1,0 +1,70 @@
+"""A typed column's text to its plain spelling: JSON's for numbers and booleans, ISO's for dates.
+
+Text that does not fit raises ValueError, whose message says what was expected and never quotes it.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from functools import lru_cache, partial
+
+from bytesaw.jobs.partition.layout import Column
+
+_BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkeys(
+    ("false", "f", "no", "n", "0"), "false"
+)
+_LONGEST = 100
+
+
+def converter(column: Column, decimal_mark: str | None) -> Callable[[str], str]:
+    """Blank text stays empty, and becomes null."""
+    convert: Callable[[str], str] = _boolean
+    if column.type == "date":
+        convert = partial(_date, column.format)
+    elif column.type != "boolean":
+        convert = partial(_number, _number_pattern(decimal_mark), column, decimal_mark)
+    return lru_cache(maxsize=4096)(lambda text: convert(text.strip()) if text.strip() else "")
+
+
+def _number_pattern(mark: str | None) -> re.Pattern[str]:
+    # 1,234 is a thousand in one country and about one in the next, so groups need the mark to be named.
+    groups = {None: "", ".": ", '\xa0\u202f", ",": ". '\xa0\u202f"}[mark]
+    whole = f"[0-9]{{1,3}}(?:[{groups}][0-9]{{3}})+|[0-9]*" if groups else "[0-9]*"
+    point = re.escape(mark or ".")
+    return re.compile(f"([-+]?)(?={point}?[0-9])({whole})(?:{point}([0-9]*))?([Ee][-+]?[0-9]{{1,3}})?(-?)")
+
+
+def _number(pattern: re.Pattern[str], column: Column, mark: str | None, text: str) -> str:
+    found = len(text) <= _LONGEST and pattern.fullmatch(text)
+    if not found or (found[1] and found[5]):
+        hint = ". If it has commas or groups of digits, give the layout a `decimal_mark`" if mark is None else ""
+        raise ValueError(f"a number{hint}")
+    before, whole, fraction, exponent, after = found.groups("")
+    whole = re.sub("[^0-9]", "", whole)
+    if column.type == "integer":
+        if exponent or fraction.strip("0"):
+            raise ValueError("a whole number")
+        fraction = ""
+    elif column.decimals and found[3] is None:
+        digits = whole.zfill(column.decimals)
+        whole, fraction = digits[: -column.decimals], digits[-column.decimals :]
+    return f"{(before + after).strip('+')}{whole.lstrip('0') or '0'}{fraction and '.'}{fraction}{exponent}"
+
+
+def _boolean(text: str) -> str:
+    if text.lower() not in _BOOLEANS:
+        raise ValueError("true or false")
+    return _BOOLEANS[text.lower()]
+
+
+def _date(spelling: str | None, text: str) -> str:
+    # The year first is the only order that needs no telling.
+    for candidate in [spelling] if spelling else ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", *["%Y%m%d"] * (len(text) == 8)):
+        try:
+            moment = datetime.strptime(text, candidate)
+        except (ValueError, re.error):
+            continue
+        return moment.isoformat() if re.search("%[HIMSX]", candidate) else moment.date().isoformat()
+    raise ValueError(
+        f"a date like {spelling}" if spelling else "a date with the year first. Give the column a `format`"
+    )
