@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+
+from msgspec import Raw
+
+from bytesaw.document import Document, ReadFile
+from bytesaw.events import Event
+from bytesaw.jobs import flat_files
+from bytesaw.jobs.base import Context, Job, Output, Scanner, Sealed
+from bytesaw.jobs.split import pieces
+from bytesaw.jobs.split.options import Options
+from bytesaw.jobs.split.plan import Work
+from bytesaw.jobs.split.scanner import SplitScanner
+from bytesaw.records import Manifest, Range, decode
+
+
+class SplitJob(Job[Options]):
+    options = Options
+    media_type = "text/plain"
+    decodes = False
+
+    def configure(self, route: Document, settings: Document, read: ReadFile) -> Options:
+        return route.convert(Options)
+
+    def name_template(self, options: Options) -> str:
+        return options.name
+
+    def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
+        return SplitScanner(context, checkpoint)
+
+    def process(self, context: Context[Options], work: Range, output: Output) -> None:
+        pieces.process(context, decode(work.detail, Work), output)
+
+    def piece_media_type(self, options: Options) -> str:
+        return self.media_type
+
+    def events(self, sealed: Sealed) -> Iterator[Event]:
+        return flat_files.events(sealed, self.media_type)
+
+    def summary(self, manifest: Manifest) -> list[str]:
+        return flat_files.summary(manifest)
+
+
+JOB = SplitJob()

@@ -1,0 +1,64 @@
+"""The split job's options, which the command line and a route give alike."""
+
+import re
+import string
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from bytesaw import limits, names
+from bytesaw.errors import UsageError
+
+DEFAULT_NAME = "{source}_{number}"
+
+LineEnd = Literal["lf", "cr", "nel", "any"]
+Types = str | list[str]  # text is a list with commas
+Length = Annotated[int, Meta(ge=1, le=limits.RECORD_BYTES)]
+
+
+class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    records: Annotated[int, Meta(ge=1)]
+    preserve: Types = []
+    omit: Types = []
+    group: Types = []
+    type_at: Length = 1
+    record_length: Length | None = None
+    line_end: LineEnd | None = None
+    max_bytes: str | None = None
+    header: Annotated[int, Meta(ge=0, le=limits.TITLE_ROWS)] = 0
+    name: str = DEFAULT_NAME
+
+    def __post_init__(self) -> None:
+        _check_name(self.name)
+        if self.preserve and self.omit:
+            raise UsageError("Choose either preserve or omit.")
+        if self.record_length and self.line_end:
+            raise UsageError("Choose either a record length or a line end.")
+        every = [*listed(self.preserve), *listed(self.omit), *listed(self.group)]
+        if not all(every):
+            raise UsageError("A record type is empty. List them like this: AUD,HDR.")
+        if self.type_at > 1 and not every:
+            raise UsageError("The type's position needs types to look for. Give preserve, omit or group.")
+        if self.max_bytes is not None:
+            byte_cap(self.max_bytes)
+
+
+def listed(types: Types) -> list[str]:
+    return re.split(", *", types) if isinstance(types, str) else types
+
+
+def byte_cap(text: str) -> int:
+    """MB is a million, so that a piece fits whichever of the two sizes its receiver means."""
+    found = re.fullmatch(r"([0-9]{1,18}) ?(?:([KMG])(I?))?B?", text.upper())
+    if not found or not int(found[1]):
+        raise UsageError(f"The byte cap {text!r} is not a positive size, such as 4096, 10MB or 10MiB.")
+    scale: int = (1024 if found[3] else 1000) ** " KMG".index(found[2] or " ")
+    return int(found[1]) * scale
+
+
+def _check_name(template: str) -> None:
+    names.check_template(template, {"number": 1}, needs="number")
+    for _, field, form, conversion in string.Formatter().parse(template):
+        # Other formats can give two numbers one name.
+        if field == "number" and (conversion or not re.fullmatch("(0>?[0-9]{1,2})?d?", form or "")):
+            raise UsageError(f"The name {template!r} may only pad the number with zeros, as in {{number:04}}.")

@@ -1,0 +1,147 @@
+"""The scan: counts the records, has the cutter end the pieces, and gathers whole pieces into ranges."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Raw, Struct, field
+
+from bytesaw import limits
+from bytesaw.jobs.base import Context, Scanner
+from bytesaw.jobs.split.cutter import Cutter, Mark, Marks
+from bytesaw.jobs.split.dialect import Dialect, Refused, settle
+from bytesaw.jobs.split.framing import Framer
+from bytesaw.jobs.split.options import Options
+from bytesaw.jobs.split.plan import Span, Work
+from bytesaw.jobs.split.selection import Filter, Matcher
+from bytesaw.records import NOTHING, Findings, Range, decode, encode
+
+_LONG_FOR_ONE_RECORD = 256
+
+
+class _State(Struct):
+    dialect: Dialect
+    header_end: int
+    marks: Marks
+    findings: Findings = field(default_factory=Findings)  # these go with the last range
+    spans: list[Span] = []
+    range_start: int = 0
+    ranges: int = 0
+    pieces: int = 0
+    grouped: bool = False
+
+
+class SplitScanner(Scanner):
+    def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
+        self._context = context
+        self._size = context.source.size
+        self._done = False
+        self._refusal: Refused | None = None
+        try:
+            self._state = state = decode(checkpoint, _State) if checkpoint else _begin(context)
+        except Refused as refusal:
+            self._state = state = _State(Dialect(context.encoding), 0, Marks(Mark(0), Mark(0), Mark(0)))
+            self._refusal = refusal
+            return
+        options = context.options
+        self._framer = Framer(context, state.dialect)
+        self._filter = Filter(options, state.dialect)
+        self._opens_group = Matcher(options.group, options, state.dialect) if options.group else None
+        self._cutter = Cutter(options, state.header_end, state.marks, state.findings)
+
+    @property
+    def offset(self) -> int:
+        return self._state.marks.here.offset
+
+    @property
+    def done(self) -> bool:
+        return self._done
+
+    def checkpoint(self) -> Raw:
+        return Raw(encode(self._state))
+
+    def step(self) -> list[Range]:
+        if self._refusal:
+            return [self._give_up(self._refusal)]
+        ranges: list[Range] = []
+        try:
+            for work in self._read() if self.offset < self._size else self._finish():
+                ranges.append(work)
+        except Refused as refusal:
+            ranges.append(self._give_up(refusal))
+        return ranges
+
+    def _read(self) -> Iterator[Range]:
+        state = self._state
+        batch = self._framer.batch(self.offset, self._size)
+        for byte in self._framer.strays(batch):
+            message = "A record holds a line end of another kind. If that should end it, pass --line-end any"
+            state.findings.warn("MIXED_LINE_ENDS", message, byte)
+        opens_group = self._opens_group(batch) if self._opens_group else None
+        state.grouped = state.grouped or any(opens_group or ())
+        return self._gather(self._cutter.add(batch, self._filter(batch), opens_group))
+
+    def _finish(self) -> Iterator[Range]:
+        state, total = self._state, self._state.marks.here
+        yield from self._gather(self._cutter.finish())
+        if not total.kept:
+            state.findings.count(read=total.read, filtered=total.read)
+        for code, message in self._doubts(total):
+            state.findings.warn(code, message, state.header_end)
+        self._done = True
+        yield self._close(self._size)
+
+    def _doubts(self, total: Mark) -> Iterator[tuple[str, str]]:
+        """Results that are more likely a wrong option than what was wanted."""
+        options = self._context.options
+        check = "Check the types' spelling and letter case, --type-at and --encoding"
+        if not total.read:
+            yield "NO_RECORDS", "The source has no records, so there is no piece"
+            return
+        if not total.kept:
+            yield "NOTHING_KEPT", f"No record was kept, so there is no piece. {check}"
+        if options.omit and total.kept == total.read:
+            yield "NOTHING_OMITTED", f"No record has a type to omit. {check}"
+        if options.group and not self._state.grouped:
+            yield "NO_GROUP", f"No record starts a group, so all are in one. {check}"
+        if total.read == 1 and self._size > _LONG_FOR_ONE_RECORD and not (options.record_length or options.header):
+            yield "ONE_RECORD", "The whole source is one record. If it has more, pass --record-length or --encoding"
+
+    def _gather(self, spans: Iterable[Span]) -> Iterator[Range]:
+        state = self._state
+        for span in spans:
+            if state.spans and self._context.is_full(span.start - state.range_start, len(state.spans), state.ranges):
+                yield self._close(span.start)
+            state.spans.append(span)
+
+    def _close(self, end: int) -> Range:
+        state = self._state
+        work = Work(state.dialect, state.header_end, state.pieces + 1, state.spans)
+        findings = Findings()
+        findings.count(read=sum(span.read for span in state.spans), pieces=len(state.spans))
+        if end == self._size:
+            findings.add(state.findings)
+        closed = Range(state.range_start, end, Raw(encode(work)) if state.spans else NOTHING, findings)
+        state.pieces += len(state.spans)
+        state.range_start, state.ranges, state.spans = end, state.ranges + 1, []
+        return closed
+
+    def _give_up(self, refusal: Refused) -> Range:
+        """A fault holds back every piece, so there is no reason to read on."""
+        state = self._state
+        unplanned = state.marks.here.read - state.marks.piece.read
+        findings = Findings()
+        findings.count(read=sum(span.read for span in state.spans) + unplanned)
+        findings.fault(refusal.fault)
+        self._done = True
+        return Range(state.range_start, self._size, findings=findings)
+
+
+def _begin(context: Context[Options]) -> _State:
+    dialect, size = settle(context.source, context.encoding, context.options), context.source.size
+    framer = Framer(context, dialect)
+    end = size if size == dialect.first else 0  # a BOM alone is no record
+    for _ in range(context.options.header):
+        if end < size:
+            end = framer.one(end, size).end
+    if end > limits.RECORD_BYTES:
+        raise Refused(f"the header is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB. Lower --header.")
+    return _State(dialect, end, Marks(Mark(end), Mark(end), Mark(end)))
