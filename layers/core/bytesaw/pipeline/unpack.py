@@ -25,9 +25,11 @@ def unpack(store: Store, run: Run) -> tuple[Source, str]:
     """The source that the scan should read, and its encoding."""
     source, encoding = run.source, run.task.encoding
     rest = storage.stream(source)
-    first = next(rest, b"")
+    first = b""
+    while len(first) < len(_GZIP) and (more := next(rest, None)) is not None:
+        first += more
     chunks: Iterable[bytes] = chain([first], rest)
-    compressed = first.startswith(_GZIP)
+    compressed = _is_gzip(source.name, first)
     converted = jobs.get(run.task.job).decodes and not _keeps_ascii(encoding)
     if not compressed and not converted and storage.is_seekable(source):
         return source, encoding
@@ -38,6 +40,12 @@ def unpack(store: Store, run: Run) -> tuple[Source, str]:
     key = layout.plain_copy(run.id)
     store.write(key, chunks)
     return storage.find_source(store.url(key)), encoding
+
+
+def _is_gzip(name: str, start: bytes) -> bool:
+    """The content decides. But what is named .gz and all but starts as gzip is a damaged one, not plain text."""
+    wrong = sum(found != wanted for found, wanted in zip(start, _GZIP, strict=False))
+    return start.startswith(_GZIP) or (name.lower().endswith(".gz") and wrong <= (len(start) >= len(_GZIP)))
 
 
 def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
