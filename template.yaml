@@ -321,6 +321,21 @@ Resources:
               Action: [s3:PutObject, s3:AbortMultipartUpload]
               Resource: !Sub ${OutputBucket.Arn}/runs/*
 
+  MergeFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/merge
+      EphemeralStorage: {Size: 10240} # a bucket that is too large for memory waits in /tmp
+      Policies:
+        - !Ref ReadRecords
+        - !Ref WriteRecords
+        - !Ref WriteScratch
+        - Statement:
+            - Effect: Allow
+              Action: [s3:PutObject, s3:AbortMultipartUpload]
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
+
   SealFunction:
     Type: AWS::Serverless::Function
     Metadata: {SkipBuild: true}
@@ -330,6 +345,32 @@ Resources:
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch
+
+  DeliverFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/deliver
+      Environment:
+        Variables:
+          # The SSH library asks for a local user and a home folder, and Lambda sets neither.
+          LOGNAME: bytesaw
+          HOME: /nonexistent
+      Policies:
+        - !Ref ReadRecords
+        - !Ref WriteRecords
+        - !Ref WriteScratch
+        - !Ref SendEvents
+        - Statement:
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
+            - Effect: Allow
+              Action: [s3:PutObject, s3:AbortMultipartUpload, s3:DeleteObject]
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/series/*
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/sftp/*
 
   PublishFunction:
     Type: AWS::Serverless::Function
@@ -391,7 +432,9 @@ Resources:
         OutputBucket: !Ref OutputBucket
         ScanFunction: !GetAtt ScanFunction.Arn
         ProcessFunction: !GetAtt ProcessFunction.Arn
+        MergeFunction: !GetAtt MergeFunction.Arn
         SealFunction: !GetAtt SealFunction.Arn
+        DeliverFunction: !GetAtt DeliverFunction.Arn
         PublishFunction: !GetAtt PublishFunction.Arn
         FinishFunction: !GetAtt FinishFunction.Arn
       Tracing: {Enabled: true}
@@ -402,7 +445,9 @@ Resources:
               Resource:
                 - !GetAtt ScanFunction.Arn
                 - !GetAtt ProcessFunction.Arn
+                - !GetAtt MergeFunction.Arn
                 - !GetAtt SealFunction.Arn
+                - !GetAtt DeliverFunction.Arn
                 - !GetAtt PublishFunction.Arn
                 - !GetAtt FinishFunction.Arn
             - Effect: Allow

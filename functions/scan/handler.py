@@ -4,7 +4,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from bytesaw.aws.states import RunState, step
 from bytesaw.events import Json
-from bytesaw.pipeline import layout, steps
+from bytesaw.pipeline import layout, runs, steps
 from bytesaw.storage.s3 import S3Store
 
 # Enough to finish a block and write the checkpoint, even when S3 is slow.
@@ -14,4 +14,10 @@ RESERVE_MILLISECONDS = 120_000
 @step(RunState)
 def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
     done = steps.scan(store, state.run_id, lambda: context.get_remaining_time_in_millis() < RESERVE_MILLISECONDS)
-    return {"runId": state.run_id, "done": done, "itemsKey": layout.items(state.run_id, "process")}
+    return {
+        "runId": state.run_id,
+        "done": done,
+        "itemsKey": layout.items(state.run_id, "process"),
+        "merging": done and runs.load_plan(store, state.run_id).buckets > 0,
+        "bucketsKey": layout.items(state.run_id, "merge"),
+    }

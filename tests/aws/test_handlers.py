@@ -11,7 +11,7 @@ from scripts import emulator, seed
 from tests.aws.cloud import sample_event
 from tests.aws.inventory import error_of, inventory, kinds
 
-STEPS = ["scan", "process", "seal", "publish", "finish"]
+STEPS = ["scan", "process", "merge", "seal", "deliver", "publish", "finish"]
 
 
 def test_every_sample_event_runs_through_its_handler(cloud):

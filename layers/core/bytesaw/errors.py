@@ -10,3 +10,7 @@ class UsageError(Exception):
 
 class SourceError(Exception):
     """The source changed, vanished or could not be fetched."""
+
+
+class Unreachable(Exception):
+    """No more can be sent to a destination in this attempt."""

@@ -39,6 +39,9 @@ STRAY_TEXT_BYTES = 1 * MB
 LOOP_DEPTH = 20
 GUIDE_NODES = 50_000
 
+# Delivery
+SFTP_CONNECTIONS = 16
+
 # EventBridge. Most Regions take 1 MB a request, but not all.
 PUT_EVENTS_ENTRIES = 10
 PUT_EVENTS_BYTES = 256_000

@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from bytesaw import limits
 
@@ -36,6 +36,21 @@ class Source(Struct, frozen=True):
     sequencer: str | None = None
 
 
+class Destination(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """An SFTP folder for the pieces. `password`, `private_key` and `passphrase` say where a secret is."""
+
+    url: str
+    id: str | None = None
+    host_key: str | tuple[str, ...] = ()
+    password: str | None = None
+    private_key: str | None = None
+    passphrase: str | None = None
+    connections: Annotated[int, Meta(ge=1, le=limits.SFTP_CONNECTIONS)] = 2
+    done_file: str | None = None
+    direct: bool = False
+    overwrite: bool = False
+
+
 class Task(Struct, frozen=True, kw_only=True):
     """What to do with a source. It stands alone: guides and layouts are inside `options`."""
 
@@ -46,6 +61,7 @@ class Task(Struct, frozen=True, kw_only=True):
     range_size: int | None = None
     event_source: str = "bytesaw"
     overwrite: bool = False
+    deliver: Destination | None = None
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -206,6 +222,19 @@ class Manifest(Struct, frozen=True, kw_only=True):
     totals: Totals
     output_bytes: int
     receipts: list[Entry]
+
+
+class Delivery(Struct, kw_only=True):
+    """How far one attempt's delivery has got. The counts are of files."""
+
+    version: Literal[1] = 1
+    pages: int = 0  # of the ledger, dealt with
+    files: int = 0
+    delivered: int = 0
+    sent: int = 0  # of those, by this attempt
+    taken: int = 0  # of those, by the server before they were renamed
+    stopped: str | None = None  # why no more was tried
+    findings: Findings = msgspec.field(default_factory=Findings)
 
 
 class Outcome(Struct, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """bytesaw.yaml: routes from key patterns to jobs. Each job reads its own part."""
 
 import codecs
+import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,9 +10,11 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Raw, Struct
 
 from bytesaw import jobs
+from bytesaw.delivery.destination import checked
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
-from bytesaw.records import Task, encode
+from bytesaw.records import Destination, Task, encode
+from bytesaw.storage import sftp_url
 
 _EVERYTHING_IS_X12 = "[{match: '*', job: fragment}]"
 
@@ -27,6 +30,7 @@ class _Route(Struct, frozen=True):
     job: str
     encoding: str = "utf-8"
     range_size: Annotated[int, Meta(gt=0)] | None = None
+    deliver: str | Destination | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Settings:
             if route.takes(key):
                 return route.task
         patterns = ", ".join(pattern for route in self.routes for pattern in route.patterns)
+        key = re.sub(r"://.*@", "://", key)  # a URL may hold a password
         raise UsageError(f"No route in {self.name} takes {key}. The patterns are: {patterns}.")
 
 
@@ -88,8 +93,19 @@ def _route(document: Document, settings: Document, file: _File, read: ReadFile) 
             encoding=encoding_name(route.encoding),
             range_size=route.range_size,
             event_source=file.event_source,
+            deliver=_destination(route.deliver, document.at("deliver")),
         )
     return Route((route.match,) if isinstance(route.match, str) else tuple(route.match), task)
+
+
+def _destination(given: str | Destination | None, document: Document) -> Destination | None:
+    if given is None:
+        return None
+    destination = Destination(url=given) if isinstance(given, str) else given
+    if sftp_url.has_password(destination.url):
+        raise document.error("settings hold no password. Take it out of the URL, and say where it is with `password`.")
+    with document.blamed():
+        return checked(destination)
 
 
 def encoding_name(name: str) -> str:

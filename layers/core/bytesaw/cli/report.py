@@ -8,8 +8,9 @@ from contextlib import contextmanager
 import click
 
 from bytesaw import jobs
+from bytesaw.pipeline.deliver import target_of
 from bytesaw.pipeline.local import Progress, Result
-from bytesaw.records import Fault, WarningCount
+from bytesaw.records import Delivery, Fault, WarningCount
 
 _SHOWN = 10
 
@@ -47,6 +48,19 @@ def show(result: Result, dest: str, seconds: float) -> None:
     elif manifest.output_bytes:
         sizes = f"{size(manifest.run.source.size)} became {size(manifest.output_bytes)}"
         click.echo(f"{sizes} in {printable(dest)}, in {seconds:.1f} s.")
+    if result.delivery:
+        _show_delivery(name, result.delivery, target_of(result.run).url())
+
+
+def _show_delivery(name: str, delivery: Delivery, url: str) -> None:
+    if delivery.taken:
+        taken = f"the server took {delivery.taken:,} file(s) under their temporary names. --direct uses their own"
+        _complain(name, f"warning: {taken}.", "yellow")
+    earlier = delivery.delivered - delivery.sent
+    note = f", {earlier:,} of them earlier" if earlier else ""
+    click.echo(printable(f"Delivered: {delivery.delivered:,} of {delivery.files:,} file(s) to {url}{note}."))
+    if delivery.findings.fault_count:
+        click.echo("Run the same command again to send only what is missing.")
 
 
 def show_warnings(name: str, warnings: list[WarningCount]) -> None:

@@ -13,12 +13,13 @@ import click
 from msgspec import Raw
 from msgspec.structs import replace
 
-from bytesaw import settings, storage
+from bytesaw import limits, settings, storage
 from bytesaw.cli import report
+from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
 from bytesaw.pipeline import local, workers
-from bytesaw.records import Task, encode
+from bytesaw.records import Destination, Task, encode
 
 
 def _byte_count(text: str) -> int:
@@ -31,10 +32,19 @@ def _byte_count(text: str) -> int:
 def shared_options() -> list[click.Parameter]:
     return [
         click.Option(["--encoding"], metavar="NAME", help="The source's encoding.  [default: utf-8]"),
-        click.Option(["--overwrite"], is_flag=True, help="Replace an earlier run's pieces."),
+        click.Option(["--overwrite"], is_flag=True, help="Replace an earlier run's pieces, on SFTP too."),
         click.Option(["--events"], type=click.Path(dir_okay=False), help="Write the run's events here, one a line."),
         click.Option(["--workers"], type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core]"),
         click.Option(["--range-size"], type=_byte_count, metavar="BYTES", help="Bytes of source in a work item."),
+        click.Option(["--deliver"], metavar="URL", help="Also send the pieces to sftp://user@host/folder/{run}."),
+        click.Option(["--done-file"], metavar="NAME", help="Deliver this empty file last, once every piece is there."),
+        click.Option(["--direct"], is_flag=True, help="Deliver with no rename, for servers that allow none."),
+        click.Option(
+            ["--connections"],
+            type=click.IntRange(1, limits.SFTP_CONNECTIONS),
+            metavar="N",
+            help="The most SFTP connections at once.  [default: 2]",
+        ),
     ]
 
 
@@ -47,6 +57,10 @@ class Invocation:
     events: str | None = None
     workers: int | None = None
     range_size: int | None = None
+    deliver: str | None = None
+    done_file: str | None = None
+    direct: bool = False
+    connections: int | None = None
 
     def run(self, task: Task) -> local.Result:
         task = replace(
@@ -54,6 +68,7 @@ class Invocation:
             encoding=settings.encoding_name(self.encoding or task.encoding),
             range_size=self.range_size or task.range_size,
             overwrite=self.overwrite,
+            deliver=self._destination(task.deliver),
         )
         source = storage.find_source(self.source)
         if self.events and Path(self.events).resolve().as_uri() == source.url:
@@ -67,6 +82,14 @@ class Invocation:
         if result.outcome.failed:
             raise click.exceptions.Exit(1)
         return result
+
+    def _destination(self, routed: Destination | None) -> Destination | None:
+        """--deliver replaces all of a route's destination, so that its secrets never go to another server."""
+        destination = routed if self.deliver is None else Destination(url=self.deliver)
+        given = {name: value for name in ("done_file", "direct", "connections") if (value := getattr(self, name))}
+        if destination is None and given:
+            raise UsageError(f"--{min(given).replace('_', '-')} needs --deliver.")
+        return destination and checked(replace(destination, **given))
 
 
 def job_command(job: str) -> click.Command:

@@ -38,6 +38,14 @@ def outcome(run_id: str, attempt: int) -> str:
     return f"{records(run_id)}attempts/{attempt:04}.json"
 
 
+def ledger(run_id: str, destination_id: str) -> str:
+    return f"{records(run_id)}ledgers/{destination_id}/"
+
+
+def delivery(run_id: str, attempt: int) -> str:
+    return f"{records(run_id)}deliveries/{attempt:04}.json"
+
+
 def listing(run: Run) -> str:
     """One empty object per run, named so that the newest sorts first."""
     return f"{INDEX}{run.started_at.translate(_NINES_COMPLEMENT)}-{run.id}"
@@ -53,6 +61,10 @@ def scratch(run_id: str) -> str:
 
 def checkpoint(run_id: str) -> str:
     return f"{scratch(run_id)}checkpoint.json"
+
+
+def delivery_checkpoint(run_id: str, attempt: int) -> str:
+    return f"{scratch(run_id)}delivery-{attempt:04}.json"
 
 
 def plain_copy(run_id: str) -> str:

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec.structs import replace
+
 from bytesaw import jobs
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Send
 from bytesaw.pipeline import layout, runs, steps, workers
+from bytesaw.pipeline.deliver import is_owed, ledger_of
 from bytesaw.pipeline.place import forget, place
-from bytesaw.records import Manifest, Outcome, Run, Source, Task
+from bytesaw.records import Delivery, Manifest, Outcome, Run, Source, Task
 from bytesaw.storage.base import Store
 
 Progress = Callable[[str, int, int], None]  # step, done, total
@@ -21,6 +24,7 @@ class Result:
     outcome: Outcome
     manifest: Manifest | None = None  # None if no piece was put in place
     repeated: bool = False
+    delivery: Delivery | None = None
 
 
 def run(
@@ -35,10 +39,12 @@ def run(
     run = steps.start(store, source, task)
     placed = store.size(layout.placed(run.id)) is not None
     repeated = placed and not task.overwrite and store.size(layout.manifest(run.id)) is not None
-    if not repeated:
+    if task.overwrite and task.deliver:
+        _forget_finished_delivery(store, replace(run, task=task))
+    if not repeated or _has_more_to_do(store, replace(run, task=task)):
         run = runs.next_attempt(store, run, task)
-        if placed:
-            _discard_work(store, run.id)
+    if placed and not repeated:
+        _discard_work(store, run.id)
     try:
         manifest = _cut(store, run, worker_count, progress)
     except UsageError:
@@ -54,7 +60,25 @@ def run(
     store.clear(layout.scratch(run.id))
     for sealed in runs.load_sealed(store, manifest) if send else ():
         announce(jobs.get(task.job).events(sealed))
-    return Result(run, steps.finish(store, run.id, announce), manifest, repeated)
+    run, delivery = replace(run, task=task), None
+    if task.deliver:
+        delivery = steps.deliver(store, run, announce, progress=partial(progress, "Delivering"))
+    return Result(run, steps.finish(store, run.id, announce), manifest, repeated, delivery)
+
+
+def _has_more_to_do(store: Store, run: Run) -> bool:
+    """Whether a run whose pieces are in place needs an attempt: to deliver, or to outdo one that failed to."""
+    outcome = runs.load_outcome(store, run)
+    if outcome is None or outcome.fault_count != runs.load_manifest(store, run.id).findings.fault_count:
+        return True
+    return is_owed(store, run)
+
+
+def _forget_finished_delivery(store: Store, run: Run) -> None:
+    """--overwrite sends a finished delivery again. One that failed or was killed goes on, and sends nothing twice."""
+    outcome = runs.load_outcome(store, run)
+    if outcome and not outcome.failed and not is_owed(store, run):
+        ledger_of(store, run).reset()
 
 
 def _cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manifest:

@@ -18,7 +18,7 @@ def place(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
     run = manifest.run
     if store.size(layout.placed(run.id)) is not None:
         return None
-    series = layout.series(_series_id(run))
+    series = layout.series(series_id(run))
     earlier = [key.removeprefix(series) for key in store.keys(series) if key != series + run.id]
     # A run with faults may lack pieces that it should have had, so it retires nothing.
     retires = overwrite and not manifest.findings.fault_count
@@ -56,7 +56,7 @@ def has_content(store: Store, key: str, piece: Piece) -> bool:
     return crc32 == piece.crc32
 
 
-def _series_id(run: Run) -> str:
+def series_id(run: Run) -> str:
     job = jobs.get(run.task.job)
     template = job.name_template(decode(run.task.options, job.options))
     used = {field: value for field, value in run_fields(run).items() if field in names.fields(template)}

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec import Raw, to_builtins
 
-from bytesaw import ids, jobs
+from bytesaw import ids, jobs, limits
 from bytesaw.events import Event, Send, artifact, now
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, decode, encode
+from bytesaw.records import Delivery, Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, decode, encode
 from bytesaw.storage.base import Store
 
 _NO_TOTALS = Totals(Tally(0, 0), Tally(0, 0))
@@ -28,8 +28,12 @@ def finish(store: Store, run_id: str, send: Send) -> Outcome:
     """End the attempt after everything has been published."""
     run = runs.load_run(store, run_id)
     manifest = runs.load_manifest(store, run_id)
-    findings = manifest.findings
-    return _end(store, run, send, findings.faults, findings.fault_count, manifest.totals, sealed=True)
+    faults, count = manifest.findings.faults, manifest.findings.fault_count
+    if run.task.deliver:
+        undelivered = decode(store.read(layout.delivery(run_id, run.attempt)), Delivery).findings
+        # Listed first: the input's faults are in the manifest too.
+        faults, count = (undelivered.faults + faults)[: limits.LISTED_FAULTS], count + undelivered.fault_count
+    return _end(store, run, send, faults, count, manifest.totals, sealed=True)
 
 
 def fail(store: Store, run_id: str, message: str, send: Send, code: str = "UNKNOWN_ERROR") -> Outcome:

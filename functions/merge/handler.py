@@ -1,0 +1,14 @@
+"""Turns one bucket of what the ranges spilled into pieces and a receipt."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from bytesaw.aws.states import ItemState, step
+from bytesaw.events import Json
+from bytesaw.pipeline import steps
+from bytesaw.storage.s3 import S3Store
+
+
+@step(ItemState)
+def handler(store: S3Store, state: ItemState, context: LambdaContext) -> Json:
+    steps.merge(store, state.run_id, state.item)
+    return {}

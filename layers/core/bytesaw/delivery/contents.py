@@ -1,0 +1,69 @@
+"""A piece's bytes from the store, checked against its receipt before any of them is sent."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from bytesaw import limits
+from bytesaw.records import Piece
+from bytesaw.storage.base import Store
+
+T = TypeVar("T")
+
+_SMALL = 256 * limits.KB  # read once, and held
+_LARGE_AT_ONCE = 4
+
+
+class Damaged(Exception):
+    """The store does not hold the piece that the receipt lists."""
+
+
+class Contents:
+    def __init__(self, store: Store, prefix: str) -> None:
+        self._store = store
+        self._prefix = prefix
+        self._slow = "://" in store.location
+        self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
+
+    @asynccontextmanager
+    async def open(self, piece: Piece, heard: Callable[[], None]) -> AsyncIterator[AsyncIterator[bytes]]:
+        """`heard` is called as a large piece is checked, so that the wait is not blamed on the server."""
+        if piece.size <= _SMALL:
+            yield _once(await self._call(lambda: b"".join(self._checked(piece))))
+            return
+        async with self._large:
+            async for _ in self._stream(piece):
+                heard()
+            yield self._stream(piece)
+
+    async def _stream(self, piece: Piece) -> AsyncIterator[bytes]:
+        chunks = self._checked(piece)
+        while chunk := await self._call(lambda: next(chunks, b"")):
+            yield chunk
+
+    async def _call(self, read: Callable[[], T]) -> T:
+        # A thread hides S3's latency, but costs more than reading a small local file.
+        return await asyncio.to_thread(read) if self._slow else read()
+
+    def _checked(self, piece: Piece) -> Iterator[bytes]:
+        if piece.role == "other":  # a done file, which is empty and in no store
+            return
+        size = crc32 = 0
+        try:
+            for chunk in self._store.chunks(self._prefix + piece.name):
+                size += len(chunk)
+                if size > piece.size:
+                    break
+                crc32 = zlib.crc32(chunk, crc32)
+                yield chunk
+        except FileNotFoundError:
+            raise Damaged("is no longer where the run wrote it") from None
+        if (size, crc32) != (piece.size, piece.crc32):
+            raise Damaged("has changed since the run wrote it")
+
+
+async def _once(data: bytes) -> AsyncIterator[bytes]:
+    if data:
+        yield data

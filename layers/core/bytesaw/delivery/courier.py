@@ -1,0 +1,80 @@
+"""The server as a step sees it: plain calls over one pool of connections. They raise `Unreachable`."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from asyncssh import SFTPClient
+
+from bytesaw import secrets
+from bytesaw.delivery import remote
+from bytesaw.delivery.batch import CLASH_REMEDY, Batch, Shipment
+from bytesaw.delivery.contents import Contents
+from bytesaw.delivery.destination import Target, host_keys
+from bytesaw.delivery.ledger import Page
+from bytesaw.delivery.pool import Pool
+from bytesaw.errors import Unreachable
+from bytesaw.records import Destination, Piece, Run
+from bytesaw.storage import ssh
+from bytesaw.storage.base import Store
+
+
+@dataclass(frozen=True)
+class Courier:
+    _runner: asyncio.Runner
+    _shipment: Shipment
+
+    def send(self, pieces: list[Piece], page: Page, save: Callable[[], None]) -> dict[str, str]:
+        """Send what the page lacks, and give the problems by name."""
+        batch = Batch(self._shipment, page, save)
+        self._runner.run(batch.send(pieces))
+        return batch.problems
+
+    def clear_done_file(self, name: str) -> None:
+        """Another run's done file would vouch for this one's pieces before they are all there."""
+        target = self._shipment.target
+
+        async def clear(sftp: SFTPClient, path: str) -> None:
+            if self._shipment.overwrite:
+                await remote.refusal(sftp.remove(path))
+            if await remote.exists(sftp, path):
+                raise Unreachable(f"The done file {target.url(name)} is already there. {CLASH_REMEDY}")
+
+        self._runner.run(self._shipment.pool.each([target.path(name)], clear))
+
+    def retire(self, pieces: Iterable[Piece]) -> list[str]:
+        """Remove an earlier run's pieces, if they are still as it sent them. Gives the problems."""
+        target, problems = self._shipment.target, []
+
+        async def remove(sftp: SFTPClient, piece: Piece) -> None:
+            path = target.path(piece.name)
+            if await remote.exists(sftp, path) and (error := await remote.refusal(remote.retire(sftp, path, piece))):
+                problem = f"{target.url(piece.name)} is left from an earlier run, and would pass for part of this one"
+                problems.append(f"{problem}. Removing it failed: {ssh.reason(error)}.")
+
+        self._runner.run(self._shipment.pool.each(pieces, remove))
+        return problems
+
+
+@contextmanager
+def hired(store: Store, run: Run, target: Target, out_of_time: Callable[[], bool]) -> Iterator[Courier]:
+    destination = run.task.deliver
+    assert destination is not None
+    pool = Pool(_login(destination, target), destination.connections)
+    contents = Contents(store, run.prefix or "")
+    overwrite = run.task.overwrite or destination.overwrite
+    with asyncio.Runner() as runner:
+        try:
+            yield Courier(runner, Shipment(run.id, target, pool, contents, overwrite, destination.direct, out_of_time))
+        finally:
+            runner.run(pool.close())
+
+
+def _login(destination: Destination, target: Target) -> ssh.Login:
+    references = destination.password, destination.private_key, destination.passphrase
+    try:
+        password, private_key, passphrase = (reference and secrets.fetch(reference) for reference in references)
+    except secrets.SecretError as error:
+        raise Unreachable(str(error)) from None
+    return ssh.Login(target.account, host_keys(destination), password, private_key, passphrase)

@@ -1,0 +1,53 @@
+"""sftp://user@host:port/path. A password typed in one stays in this process, and is in no URL that is given out."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import quote, unquote
+
+from bytesaw.errors import UsageError
+
+_URL = re.compile(
+    r"sftp://(?:(?P<user>[^:/]*)(?::(?P<password>[^/]*))?@)?"
+    r"(?P<host>\w[\w.-]*|\[[0-9A-Fa-f:.]+\])(?::(?P<port>[0-9]{1,5}))?(?P<path>/.*)?"
+)
+
+
+@dataclass(frozen=True)
+class Account:
+    """What is None is left to ~/.ssh/config, and then to ssh's defaults."""
+
+    user: str | None
+    host: str
+    port: int | None
+
+    def __str__(self) -> str:
+        user = f"{quote(self.user, safe='')}@" if self.user else ""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"sftp://{user}{host}{f':{self.port}' if self.port else ''}"
+
+    def url(self, path: str) -> str:
+        return str(self) + quote(path if path.startswith("/") else f"/~/{path}", safe="/{}")
+
+
+typed_passwords: dict[Account, str] = {}
+
+
+def has_password(url: str) -> bool:
+    return bool((found := _URL.fullmatch(url)) and found["password"])
+
+
+def parse(url: str) -> tuple[Account, str]:
+    """The account and the path, which is relative if it is under the login folder."""
+    found = _URL.fullmatch(url)
+    # In user:12/34@host, what looks like a port and a path is a password.
+    ambiguous = found and found["user"] is None and found["port"] and "@" in url
+    if not found or ambiguous or not 0 < int(found["port"] or 22) < 2**16:
+        raise UsageError("An SFTP URL looks like sftp://user@host:22/path. Percent-encode any other @, : or /.")
+    account = Account(unquote(found["user"] or "") or None, found["host"].strip("[]").lower(), _port(found["port"]))
+    if found["password"]:
+        typed_passwords[account] = unquote(found["password"])
+    return account, re.sub(r"\A/~(/+|\Z)", "", unquote(found["path"] or ""))
+
+
+def _port(text: str | None) -> int | None:
+    return int(text) if text else None
