@@ -65,11 +65,40 @@ async def connect(login: Login) -> Session:
         raise Refused(f"Cannot agree with {account} on a trusted host key or a cipher: {reason(error)}.") from None
     except ValueError as error:
         raise Refused(f"Cannot use the SSH keys or the files in ~/.ssh for {account}: {reason(error)}.") from None
+    _gather_writes(connection)
     try:
         return Session(connection, await asyncio.wait_for(connection.start_sftp_client(), _LOGIN_SECONDS))
     except BaseException:
         connection.abort()
         raise
+
+
+def _gather_writes(connection: asyncssh.SSHClientConnection) -> None:
+    """Send the requests of one turn of the event loop together. An SSH packet for each is most of a small file's cost.
+
+    The library has no setting for this, so the writer that its SFTP client will be given is wrapped.
+    """
+    open_session = connection.open_session
+
+    async def opened(*arguments: Any, **options: Any) -> Any:
+        streams = await open_session(*arguments, **options)
+        writer = streams[0]
+        waiting: list[bytes] = []
+
+        def flush() -> None:
+            if not writer.channel.is_closing():  # if it is, the reader fails these requests
+                writer.channel.write(b"".join(waiting))
+            waiting.clear()
+
+        def write(data: bytes) -> None:
+            if not waiting:
+                asyncio.get_running_loop().call_soon(flush)
+            waiting.append(data)
+
+        vars(writer)["write"] = write
+        return streams
+
+    vars(connection)["open_session"] = opened
 
 
 def _options(login: Login) -> dict[str, Any]:
