@@ -90,3 +90,13 @@ def test_a_source_that_changes_mid_run_fails_the_run(cut, tmp_path, monkeypatch)
 
 def test_no_scratch_is_left(cut):
     assert not list((cut(interchange(inventory(3))).dest / ".bytesaw").glob("scratch/*"))
+
+
+@pytest.mark.parametrize("options", [[], ["--overwrite"]])
+def test_another_tools_leftover_stops_a_run_and_is_never_removed(tmp_path, options):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/in.txt_3").write_text("old\n")
+    (tmp_path / "in.txt").write_text("a\nb\n")
+    ran = run_job("split", tmp_path / "in.txt", tmp_path / "out", *options, records=1)
+    assert (ran.status, ran.files) == (1, {"in.txt_3": b"old\n"})
+    assert "did not write it" in ran.err

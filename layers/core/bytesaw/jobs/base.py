@@ -127,6 +127,10 @@ class Job(ABC, Generic[O]):
     @abstractmethod
     def name_template(self, options: O) -> str: ...
 
+    def following_name(self, options: O, manifest: Manifest) -> str | None:
+        """The name that one more piece would have had, if a reader could take a file of that name for one."""
+        return None
+
     @abstractmethod
     def scanner(self, context: Context[O], checkpoint: Raw | None) -> Scanner: ...
 

@@ -24,6 +24,8 @@ def place(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
     retires = overwrite and not manifest.findings.fault_count
     if fault := _clash(store, manifest, overwrite) or (not overwrite and _leftover(store, manifest, earlier)):
         return fault
+    if fault := _stranger(store, manifest, earlier):
+        return fault
 
     store.create(series + run.id, b"")
     if retires:
@@ -89,6 +91,17 @@ def _leftover(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | N
         for piece in _leftovers(store, manifest, earlier):
             return _refusal(f"{piece.name} is left from an earlier run, and would pass for part of this one. {_REMEDY}")
     return None
+
+
+def _stranger(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
+    """A leftover of another tool's would pass for a piece too, but it is not ours to remove."""
+    job = jobs.get(manifest.run.task.job)
+    name = job.following_name(decode(manifest.run.task.options, job.options), manifest)
+    if name is None or manifest.findings.fault_count or store.size(name) is None:
+        return None
+    if any(piece.name == name for piece in _leftovers(store, manifest, earlier)):
+        return None
+    return _refusal(f"{name} would pass for one more piece, but bytesaw did not write it. Move it and any after it.")
 
 
 def _leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:

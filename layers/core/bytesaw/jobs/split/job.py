@@ -5,7 +5,7 @@ from msgspec import Raw
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.jobs import flat_files
-from bytesaw.jobs.base import Context, Job, Output, Scanner, Sealed
+from bytesaw.jobs.base import Context, Job, Output, Scanner, Sealed, run_fields
 from bytesaw.jobs.split import pieces
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Work
@@ -23,6 +23,9 @@ class SplitJob(Job[Options]):
 
     def name_template(self, options: Options) -> str:
         return options.name
+
+    def following_name(self, options: Options, manifest: Manifest) -> str | None:
+        return options.name.format(**run_fields(manifest.run), number=manifest.totals.pieces.announced + 1)
 
     def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
         return SplitScanner(context, checkpoint)
