@@ -33,6 +33,8 @@ KEY_CHARACTERS = 4_096
 # X12
 BATCH_SIZE = 50_000
 FRAGMENT_BYTES = 8 * MB
+UNCUT_BYTES = 32 * MB  # of source in one item, or outside the fragment loop
+UNCUT_SPANS = 50_000  # times that a transaction leaves the fragment loop and returns to it
 SEGMENT_BYTES = 1 * MB
 BINARY_BYTES = 32 * MB
 STRAY_TEXT_BYTES = 1 * MB

@@ -58,6 +58,11 @@ class Settings:
         raise UsageError(f"No route in {self.name} takes {key}. The patterns are: {patterns}.")
 
 
+def key_of(location: str) -> str:
+    """What routes match for a SOURCE: its URL, or its whole path."""
+    return location if "://" in location else Path(location).absolute().as_posix()
+
+
 def default() -> Settings:
     return parse(b"", "the default settings", lambda _: b"")
 

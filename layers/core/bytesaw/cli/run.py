@@ -20,8 +20,7 @@ def command(config: Path | None, **values: Any) -> None:
     invocation = Invocation(**values)
     path = config or Path("bytesaw.yaml")
     loaded = settings.load(path) if config or path.exists() else settings.default()
-    source = invocation.source
-    invocation.run(loaded.task_for(source if "://" in source else Path(source).absolute().as_posix()))
+    invocation.run(loaded.task_for(settings.key_of(invocation.source)))
 
 
 command.params += shared_options()

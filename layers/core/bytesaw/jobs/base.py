@@ -2,7 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar
@@ -93,6 +93,18 @@ class Sealed:
         return self.store.url(self.key(piece))
 
 
+@dataclass(frozen=True)
+class Guess(Generic[O]):
+    """How a job would take a source that it recognises: as options, on the command line and in a route."""
+
+    kind: str
+    options: O
+    arguments: list[str]
+    settings: dict[str, object]
+    certainty: int  # the highest among the jobs wins
+    before_dest: Sequence[str] = ()
+
+
 class Scanner(Protocol):
     @property
     def offset(self) -> int:
@@ -151,3 +163,11 @@ class Job(ABC, Generic[O]):
     @abstractmethod
     def summary(self, manifest: Manifest) -> list[str]:
         """Lines that tell a person what the run did."""
+
+    def guess(self, source: Reader, encoding: str) -> Guess[O] | None:
+        """For `bytesaw inspect`: whether the source looks like one for this job."""
+        return None
+
+    def describe(self, context: Context[O], ranges: Iterable[Range]) -> Iterable[str]:
+        """For `bytesaw inspect`: lines on what a scanned source holds."""
+        return ()

@@ -46,7 +46,7 @@ def run(
     if placed and not repeated:
         _discard_work(store, run.id)
     try:
-        manifest = _cut(store, run, worker_count, progress)
+        manifest = cut(store, run, worker_count, progress)
     except UsageError:
         forget(store, run.id)
         raise
@@ -81,7 +81,8 @@ def _forget_finished_delivery(store: Store, run: Run) -> None:
         ledger_of(store, run).reset()
 
 
-def _cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manifest:
+def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manifest:
+    """The steps up to the seal."""
     if manifest := runs.find(store, layout.manifest(run.id), Manifest):
         return manifest
     steps.scan(store, run.id, progress=partial(progress, "Scanning"))

@@ -31,8 +31,12 @@ def scan(
         return True
     run = runs.load_run(store, run_id)
     saved = runs.find(store, layout.checkpoint(run_id), _Checkpoint)
+    job = jobs.get(run.task.job)
     try:
-        source, encoding = (saved.source, saved.encoding) if saved else unpack(store, run)
+        if saved:
+            source, encoding = saved.source, saved.encoding
+        else:
+            source, encoding = unpack(store, run_id, run.source, run.task.encoding, job.decodes)
     except Unreadable as error:
         findings = Findings()
         findings.fault(error.fault)
@@ -42,7 +46,7 @@ def scan(
 
     count = saved.ranges if saved else 0
     context = runs.context(store, run, source, encoding)
-    scanner = jobs.get(run.task.job).scanner(context, saved.state if saved else None)
+    scanner = job.scanner(context, saved.state if saved else None)
     while True:
         for work in scanner.step():
             store.write(layout.work(run_id, count), encode(work))

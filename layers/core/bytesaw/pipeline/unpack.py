@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from bytesaw import jobs, limits, storage
+from bytesaw import limits, storage
 from bytesaw.pipeline import layout
-from bytesaw.records import Fault, Run, Source
+from bytesaw.records import Fault, Source
 from bytesaw.storage.base import Store
 
 _GZIP = b"\x1f\x8b\x08"
@@ -21,23 +21,22 @@ class Unreadable(Exception):
         self.fault = Fault("FAILED_TO_PARSE", f"byte {byte:,}: {message}", byte)
 
 
-def unpack(store: Store, run: Run) -> tuple[Source, str]:
+def unpack(store: Store, run_id: str, source: Source, encoding: str, decodes: bool) -> tuple[Source, str]:
     """The source that the scan should read, and its encoding."""
-    source, encoding = run.source, run.task.encoding
     rest = storage.stream(source)
     first = b""
     while len(first) < len(_GZIP) and (more := next(rest, None)) is not None:
         first += more
     chunks: Iterable[bytes] = chain([first], rest)
     compressed = _is_gzip(source.name, first)
-    converted = jobs.get(run.task.job).decodes and not _keeps_ascii(encoding)
+    converted = decodes and not _keeps_ascii(encoding)
     if not compressed and not converted and storage.is_seekable(source):
         return source, encoding
     if compressed:
         chunks = _inflated(chunks)
     if converted:
         chunks, encoding = _as_utf8(chunks, encoding), "utf-8"
-    key = layout.plain_copy(run.id)
+    key = layout.plain_copy(run_id)
     store.write(key, chunks)
     return storage.find_source(store.url(key)), encoding
 

@@ -18,6 +18,8 @@ class Cutter(Struct):
     open: Span
     inside: bool = False  # whether the open span is a fragment's
     shell: list[Span] = []
+    shell_bytes: int = 0
+    oversized: Span | None = None  # the first span that took a piece past a limit
     # The open fragment
     index: int = 0
     heads: list[Span] = []
@@ -73,7 +75,15 @@ class Cutter(Struct):
         return fragment
 
     def _close_span(self, following: Span) -> None:
-        if following.start > self.open.start:
-            (self.body if self.inside else self.shell).append(replace(self.open, end=following.start))
-            self.body_bytes += self.inside * (following.start - self.open.start)
-        self.open = following
+        span, self.open = replace(self.open, end=following.start), following
+        if span.end == span.start:
+            return
+        if self.inside:
+            self.body_bytes += span.end - span.start
+        else:
+            self.shell_bytes += span.end - span.start
+        uncut = max(self.shell_bytes, self.body_bytes - limits.FRAGMENT_BYTES)
+        if self.oversized is None and (uncut > limits.UNCUT_BYTES or len(self.shell) > limits.UNCUT_SPANS):
+            self.oversized = span
+        if len(self.shell) <= limits.UNCUT_SPANS + 1:
+            (self.body if self.inside else self.shell).append(span)

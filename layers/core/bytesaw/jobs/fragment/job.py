@@ -1,15 +1,16 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.base import Context, Job, Output, Scanner, Sealed
-from bytesaw.jobs.fragment import announce, pieces
+from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed
+from bytesaw.jobs.fragment import announce, describe, pieces
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
 from bytesaw.jobs.fragment.plan import Work
 from bytesaw.jobs.fragment.scanner import X12Scanner
 from bytesaw.records import Manifest, Range, decode
+from bytesaw.storage.base import Reader
 
 
 class FragmentJob(Job[Options]):
@@ -48,6 +49,12 @@ class FragmentJob(Job[Options]):
         if transactions.held_back:
             lines.append(f"Held back: {transactions.held_back:,} transaction(s).")
         return lines
+
+    def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
+        return describe.guess(source)
+
+    def describe(self, context: Context[Options], ranges: Iterable[Range]) -> Iterable[str]:
+        return describe.describe(context, ranges)
 
 
 JOB = FragmentJob()

@@ -91,6 +91,16 @@ class Outline:
         """The longest name of a loop: its area, then the keys down to it."""
         return [self.areas[node.area], *reversed([child.key for _, child in node.upwards()])]
 
+    def shortest_name(self, loop: Node) -> str:
+        """A short name that means this loop, and perhaps its like under the same outermost loop."""
+        ids = [child.entry.id for _, child in loop.upwards() if child.entry]
+        for steps in ([loop.segment.id], [self.areas[loop.area], *reversed(ids)], self.names(loop)):
+            for length in range(1, len(steps) + 1):
+                found = self.matching(name := "/".join(steps[-length:]))
+                if loop in found and len({(_path(node)[0], node.key) for node in found}) == 1:
+                    return name
+        return "/".join(self.names(loop))
+
     def _is_named(self, node: Node, steps: list[str]) -> bool:
         loops = [child.entry for _, child in node.upwards() if isinstance(child.entry, Loop)]
         known = [(loop.id, loop.first.id, loop.key) for loop in loops] + [(self.areas[node.area],) * 3]

@@ -5,7 +5,7 @@ import zlib
 from msgspec import Raw, Struct, field
 
 from bytesaw.jobs.base import Context, Scanner
-from bytesaw.jobs.fragment import isa
+from bytesaw.jobs.fragment import census, isa
 from bytesaw.jobs.fragment.cutter import Cutter
 from bytesaw.jobs.fragment.envelopes import GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
 from bytesaw.jobs.fragment.framing import Batch, Framer, Stray, Unframed
@@ -150,8 +150,7 @@ class X12Scanner(Scanner):
                     room = cutter.batch_size if batch.end < cutter.byte_limit else 0
                     if segment_id == "SE":
                         level.count = here.position
-                        sound = self._envelopes.close(batch.row(index), start)
-                        self._end_transaction(current, batch.end_of(index), sound)
+                        self._trailer(current, batch.row(index), start, batch.end_of(index))
                         return index + 1
             state = move.state
         walker.state = state
@@ -243,10 +242,18 @@ class X12Scanner(Scanner):
             current.fragments, current.spans_ranges = [], True
             self._close_range(end)
 
-    def _end_transaction(self, current: _Open, end: int, sound: bool) -> None:
+    def _trailer(self, current: _Open, row: list[str], start: int, end: int) -> None:
+        last = current.cutter.finish(end)
+        transaction, span = current.transaction, current.cutter.oversized
+        if span and transaction.treatment.loop:
+            message = census.too_large(self._context.source, span, self._treatments.table(transaction), transaction)
+            self._envelopes.fault(message, span.start, "FAILED_TO_TRANSLATE", hold=True)
+        self._end_transaction(current, last, end, self._envelopes.close(row, start))
+
+    def _end_transaction(self, current: _Open, last: Fragment | None, end: int, sound: bool) -> None:
         state, transaction = self._state, current.transaction
         state.open = None
-        self._add(current, current.cutter.finish(end), end)
+        self._add(current, last, end)
         self._sum(current, end)
         transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
         transaction.item = state.ranges + current.spans_ranges
@@ -271,8 +278,8 @@ class X12Scanner(Scanner):
 
     def _abandon(self, depth: int, offset: int, cause: str) -> None:
         self._envelopes.abandon(depth, offset, cause)
-        if self._state.open:
-            self._end_transaction(self._state.open, offset, sound=False)
+        if current := self._state.open:
+            self._end_transaction(current, current.cutter.finish(offset), offset, sound=False)
         self._close_loose(offset)
 
     def _finish(self, offset: int, cause: str) -> None:

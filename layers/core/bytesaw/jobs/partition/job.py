@@ -1,15 +1,16 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.jobs import flat_files
-from bytesaw.jobs.base import Context, Job, Output, Scanner, Sealed
-from bytesaw.jobs.partition import formats, merge, rows
+from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed
+from bytesaw.jobs.partition import describe, formats, merge, rows
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.scanner import RowScanner, Work
 from bytesaw.records import Manifest, Plan, Range, decode
+from bytesaw.storage.base import Reader
 
 
 class PartitionJob(Job[Options]):
@@ -40,6 +41,12 @@ class PartitionJob(Job[Options]):
 
     def summary(self, manifest: Manifest) -> list[str]:
         return flat_files.summary(manifest)
+
+    def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
+        return describe.guess(source, encoding)
+
+    def describe(self, context: Context[Options], ranges: Iterable[Range]) -> Iterable[str]:
+        return describe.describe(context)
 
 
 JOB = PartitionJob()

@@ -21,6 +21,8 @@ BLANK = " \t\r\n\x1a\xa0"
 _DELIMITERS = ",;\t|"
 _SAMPLE = limits.MB
 
+Tables = dict[str, list[tuple[Block, list[str]]]]
+
 
 class Unusable(Exception):
     """The source as a whole cannot be read."""
@@ -57,30 +59,38 @@ def undecodable(encoding: str) -> str:
 
 def find(source: Reader, options: Options, encoding: str) -> Shape:
     sample = source.read(0, _SAMPLE)
-    final = len(sample) == source.size
     if sample.startswith((b"\xff\xfe", b"\xfe\xff")) or re.match(rb"\0?(?:[^\0]\0){4}", sample):
         name = "utf-16" if sample[0] > 0xFD else "utf-16-le" if sample[0] else "utf-16-be"
         raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
     if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise Unusable("this is a workbook or a zip archive, not text. Save it as CSV.")
-    text = sample.removeprefix(b"\xef\xbb\xbf")
-    if final and not text.strip():
+    block, _ = _after_preamble(sample)
+    if len(sample) == source.size and not block.data.strip():
         raise Unusable("the file is empty.")
-    block = Block(len(sample) - len(text), text)
     layout = options.layout
     if layout and layout.is_fixed:
         return _without_header(sample, block, options, None)
 
-    delimiters = options.delimiter or _DELIMITERS
-    if hint := re.match(rb'"?sep=([^"\r\n\x80-\xff])"?[,;\t|]*(?:\r\n?|\n)', text, re.IGNORECASE):
-        delimiters = options.delimiter or hint[1].decode()
-        block = Block(block.start + hint.end(), text[hint.end() :])
-    tables = {delimiter: list(_rows(block, delimiter, encoding, final)) for delimiter in delimiters}
+    tables = first_rows(source, options.delimiter, encoding)
     if layout and not layout.header:
         width = len(layout.columns)
         best = max(tables, key=lambda delimiter: sum(len(row) == width for _, row in tables[delimiter]))
         return _without_header(sample, block, options, best)
     return _with_header(sample, tables, options, encoding)
+
+
+def first_rows(source: Reader, delimiter: str | None, encoding: str) -> Tables:
+    """The first rows that hold anything, as each possible delimiter would have them."""
+    block, named = _after_preamble(source.read(0, _SAMPLE))
+    final = block.end == source.size
+    return {each: list(_rows(block, each, encoding, final)) for each in delimiter or named or _DELIMITERS}
+
+
+def _after_preamble(sample: bytes) -> tuple[Block, str | None]:
+    """What follows a BOM and Excel's `sep=` line, and the delimiter that such a line names."""
+    found = re.match(rb'(?:\xef\xbb\xbf)?(?:"?sep=([^"\r\n\x80-\xff])"?[,;\t|]*(?:\r\n?|\n))?', sample, re.IGNORECASE)
+    assert found is not None
+    return Block(found.end(), sample[found.end() :]), found[1].decode() if found[1] else None
 
 
 def _rows(block: Block, delimiter: str, encoding: str, final: bool) -> Iterator[tuple[Block, list[str]]]:
@@ -111,9 +121,7 @@ def _without_header(sample: bytes, block: Block, options: Options, delimiter: st
     )
 
 
-def _with_header(
-    sample: bytes, tables: dict[str, list[tuple[Block, list[str]]]], options: Options, encoding: str
-) -> Shape:
+def _with_header(sample: bytes, tables: Tables, options: Options, encoding: str) -> Shape:
     renamed = {c.name.casefold(): c.column or c.name for c in options.layout.columns} if options.layout else {}
     by = [renamed.get(name.casefold(), name).strip() for name in options.by]
     wanted = {name.casefold() for name in by}
@@ -181,7 +189,7 @@ def _index(names: list[str], name: str, line: int) -> int:
     return found[0]
 
 
-def _no_header(sample: bytes, tables: dict[str, list[tuple[Block, list[str]]]], by: list[str], encoding: str) -> str:
+def _no_header(sample: bytes, tables: Tables, by: list[str], encoding: str) -> str:
     if not any(tables.values()):
         return f"there is no header: no row with sound quotes ends in the first {_SAMPLE // limits.MB} MB."
     cells = [cell for rows in tables.values() for _, row in rows[:5] for cell in row if len(cell) < 100]

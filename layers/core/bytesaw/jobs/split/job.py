@@ -1,16 +1,17 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.jobs import flat_files
-from bytesaw.jobs.base import Context, Job, Output, Scanner, Sealed, run_fields
-from bytesaw.jobs.split import pieces
+from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed, run_fields
+from bytesaw.jobs.split import describe, pieces
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Work
 from bytesaw.jobs.split.scanner import SplitScanner
 from bytesaw.records import Manifest, Range, decode
+from bytesaw.storage.base import Reader
 
 
 class SplitJob(Job[Options]):
@@ -41,6 +42,12 @@ class SplitJob(Job[Options]):
 
     def summary(self, manifest: Manifest) -> list[str]:
         return flat_files.summary(manifest)
+
+    def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
+        return describe.guess()
+
+    def describe(self, context: Context[Options], ranges: Iterable[Range]) -> Iterable[str]:
+        return describe.describe(context)
 
 
 JOB = SplitJob()

@@ -1,0 +1,66 @@
+import os
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+from msgspec.structs import replace
+
+from bytesaw import jobs, settings, storage
+from bytesaw.cli import report
+from bytesaw.jobs.base import Guess
+from bytesaw.pipeline import workers
+from bytesaw.pipeline.survey import survey
+from bytesaw.records import Source
+
+
+@click.command("inspect", epilog="Example: bytesaw inspect inventory.edi")
+@click.argument("source")
+@click.option("--encoding", metavar="NAME", help="The source's encoding.  [default: utf-8]")
+@click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Try the route that these settings give the source, instead of suggesting one.",
+)
+def command(source: str, encoding: str | None, config: Path | None) -> None:
+    """Say what a file holds, and print the command and the route that would process it. It writes nothing."""
+    name = settings.encoding_name(encoding or "utf-8")
+    task = settings.load(config).task_for(settings.key_of(source)) if config else None
+    found = storage.find_source(source)
+    workers.collect_garbage_rarely()
+    with report.progress() as progress:
+        result = survey(
+            found, replace(task, encoding=name) if task and encoding else task, name, workers.available(), progress
+        )
+
+    job, findings = result.manifest.run.task.job, result.manifest.findings
+    kind = result.guess.kind if result.guess else f"routed to {job}"
+    click.secho(report.printable(f"{found.name}: {kind}, {report.size(found.size)}"), bold=True)
+    for line in result.lines:
+        click.echo(report.printable(line))
+    click.echo("\nA run would report:")
+    for line in jobs.get(job).summary(result.manifest):
+        click.echo(f"  {line}")
+    click.echo(f"  {findings.fault_count:,} fault(s), {sum(w.count for w in findings.warnings.values()):,} warning(s).")
+    report.show_warnings(found.name, list(findings.warnings.values()))
+    report.show_faults(found.name, findings.faults, findings.fault_count)
+    if result.guess:
+        _suggest(job, result.guess, found, found.url if "://" in source else source, encoding)
+    if findings.fault_count:
+        raise click.exceptions.Exit(1)
+
+
+def _suggest(job: str, guess: Guess[Any], source: Source, location: str, encoding: str | None) -> None:
+    words = ["bytesaw", job, location, *guess.before_dest, "out/", *guess.arguments]
+    words += ["--encoding", encoding] if encoding else []
+    line = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    click.echo(f"\nTo process it:\n  {report.printable(line)}")
+
+    stem = source.name.removesuffix(".gz")
+    pattern = "*" + source.name[len(Path(stem).stem) :] if Path(stem).suffix else source.name
+    route = {"match": pattern, "job": job, **guess.settings, **({"encoding": encoding} if encoding else {})}
+    click.echo("\nOr as a route in bytesaw.yaml:")
+    for line in yaml.safe_dump({"routes": [route]}, sort_keys=False, allow_unicode=True).splitlines():
+        click.echo(f"  {line}")

@@ -1,0 +1,67 @@
+"""What `bytesaw inspect` says of an X12 source."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from bytesaw import limits
+from bytesaw.jobs.base import Context, Guess
+from bytesaw.jobs.fragment import isa
+from bytesaw.jobs.fragment.census import count_loops
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.jobs.fragment.outline import Node
+from bytesaw.jobs.fragment.plan import Party, Span, Transaction, Work
+from bytesaw.jobs.fragment.treatments import Treatments
+from bytesaw.jobs.fragment.walker import Place
+from bytesaw.records import Range, decode
+from bytesaw.storage.base import Reader
+
+_SHOWN = 20
+
+
+def guess(source: Reader) -> Guess[Options] | None:
+    start = source.read(0, limits.STRAY_TEXT_BYTES)
+    # X12 that is damaged, or in an encoding that was not named, is still X12. The scan says what is wrong.
+    damaged = (
+        start.replace(b"\0", b"")
+        .lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
+        .startswith((b"ISA*", b"ST*", b"GS*", b"\xc9\xe2\xc1"))
+    )
+    if damaged or isa.find(start.decode("latin-1"), 0, at_end=True):
+        return Guess("X12", Options(), [], {}, certainty=3)
+    return None
+
+
+def describe(context: Context[Options], ranges: Iterable[Range]) -> Iterator[str]:
+    treatments = Treatments(context.options, context.run.task.encoding)
+    partners: Counter[str] = Counter()
+    sets: Counter[str] = Counter()
+    loops: defaultdict[str, Counter[Node]] = defaultdict(Counter)
+    for transaction in _transactions(ranges):
+        envelope, guide = transaction.envelope, transaction.treatment.guide_id
+        partners[f"{_party(envelope.sender)} to {_party(envelope.receiver)}"] += 1
+        kind = f"{transaction.set}, release {transaction.release}, " + (f"guide {guide}" if guide else "no guide")
+        sets[kind] += 1
+        if guide:
+            span = Span(transaction.start, transaction.end, 1, Place())
+            table = treatments.table(transaction)
+            loops[kind] += count_loops(context.source, span, table, transaction.delimiters, context.source.size)
+    for pair, count in partners.most_common(_SHOWN):
+        yield f"Partners: {pair}: {count:,} transaction(s)"
+    for kind, count in sets.most_common(_SHOWN):
+        yield f"Set {kind}: {count:,} transaction(s)"
+        for loop, iterations in sorted(loops[kind].items(), key=lambda found: found[0].index):
+            mark = "  <- fragments are cut on this" if loop.is_item else ""
+            yield f"  {iterations:>13,}  {'  ' * (loop.depth - 1)}{loop.key}{mark}"
+    if more := max(len(partners) - _SHOWN, 0) + max(len(sets) - _SHOWN, 0):
+        yield f"And {more:,} more pair(s) of partners or set(s)."
+
+
+def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
+    for work in ranges:
+        for part in decode(work.detail, Work).parts:
+            if part.transaction and part.shell is not None:
+                yield part.transaction
+
+
+def _party(party: Party) -> str:
+    return f"{party.qualifier}/{party.id}"
