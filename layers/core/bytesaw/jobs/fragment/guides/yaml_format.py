@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -28,7 +28,10 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     only: str | None = None
     when: dict[Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])(-[0-9]{1,2})?$")], str | list[str]] = {}
     define: Definition | None = None
-    contains: list["Entry"] = []
+    contains: list["Entry | list[Entry]"] = []
+
+
+Entries = list[Entry | list[Entry]]  # a list among entries is spliced in, so that an alias can stand for several
 
 
 class GuideFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -37,9 +40,9 @@ class GuideFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     name: str = ""
     releases: Annotated[list[str], Meta(min_length=1)]
     fragment_on: str | None = None
-    heading: list[Entry]
-    detail: list[Entry] = []
-    summary: list[Entry] = []
+    heading: Entries
+    detail: Entries = []
+    summary: Entries = []
     segments: dict[str, Definition] = {}
     composites: dict[str, Definition] = {}
 
@@ -65,13 +68,14 @@ class _Reader:
     release: str
     dictionary: Dictionary
     budget: Iterator[int]
+    segments: dict[object, Segment] = field(default_factory=dict)  # by YAML node, which aliases share
 
-    def entries(self, entries: list[Entry], document: Document, depth: int) -> tuple[Segment | Loop, ...]:
+    def entries(self, entries: Entries, document: Document, depth: int) -> tuple[Segment | Loop, ...]:
         if depth > limits.LOOP_DEPTH:
             raise document.error(f"loops nest deeper than the limit of {limits.LOOP_DEPTH}.")
         result = tuple(
-            self._entry(entry, document.at(index), depth)
-            for index, entry in enumerate(entries)
+            self._entry(entry, place, depth)
+            for entry, place in _spliced(entries, document)
             if entry.only is None or release_number(entry.only) == release_number(self.release)
         )
         keys = Counter(entry.key for entry in result if isinstance(entry, Loop) or entry.id not in ("LS", "LE"))
@@ -83,7 +87,9 @@ class _Reader:
         if next(self.budget, None) is None:
             raise document.error(f"the guide has more than the limit of {limits.GUIDE_NODES:,} segments and loops.")
         if entry.segment and not entry.loop and not entry.contains:
-            return self._segment(entry.segment, entry, document)
+            if document.node is None or document.node not in self.segments:
+                self.segments[document.node] = self._segment(entry.segment, entry, document)
+            return self.segments[document.node]
         if entry.segment or not entry.loop:
             raise document.error("an entry is either a `segment`, or a `loop` with what it `contains`.")
         if entry.when or entry.define:
@@ -103,6 +109,14 @@ class _Reader:
         key = entry.key or f"{slug(entry.name or definition.name or 'segment')}_{segment_id}"
         when = tuple(_condition(place, codes) for place, codes in entry.when.items())
         return Segment(segment_id, key, elements, entry.required, entry.max != "1", when)
+
+
+def _spliced(entries: Entries, document: Document) -> Iterator[tuple[Entry, Document]]:
+    for index, entry in enumerate(entries):
+        if isinstance(entry, Entry):
+            yield entry, document.at(index)
+        else:
+            yield from ((each, document.at(index, inner)) for inner, each in enumerate(entry))
 
 
 def _condition(place: str, codes: str | list[str]) -> Condition:
