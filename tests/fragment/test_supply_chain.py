@@ -234,3 +234,9 @@ def test_a_list_among_entries_is_spliced_in():
     assert [entry.id for entry in guide.areas[0].entries] == ["ST", "BEG", "CUR", "SE"]
     with pytest.raises(UsageError, match=r"g\.yaml, line 15: ZZZ is not in the dictionary"):
         catalog.parse(guide_with([st, [beg, {"segment": "ZZZ"}], se]), "g.yaml")
+
+
+def test_a_level_with_no_loop_of_its_own_keeps_its_code(fragment):
+    ran = fragment(interchange(transaction("856", "BSN*00*1*20240101*1200~HL*1**S~HL*2*1*ZZ~REF*IA*1")))
+    [other] = ran.joined()[0]["detail"]["shipment_HL_loop"][0]["other_HL_loop"]
+    assert (other["hierarchical_level_HL"]["hierarchical_level_code_03"], ran.warnings) == ("ZZ", {})

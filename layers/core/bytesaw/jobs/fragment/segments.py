@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bytesaw.jobs.fragment.guides.model import STRUCTURAL, Element, Segment
+from bytesaw.jobs.fragment.guides.model import Element, Segment
 from bytesaw.jobs.fragment.isa import Delimiters
 from bytesaw.jobs.fragment.values import CONVERTERS, Convert
 
@@ -140,7 +140,7 @@ def as_text(row: list[str]) -> Object:
 
 def has_data(row: list[str]) -> bool:
     """Whether a segment that is only structure carries more than the standard gives it."""
-    return row[0] in STRUCTURAL and any(row[5 if row[0] == "HL" else 2 :])
+    return any(row[5 if row[0] == "HL" else 2 :])
 
 
 def _numbered(values: list[str]) -> dict[str, str]:

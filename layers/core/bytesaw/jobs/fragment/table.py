@@ -24,6 +24,7 @@ class Move:
     loop: Node | None = None
     area: int | None = None  # set when the area changes
     missing: tuple[str, ...] = ()  # keys of what is required and was passed over
+    structural: bool = False  # the segment shapes the JSON, and is not in it
     plain: bool = False  # none of: a new area, anything missing, a segment that is unplaced or only structure
     # For the scan, which passes over any move that is not notable.
     notable: bool = False
@@ -142,6 +143,7 @@ class Table:
         after = self.state(segment.index, frozenset(seen), frozenset())
         area = target.area if target.area != state.node.area else None
         missing = tuple(node.key for node in _passed_over(state, target))
+        structural = target.segment.id in STRUCTURAL and not _is_any_other_level(target)
         moves_cut = target.level is not None or (state.inside, state.in_head) != (after.inside, after.in_head)
         follows_item = any(parent is target.parent and child.is_item for parent, child in state.node.upwards())
         return Move(
@@ -153,7 +155,8 @@ class Table:
             loop=target if target.children else None,
             area=area,
             missing=missing,
-            plain=area is None and not missing and target.segment.id not in STRUCTURAL,
+            structural=structural,
+            plain=area is None and not missing and not structural,
             notable=moves_cut or target.segment.id in ENVELOPE,
             next_item=target.is_item and follows_item,
         )
@@ -193,6 +196,13 @@ def _candidates(state: State, segment_id: str) -> list[Node]:
                 found.append(node)
         known_earlier |= known_here
     return sorted(found, key=lambda node: _awaits_ls(state, node))
+
+
+def _is_any_other_level(node: Node) -> bool:
+    """Such a loop's key does not say which level it holds, so its HL has to."""
+    assert node.parent is not None
+    levels = [each.segment for each in node.parent.children if each.children and each.segment.id == "HL"]
+    return node.segment.id == "HL" and not node.segment.when and any(level.when for level in levels)
 
 
 def _awaits_ls(state: State, node: Node) -> bool:

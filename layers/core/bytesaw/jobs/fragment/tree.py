@@ -7,7 +7,6 @@ from functools import lru_cache
 from bytesaw import limits
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.framing import Batch, Framer
-from bytesaw.jobs.fragment.guides.model import STRUCTURAL
 from bytesaw.jobs.fragment.isa import Delimiters
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Fragment, Span
@@ -153,7 +152,7 @@ class Tree:
         if move.loop and not move.node:
             self._stack[0].setdefault(move.loop.key, []).append(self._forms.reader.positional(row))
             return True
-        if move.node and row[0] not in STRUCTURAL:
+        if move.node and not move.structural:
             return False
         target = self._open(move) if move.loop else self._stack[move.depth]
         if not move.node or has_data(row):
