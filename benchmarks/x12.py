@@ -9,7 +9,11 @@ from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect, occ
 from bytesaw import samples, settings, storage
 from bytesaw.pipeline import runs, steps, workers
 
-ITEM_KEYS = {"LIN": b'"item_identification_LIN":'}
+ITEM_KEYS = {
+    "LIN": b'"item_identification_LIN":',
+    "CLM": b'"claim_information_CLM":',
+    "INS": b'"member_level_detail_INS":',
+}
 
 
 def ours(bench: Bench, source: Path, loop: str, *options: object, name: str = "bytesaw") -> Contender:
@@ -45,6 +49,15 @@ def gigabyte(bench: Bench) -> None:
     bench.target("Largest process, MB", mine.peak_mb, at_most=150)
 
 
+def health_gigabyte(bench: Bench) -> None:
+    for title, name, sample, loop in (
+        ("837P, 1 GB, one provider", "837-1000.edi", samples.claims, "CLM"),
+        ("834, 1 GB, one transaction", "834-1000.edi", samples.enrollment, "INS"),
+    ):
+        [mine] = bench.race(title, ours(bench, bench.input(name, sample(1000 * MB)), loop), repeats=1)
+        bench.target("Largest process, MB", mine.peak_mb, at_most=150)
+
+
 def parallel(bench: Bench) -> None:
     """Times the steps one by one, which the command line does not show."""
     source = storage.find_source(str(inventory(bench, 200)))
@@ -68,4 +81,9 @@ def parallel(bench: Bench) -> None:
     bench.target("Process step, two workers against one", seconds[1][1] / seconds[2][1], at_least=1.6)
 
 
-SUITES = {"x12-speed": speed, "x12-gigabyte": gigabyte, "x12-parallel": parallel}
+SUITES = {
+    "x12-speed": speed,
+    "x12-gigabyte": gigabyte,
+    "x12-health-gigabyte": health_gigabyte,
+    "x12-parallel": parallel,
+}

@@ -1,6 +1,7 @@
 """The fragment job's options, and how bytesaw.yaml gives them."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -108,7 +109,7 @@ def configure(route: Document, settings: Document, read: ReadFile) -> Options:
     return Options(**values, profiles=sections.profiles, partnerships=sections.partnerships, guides=texts)
 
 
-def check_loop(guides: list[Guide], loop: str | None) -> None:
+def check_loop(guides: Iterable[Guide], loop: str | None) -> None:
     """Refuse a loop that none of the guides can be cut on. With none given, check each guide's own."""
     errors = []
     for guide in guides:
@@ -126,11 +127,10 @@ def _check_setting(document: Document, setting: TransactionSetting, guides: dict
     if setting.guide and (other := guides[setting.guide][0].transaction_set) != setting.set:
         raise document.at("guide").error(f"the guide `{setting.guide}` is for the {other}, not the {setting.set}.")
     if setting.loop:
-        candidates = guides[setting.guide] if setting.guide else catalog.built_in(setting.set)
-        if not candidates:
+        if not setting.guide and not any(catalog.built_in(setting.set)):
             raise document.at("loop").error(f"the {setting.set} has no built-in guide, so a loop needs a `guide`.")
         with document.at("loop").blamed():
-            check_loop(candidates, setting.loop)
+            check_loop(guides[setting.guide] if setting.guide else catalog.built_in(setting.set), setting.loop)
 
 
 def _check_known(document: Document, kind: str, known: list[str]) -> None:

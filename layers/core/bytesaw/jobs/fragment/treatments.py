@@ -53,7 +53,7 @@ class Treatments:
         if options.fragments or bool(setting.loop) if setting.fragments is None else setting.fragments:
             loop = self._loop(guide, setting.loop) if guide else FLAT_LOOP
         batch_size = setting.batch_size or options.batch_size
-        guide_id = own_guide or (f"{guide.transaction_set}-{guide.release}" if guide else None)
+        guide_id = own_guide or (catalog.id_of(guide) if guide else None)
         fingerprint = ids.digest(options.guides.get(own_guide or "", guide_id), loop, batch_size, self._encoding)
         return Treatment(
             partnership_id,
@@ -88,8 +88,9 @@ class Treatments:
         return catalog.parse(self._options.guides[guide], guide)[0].transaction_set if guide else None
 
     def _find_guide(self, own: str | None, set_id: str, release: str) -> Guide | None:
-        guides = catalog.parse(self._options.guides[own], own) if own else catalog.built_in(set_id)
-        return catalog.nearest(guides, release)
+        if own:
+            return catalog.nearest(catalog.parse(self._options.guides[own], own), release)
+        return catalog.find(set_id, release)
 
 
 def _describes(profile: Profile, party: Party) -> bool:

@@ -1,28 +1,13 @@
-"""Made-up input of any size, for the demo and the benchmarks. The same seed gives the same bytes."""
+"""Made-up inventory reports."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+
+from bytesaw.samples.envelopes import interchange
 
 _MATERIALS = ("Cotton", "Linen", "Wool", "Bamboo", "Memory Foam", "Oak", "Steel", "Ceramic")
 _GOODS = ("Sheet Set", "Pillow", "Throw", "Mattress Topper", "Side Table", "Lamp", "Rug", "Curtain Panel")
 _SIZES = ("Twin", "Full", "Queen", "King", '18"', '24" x 36"', "Small", "Large")
-
-
-def interchange(code: str, release: str, transactions: Iterable[Iterable[list[str]]], set_id: str) -> Iterator[bytes]:
-    """Wrap transactions, each given as blocks of segments, in sound envelopes."""
-    repetition = "^" if release >= "00402" else "U"
-    parties = f"*ZZ*{'BRAND':15}*ZZ*{'RETAILER':15}"
-    yield f"ISA*00*{'':10}*00*{'':10}{parties}*260115*0930*{repetition}*{release[:5]}*000000001*0*T*:~".encode()
-    yield f"GS*{code}*BRAND*RETAILER*20260115*0930*1*X*{release}~".encode()
-    number = 0
-    for number, blocks in enumerate(transactions, 1):
-        yield f"ST*{set_id}*{number:04}{f'*{release}' * ('X' in release and set_id != '835')}~".encode()
-        count = 2
-        for block in blocks:
-            count += len(block)
-            yield "".join(f"{segment}~" for segment in block).encode()
-        yield f"SE*{count}*{number:04}~".encode()
-    yield f"GE*{number}*1~IEA*1*000000001~".encode()
 
 
 def inventory(size: int, seed: int = 1, transactions: int = 1) -> Iterator[bytes]:
