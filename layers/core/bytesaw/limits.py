@@ -40,6 +40,7 @@ BINARY_BYTES = 32 * MB
 STRAY_TEXT_BYTES = 1 * MB
 LOOP_DEPTH = 20
 GUIDE_NODES = 50_000
+GUIDE_VARIANT_PAIRS = 100_000  # in a Stedi guide, whose variants are each compared with each
 
 # Delivery
 SFTP_CONNECTIONS = 16

@@ -12,6 +12,7 @@ from bytesaw.errors import UsageError
 from bytesaw.jobs.fragment.guides.model import COMPOSITE, TYPES, Element, release_number, slug
 
 BUILT_IN = files(__package__) / "builtin"
+EXACT = "="  # before an element's name, makes that its key as it stands
 
 Position = Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])$")]
 
@@ -55,10 +56,12 @@ class Dictionary:
     def elements(self, definition: Definition, inside_composite: bool = False) -> tuple[Element, ...]:
         required = {int(position) for position in definition.required or ()}
         repeats = {int(position) for position in definition.repeats or ()}
-        elements = []
+        elements: list[Element] = []
         for position, value in sorted((int(position), value) for position, value in definition.elements.items()):
             kind, name, components = self._element(value, inside_composite)
-            key = f"{slug(name)}_{position:02}"
+            key = name.removeprefix(EXACT) if name.startswith(EXACT) else f"{slug(name)}_{position:02}"
+            if not key or key.startswith("x-") or any(key == element.key for element in elements):
+                raise UsageError(f"`{name}` must give a key of its own, which does not start with `x-`.")
             elements.append(Element(position, key, kind, position in required, position in repeats, components))
         return tuple(elements)
 

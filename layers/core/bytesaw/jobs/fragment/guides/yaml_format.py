@@ -60,7 +60,7 @@ def _guide(document: Document, file: GuideFile, release: str) -> Guide:
     ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
     if ids[:1] != ["ST"] or ids[-1] != "SE":
         raise document.at("heading").error("a guide must begin with the segment ST and end with SE.")
-    return Guide(file.transaction_set, release, file.name, tuple(areas), file.fragment_on)
+    return Guide(file.transaction_set, release, file.name, tuple(a for a in areas if a.entries), file.fragment_on)
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ class _Reader:
         if entry.when or entry.define:
             raise document.error("`when` and `define` belong on the loop's first segment.")
         first, *rest = self.entries(entry.contains, document.at("contains"), depth + 1) or [None]
-        if not isinstance(first, Segment) or first.repeats:
-            raise document.error("a loop `contains` first a segment that does not repeat.")
+        if not isinstance(first, Segment):
+            raise document.error("a loop `contains` first the segment that opens it.")
         key = f"{slug(entry.name)}_{first.id}_loop" if entry.name else f"{first.key}_loop"
         return Loop(entry.loop, entry.key or key, first, tuple(filter(None, rest)), entry.required, entry.max != "1")
 

@@ -1,0 +1,98 @@
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from bytesaw.cli.report import printable
+from bytesaw.document import read_text
+from bytesaw.errors import UsageError
+from bytesaw.jobs.fragment.guides import catalog, export, tree_view
+from bytesaw.jobs.fragment.guides.model import Guide, release_number
+from bytesaw.jobs.fragment.guides.tree_view import Branch
+
+_RELEASE = "005010"  # for a name that gives none
+_NICKNAMES = {
+    "837P": "837-005010X222A1",
+    "837I": "837-005010X223A2",
+    "837D": "837-005010X224A2",
+    "277CA": "277-005010X214",
+}
+_CODES_SHOWN = 6
+
+
+@click.group("guides", invoke_without_command=True, epilog="Example: bytesaw guides show 837P")
+@click.pass_context
+def command(context: click.Context) -> None:
+    """List the built-in X12 guides, or show or export one."""
+    if context.invoked_subcommand:
+        return
+    nicknames = {guide_id: f" ({nickname})" for nickname, guide_id in _NICKNAMES.items()}
+    rows = [(each.id, each.fragment_on or "", each.name + nicknames.get(each.id, "")) for each in catalog.listing()]
+    for guide_id, loop, name in [("ID", "CUT ON", "NAME"), *rows]:
+        click.echo(f"{guide_id:<18}{loop:<8}{name}")
+    click.echo("\nTo see a guide's loops: bytesaw guides show ID")
+
+
+@command.command(epilog="Example: bytesaw guides show 837P --loops")
+@click.argument("name", metavar="GUIDE")
+@click.option("--loops", is_flag=True, help="Leave out the segments.")
+def show(name: str, loops: bool) -> None:
+    """Print a guide as a tree, with the --loop value of each loop that can be fragmented.
+
+    GUIDE is an id from the list, a short name such as 846, 846-4010 or 837P, or a guide file.
+    """
+    guide = _find(name)
+    areas = tree_view.tree(guide)
+    click.secho(printable(f"{catalog.id_of(guide)}  {guide.name}".strip()), bold=True)
+    cut = f"on {guide.fragment_on} unless another loop is named" if guide.fragment_on else "only when a loop is named"
+    click.echo(printable(f"Cut {cut}. [] is an array, and * is required."))
+    _print("".join(f"{line}\n" for area, branches in areas.items() for line in ("", area, *_lines(branches, 1, loops))))
+
+
+@command.command("export", epilog="Example: bytesaw guides export 846 > acme-846.yaml")
+@click.argument("name", metavar="GUIDE")
+def export_command(name: str) -> None:
+    """Print a guide as YAML, to edit and give to --guide.
+
+    GUIDE is an id from the list, a short name such as 846, 846-4010 or 837P, or a guide file.
+    """
+    _print(export.as_yaml(_find(name)).encode())  # guides are UTF-8, whatever the console uses
+
+
+def _print(text: str | bytes) -> None:
+    with suppress(BrokenPipeError):  # as from `| head`
+        click.echo(text, nl=False)
+
+
+def _find(name: str) -> Guide:
+    guide_id = _NICKNAMES.get(name.upper(), name.upper())
+    guide = catalog.by_id(guide_id)
+    if not guide and (short := re.fullmatch(r"(\d{3})(?:-(\d{4,6}(?:X\w+)?))?", guide_id)):
+        guide = catalog.find(short[1], short[2] or _RELEASE)
+    if guide:
+        return guide
+    if not Path(name).exists():
+        raise UsageError(f"{printable(name)} is neither a built-in guide nor a file. `bytesaw guides` lists them.")
+    guides = catalog.parse(read_text(lambda path: Path(path).read_bytes(), name), name)
+    return max(guides, key=lambda each: release_number(each.release))
+
+
+def _lines(branches: list[Branch], depth: int, only_loops: bool) -> Iterator[str]:
+    for branch in branches:
+        if only_loops and not branch.children:
+            continue
+        parts = [branch.key + "[]" * branch.repeats + "*" * branch.required]
+        parts += [f"{place}={_codes(codes)}" for place, codes in branch.qualifiers.items()]
+        line = printable("  " * depth + "  ".join(parts))
+        if branch.loop:
+            option = f"--loop {shlex.quote(branch.loop)}" + "  (default)" * branch.is_default
+            line += "  " + click.style(printable(option), fg="green")
+        yield line
+        yield from _lines(branch.children, depth + 1, only_loops)
+
+
+def _codes(codes: list[str]) -> str:
+    return ",".join([code or "(none)" for code in codes[:_CODES_SHOWN]] + ["..."] * (len(codes) > _CODES_SHOWN))
