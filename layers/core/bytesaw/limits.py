@@ -45,6 +45,21 @@ GUIDE_VARIANT_PAIRS = 100_000  # in a Stedi guide, whose variants are each compa
 # Delivery
 SFTP_CONNECTIONS = 16
 
+# The API
+DEFAULT_PAGE_ITEMS = 100
+PAGE_ITEMS = 500
+PAGE_BUDGET = 12_000  # about so many transactions, or 600 runs, are looked at for one page
+DOWNLOAD_SECONDS = 3_600
+API_KEY_SECONDS = 60  # that a key which has been changed may still work
+
+# Webhooks
+WEBHOOK_BODY_BYTES = 1_000_000  # a body is shorter than this
+WEBHOOK_CONCURRENCY = 64
+WEBHOOK_TIMEOUT_SECONDS = 60
+WEBHOOK_RETRIES = 100
+WEBHOOK_DELAY_SECONDS = 900  # the longest that SQS delays a message
+SIGNING_KEY_MIN_BYTES = 24  # as Standard Webhooks asks
+
 # EventBridge. Most Regions take 1 MB a request, but not all.
 PUT_EVENTS_ENTRIES = 10
 PUT_EVENTS_BYTES = 256_000

@@ -8,7 +8,7 @@ import click
 from bytesaw import __version__, jobs
 from bytesaw.errors import SourceError, UsageError
 
-_COMMANDS = ("run", "inspect", "guides", "demo")  # each a module here, loaded only when it is used
+_COMMANDS = ("run", "inspect", "serve", "guides", "webhooks", "demo")  # each a module here, loaded only when it is used
 
 
 class _Commands(click.Group):

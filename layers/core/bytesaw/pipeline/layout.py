@@ -1,10 +1,14 @@
 """Where things are in a store. Everything under `scratch` may go once its run has ended."""
 
+import re
+
 from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.records import Run
 
 RUNS = f"{HIDDEN_FOLDER}/runs/"
 INDEX = f"{HIDDEN_FOLDER}/index/"
+STARTED = f"{INDEX}started/"
+FEED = f"{INDEX}feed/"
 SCRATCH = f"{HIDDEN_FOLDER}/scratch/"
 
 _NINES_COMPLEMENT = str.maketrans("0123456789", "9876543210", "-:.TZ")
@@ -48,7 +52,32 @@ def delivery(run_id: str, attempt: int) -> str:
 
 def listing(run: Run) -> str:
     """One empty object per run, named so that the newest sorts first."""
-    return f"{INDEX}{run.started_at.translate(_NINES_COMPLEMENT)}-{run.id}"
+    return started(run.started_at.translate(_NINES_COMPLEMENT), run.id)
+
+
+def started(time: str, run_id: str) -> str:
+    """A folder a day and an hour, because a folder can only be listed whole."""
+    return f"{STARTED}{time[:8]}/{time[8:10]}/{time[10:]}-{run_id}"
+
+
+def parse_started(key: str) -> tuple[str, str] | None:
+    found = re.fullmatch(r"([0-9]{8})/([0-9]{2})/([0-9]{7})-([0-9a-f]{20})", key.removeprefix(STARTED))
+    return (found[1] + found[2] + found[3], found[4]) if found else None
+
+
+def feed(position: int) -> str:
+    """The highest position sorts first, and a folder has a hundred of them."""
+    digits = f"{position:012}".translate(_NINES_COMPLEMENT)
+    return f"{FEED}{digits[:8]}/{digits[8:10]}/{digits[10:]}.json"
+
+
+def parse_feed(key: str) -> int | None:
+    found = re.fullmatch(r"([0-9]{8})/([0-9]{2})/([0-9]{2})\.json", key.removeprefix(FEED))
+    return int("".join(found.groups()).translate(_NINES_COMPLEMENT)) if found else None
+
+
+def feed_claim(run_id: str) -> str:
+    return f"{records(run_id)}feed.json"
 
 
 def series(series_id: str) -> str:

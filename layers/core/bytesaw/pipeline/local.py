@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bytesaw import jobs
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Send
-from bytesaw.pipeline import layout, runs, steps, workers
+from bytesaw.pipeline import feed, layout, runs, steps, workers
 from bytesaw.pipeline.deliver import is_owed, ledger_of
 from bytesaw.pipeline.place import forget, place
 from bytesaw.records import Delivery, Manifest, Outcome, Run, Source, Task
@@ -57,6 +57,7 @@ def run(
     if refusal := place(store, manifest, task.overwrite):
         _discard_work(store, run.id)
         return Result(run, steps.fail(store, run.id, refusal.message, announce, refusal.code))
+    feed.append(store, manifest)
     store.clear(layout.scratch(run.id))
     for sealed in runs.load_sealed(store, manifest) if send else ():
         announce(jobs.get(task.job).events(sealed))

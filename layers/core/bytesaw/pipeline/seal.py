@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bytesaw import __version__
 from bytesaw.events import now
-from bytesaw.pipeline import holds, layout, runs
+from bytesaw.pipeline import feed, holds, layout, runs
 from bytesaw.records import (
     Entry,
     Findings,
@@ -43,6 +43,7 @@ def seal(store: Store, run_id: str) -> Manifest:
             manifest = runs.load_manifest(store, run_id)
     if manifest.run.prefix is not None:
         store.write(layout.items(run_id, "publish"), encode([entry.item for entry in manifest.receipts]))
+        feed.append(store, manifest)
     return manifest
 
 

@@ -40,8 +40,8 @@ class Store(Protocol):
     def clear(self, prefix: str) -> None:
         """Delete everything under a prefix that ends in `/`."""
 
-    def keys(self, prefix: str) -> Iterator[str]:
-        """The keys under a prefix that ends in `/`, in order."""
+    def keys(self, prefix: str, start: str = "") -> Iterator[str]:
+        """The keys under a prefix that ends in `/`, in order, from the key `start` on."""
 
 
 class Server(Protocol):

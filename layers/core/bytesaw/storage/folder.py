@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
+from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.records import Source
 from bytesaw.storage.base import Reader, whole
 
@@ -52,11 +53,27 @@ class FolderStore:
             temporary.replace(self.root / key)
 
     def create(self, key: str, data: bytes) -> bool:
-        # Not every file system has hard links. Writers that could race here hold the run's lock.
         if self.size(key) is not None:
             return False
-        self.write(key, data)
+        with self._temporary(key, data) as temporary:
+            try:
+                os.link(temporary, self.root / key)
+            except FileExistsError:
+                return False
+            except OSError:
+                return self._create_without_link(temporary, key)
+            finally:
+                temporary.unlink(missing_ok=True)
         return True
+
+    def _create_without_link(self, temporary: Path, key: str) -> bool:
+        """Not every file system has hard links."""
+        from filelock import FileLock  # slow to import
+
+        with FileLock(self.root / HIDDEN_FOLDER / "create.lock"):
+            if absent := self.size(key) is None:
+                temporary.replace(self.root / key)
+        return absent
 
     def move(self, key: str, to: str) -> None:
         target = self.root / to
@@ -74,16 +91,19 @@ class FolderStore:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.root / prefix)
 
-    def keys(self, prefix: str) -> Iterator[str]:
+    def keys(self, prefix: str, start: str = "") -> Iterator[str]:
         try:
             entries = sorted((entry.name + "/" * entry.is_dir()) for entry in os.scandir(self.root / prefix))
         except FileNotFoundError:
             return
         for name in entries:
+            key = prefix + name
+            if key < start[: len(key)]:
+                continue
             if name.endswith("/"):
-                yield from self.keys(prefix + name)
-            elif not name.endswith(_TEMPORARY):
-                yield prefix + name
+                yield from self.keys(key, start)
+            elif key >= start and not name.endswith(_TEMPORARY):
+                yield key
 
     @contextmanager
     def _temporary(self, key: str, data: bytes | Iterable[bytes]) -> Iterator[Path]:
@@ -98,7 +118,7 @@ class FolderStore:
             raise
 
 
-def _path(location: str) -> Path:
+def path_of(location: str) -> Path:
     if not location.startswith("file://"):
         return Path(location)
     from urllib.request import url2pathname  # slow to import
@@ -108,7 +128,7 @@ def _path(location: str) -> Path:
 
 
 def find(location: str) -> Source:
-    path = _path(location)
+    path = path_of(location)
     try:
         status = path.stat()
     except OSError as error:
@@ -120,7 +140,7 @@ def find(location: str) -> Source:
 
 
 def reader(source: Source) -> Reader:
-    path = _path(source.url)
+    path = path_of(source.url)
 
     def fetch(start: int, end: int) -> bytes:
         try:

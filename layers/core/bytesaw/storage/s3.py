@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _BLOCK = 4 * limits.MB
 _PART = 16 * limits.MB
 _READ_AHEAD = 16
+_CONFLICTS = 8
 _MISSING = {"404", "NoSuchKey", "NoSuchVersion"}
 _CONDITION_FAILED = {"412", "PreconditionFailed"}
 
@@ -107,13 +108,17 @@ class S3Store:
                 upload.write(chunk)
 
     def create(self, key: str, data: bytes) -> bool:
-        try:
-            client().put_object(Bucket=self.bucket, Key=self.prefix + key, Body=data, IfNoneMatch="*")
-        except ClientError as error:
-            if _code(error) in _CONDITION_FAILED:
-                return False
-            raise
-        return True
+        tries = 0
+        while True:
+            try:
+                client().put_object(Bucket=self.bucket, Key=self.prefix + key, Body=data, IfNoneMatch="*")
+                return True
+            except ClientError as error:
+                if _code(error) in _CONDITION_FAILED:
+                    return False
+                # A conflict means that another write was under way, and S3 cannot yet say who won.
+                if _code(error) != "ConditionalRequestConflict" or (tries := tries + 1) > _CONFLICTS:
+                    raise
 
     def move(self, key: str, to: str) -> None:
         with _missing_as_file_error(key):
@@ -130,10 +135,13 @@ class S3Store:
                 Bucket=self.bucket, Delete={"Objects": [{"Key": self.prefix + key} for key in batch]}
             )
 
-    def keys(self, prefix: str) -> Iterator[str]:
-        for page in client().get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=self.prefix + prefix):
-            for found in page.get("Contents", ()):
-                yield found["Key"].removeprefix(self.prefix)
+    def keys(self, prefix: str, start: str = "") -> Iterator[str]:
+        # S3 starts after a key, so ask from a little earlier.
+        after: dict[str, Any] = {"StartAfter": self.prefix + start[:-1]} if start[:-1] else {}
+        paginator = client().get_paginator("list_objects_v2")
+        for page in paginator.paginate(Bucket=self.bucket, Prefix=self.prefix + prefix, **after):
+            keys = (found["Key"].removeprefix(self.prefix) for found in page.get("Contents", ()))
+            yield from (key for key in keys if key >= start)
 
 
 def find(url: str) -> Source:
@@ -147,11 +155,47 @@ def find(url: str) -> Source:
     return Source(url, key.rpartition("/")[2], head["ContentLength"], head["ETag"].strip('"'))
 
 
+def _pin(source: Source) -> dict[str, Any]:
+    pin = {"IfMatch": f'"{source.version.strip(chr(34))}"'}
+    return pin | {"VersionId": source.version_id} if source.version_id else pin
+
+
+def is_there(source: Source) -> bool:
+    """Whether that version can still be read."""
+    bucket, key = split_url(source.url)
+    try:
+        client().head_object(Bucket=bucket, Key=key, **_pin(source))
+    except ClientError as error:
+        if _code(error) in _MISSING | _CONDITION_FAILED:
+            return False
+        raise
+    return True
+
+
+@cache
+def _signer() -> "S3Client":
+    # Left to itself, boto3 presigns the old way and for the global endpoint, which redirects for a new bucket.
+    on_aws = ".amazonaws.com" in client().meta.endpoint_url
+    config = Config(signature_version="s3v4", s3={"addressing_style": "virtual" if on_aws else "path"})
+    return boto3.client("s3", config=config)
+
+
+def presign(source: Source, media_type: str, disposition: str) -> str:
+    bucket, key = split_url(source.url)
+    parameters = {
+        "Bucket": bucket,
+        "Key": key,
+        "ResponseContentType": media_type,
+        "ResponseContentDisposition": disposition,
+        "ResponseCacheControl": "no-store",
+        **({"VersionId": source.version_id} if source.version_id else {}),
+    }
+    return _signer().generate_presigned_url("get_object", parameters, limits.DOWNLOAD_SECONDS)
+
+
 def reader(source: Source) -> Reader:
     bucket, key = split_url(source.url)
-    pin: dict[str, Any] = {"IfMatch": f'"{source.version.strip(chr(34))}"'}
-    if source.version_id:
-        pin["VersionId"] = source.version_id
+    pin = _pin(source)
 
     def fetch(start: int, end: int) -> bytes:
         try:

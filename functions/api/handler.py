@@ -1,0 +1,21 @@
+"""Answers the pull API and serves the console, behind a function URL."""
+
+import os
+from functools import cache
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from bytesaw.api.deployed import Deployed
+from bytesaw.aws.observability import observed
+from bytesaw.events import Json
+from bytesaw.storage.s3 import S3Store
+
+
+@cache
+def api(bucket: str, key_secret: str) -> Deployed:
+    return Deployed(S3Store(bucket), key_secret)
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> Json:
+    return api(os.environ["OUTPUT_BUCKET"], os.environ.get("API_KEY_SECRET", "")).resolve(event)

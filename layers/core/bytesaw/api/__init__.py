@@ -1,0 +1,1 @@
+"""The pull API: Stedi's routes over a store. It only reads."""

@@ -1,0 +1,61 @@
+"""The API in the stack: a key on every request, and documents straight from S3."""
+
+import hashlib
+import hmac
+import logging
+import time
+from urllib.parse import urlsplit
+
+from bytesaw import limits, secrets
+from bytesaw.api import app
+from bytesaw.api.documents import Document
+from bytesaw.api.problems import Problem
+from bytesaw.events import Json
+from bytesaw.records import Source
+from bytesaw.storage import s3
+
+logger = logging.getLogger(__name__)
+
+
+class Deployed:
+    def __init__(self, store: s3.S3Store, key_secret: str) -> None:
+        self.store = store
+        self._key_secret = key_secret
+        self._key, self._expires = "", 0.0
+
+    def resolve(self, event: Json) -> Json:
+        headers = event.get("headers") or {}
+        name = headers.get("host") or event["requestContext"]["domainName"]
+        scheme = "http" if headers.get("x-forwarded-proto") == "http" else "https"
+        return app.resolve(self, event, f"{scheme}://{name}")
+
+    def admit(self, authorization: str | None) -> None:
+        if not (given := (authorization or "").strip()):
+            raise Problem(401, "UNAUTHORIZED", "Send the API key in the Authorization header.")
+        key = _digest(self._current_key())
+        if not any(hmac.compare_digest(_digest(form), key) for form in (given, given.removeprefix("Key "))):
+            raise Problem(403, "ACCESS_DENIED", "The API key is not valid.")
+
+    def _current_key(self) -> str:
+        if not self._key or time.monotonic() >= self._expires:
+            self._key = ""
+            try:
+                self._key = secrets.fetch(f"secretsmanager:{self._key_secret}").strip() if self._key_secret else ""
+            except secrets.SecretError as error:
+                logger.error("%s", error)
+            self._expires = time.monotonic() + limits.API_KEY_SECONDS
+        if not self._key:
+            raise Problem(503, "KEY_UNAVAILABLE", "The secret that holds the API's key is empty or cannot be read.")
+        return self._key
+
+    def download_url(self, document: Document, base_url: str, path: str) -> str:
+        return s3.presign(document.source, document.media_type, app.disposition(document))
+
+    def download_origins(self) -> list[str]:
+        parts = urlsplit(s3.presign(Source(self.store.url("any"), "", 0, ""), "text/plain", "attachment"))
+        return [f"{parts.scheme}://{parts.netloc}"]
+
+
+def _digest(text: str) -> bytes:
+    """Of one length, so that a comparison tells nothing of the key's."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()

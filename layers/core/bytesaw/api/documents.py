@@ -1,0 +1,88 @@
+"""The files that the API hands out. Each is pinned to one version, which is the one that its run recorded."""
+
+import os
+import zlib
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bytesaw import ids, jobs, limits, storage
+from bytesaw.api.problems import gone, not_found
+from bytesaw.errors import SourceError, UsageError
+from bytesaw.jobs.base import Sealed
+from bytesaw.pipeline import layout
+from bytesaw.records import Piece, Run, Source
+from bytesaw.storage import folder
+from bytesaw.storage.base import Store
+
+_REMEMBERED_BYTES = 8 * limits.MB  # a larger file is checked once a version, not once for each range of it
+
+
+@dataclass(frozen=True)
+class Document:
+    source: Source
+    media_type: str
+
+
+def of_piece(sealed: Sealed, piece: Piece, media_type: str) -> Document:
+    key = sealed.key(piece)
+    if any(not part or part.startswith(".") or "\\" in part or ":" in part for part in key.split("/")):
+        raise not_found("The run's records name a file that is not a piece.")
+    try:
+        found = storage.find_source(sealed.store.url(key))
+        # A prefix is its run's alone. Anywhere else, a later run or a person may have written to the same name.
+        intact = found.size == piece.size and (sealed.manifest.run.prefix is not None or _crc32(found) == piece.crc32)
+    except (UsageError, SourceError):
+        raise gone(f"{piece.name} has been moved or deleted. Run again with --overwrite to bring it back.") from None
+    if not intact:
+        raise gone(f"{piece.name} has been changed or replaced since this run wrote it.")
+    return Document(found, media_type)
+
+
+def source_media_type(run: Run) -> str:
+    return jobs.get(run.task.job).media_type if run.task.job else "application/octet-stream"
+
+
+def of_source(store: Store, run: Run) -> Document:
+    source = run.source
+    if not storage.is_seekable(source):
+        raise not_found("The source was read from a file server, and no copy of it is kept.")
+    in_s3 = source.url.startswith("s3://")
+    try:
+        if ids.run_id(source, run.task) != run.id or not (in_s3 or _may_read(store, run)):
+            raise not_found("The source is a local file, which is served only from a folder that its reader wrote.")
+        if in_s3:
+            from bytesaw.storage import s3
+
+            unchanged = s3.is_there(source)
+        else:
+            found = folder.find(source.url)
+            unchanged = (found.url, found.size, found.version) == (source.url, source.size, source.version)
+    except (UsageError, OSError):
+        unchanged = False
+    if not unchanged:
+        raise gone(f"{source.name} has been changed, moved or deleted since this run read it.")
+    return Document(source, source_media_type(run))
+
+
+def _may_read(store: Store, run: Run) -> bool:
+    """Whoever can write to DEST could name any path in a record, and must not get at our files that way."""
+    if not isinstance(store, folder.FolderStore) or not run.source.url.startswith("file://"):
+        return False
+    if not hasattr(os, "getuid"):
+        return True
+    writer = (store.root / layout.run(run.id)).lstat().st_uid
+    return writer in (os.getuid(), folder.path_of(run.source.url).stat().st_uid)
+
+
+def _crc32(source: Source) -> int:
+    return _remembered_crc32(source) if source.size > _REMEMBERED_BYTES else _read_crc32(source)
+
+
+def _read_crc32(source: Source) -> int:
+    crc32 = 0
+    for chunk in storage.open_source(source).chunks(0, source.size):
+        crc32 = zlib.crc32(chunk, crc32)
+    return crc32
+
+
+_remembered_crc32 = lru_cache(maxsize=256)(_read_crc32)

@@ -1,0 +1,60 @@
+"""The built-in guides, and users' guides as a run recorded them."""
+
+from bytesaw.api import results
+from bytesaw.api.problems import not_found
+from bytesaw.api.request import Request
+from bytesaw.events import Json
+from bytesaw.jobs.fragment.guides import catalog, tree_view
+from bytesaw.jobs.fragment.guides.model import Guide, release_number
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.records import decode
+
+
+def listing(request: Request) -> Json:
+    return {"items": [_summary(each.id, each, built_in=True) for each in catalog.listing()]}
+
+
+def one(request: Request, guide_id: str) -> Json:
+    own = _of_run(request, guide_id)
+    guide = own or catalog.by_id(guide_id)
+    if guide is None:
+        raise not_found("There is no such guide. For one of your own, pass the executionId of a run that had it.")
+    areas = [{"key": key, "entries": list(map(_node, entries))} for key, entries in tree_view.tree(guide).items()]
+    return _summary(guide_id if own else catalog.id_of(guide), guide, built_in=own is None) | {"areas": areas}
+
+
+def _of_run(request: Request, guide_id: str) -> Guide | None:
+    if not request.query.get("executionId"):
+        return None
+    task = results.find_run(request.store, request.query["executionId"]).task
+    text = decode(task.options, Options).guides.get(guide_id) if task.job == "fragment" else None
+    if text is None:
+        return None
+    guides = catalog.parse(text, guide_id)
+    if release := request.query.get("release"):
+        return catalog.nearest(guides, release)
+    return max(guides, key=lambda each: release_number(each.release))
+
+
+def _summary(guide_id: str, guide: Guide | catalog.Listed, built_in: bool) -> Json:
+    return {
+        "id": guide_id,
+        "transactionSet": guide.transaction_set,
+        "release": guide.release,
+        "name": guide.name,
+        "fragmentOn": guide.fragment_on,
+        "builtIn": built_in,
+    }
+
+
+def _node(branch: tree_view.Branch) -> Json:
+    return {
+        "kind": "loop" if branch.children else "segment",
+        "id": branch.id,
+        "key": branch.key,
+        "repeats": branch.repeats,
+        "required": branch.required,
+        "loopName": branch.loop,
+        "isDefault": branch.is_default,
+        "children": list(map(_node, branch.children)),
+    }

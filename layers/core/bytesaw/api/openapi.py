@@ -1,0 +1,53 @@
+"""The OpenAPI document. Powertools can write one too, but only with pydantic, which nothing else here needs."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+from bytesaw import __version__
+from bytesaw.api.links import PREFIX
+from bytesaw.api.routes import DOCUMENT_ROUTES, ROUTES
+from bytesaw.events import Json
+
+
+def document(base_url: str) -> Json:
+    paths = {}
+    for route in ROUTES:
+        paths |= _path(route.rule, route.name, route.summary, "200", route.schema, route.query)
+    for each in DOCUMENT_ROUTES:
+        paths |= _path(each.rule, each.name, f"{each.summary}, by redirect", "302", "Download")
+        paths |= _path(f"{each.rule}-url", f"{each.name}Url", f"{each.summary}, as a URL", "200", "Download")
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "bytesaw", "version": __version__},
+        "servers": [{"url": base_url + PREFIX}],
+        "security": [{"key": []}],
+        "paths": paths,
+        "components": _components(),
+    }
+
+
+def _path(rule: str, name: str, summary: str, status: str, schema: str, query: tuple[str, ...] = ()) -> Json:
+    operation = {
+        "operationId": name,
+        "summary": summary,
+        "parameters": [{"$ref": f"#/components/parameters/{each}"} for each in (*re.findall(r"<(\w+)>", rule), *query)],
+        "responses": {status: _response(summary, schema), "default": _response("What went wrong", "Error")},
+    }
+    return {rule.replace("<", "{").replace(">", "}"): {"get": operation}}
+
+
+def _response(description: str, name: str) -> Json:
+    schema: Json = {"$ref": f"#/components/schemas/{name.strip('[]')}"}
+    if name.startswith("["):
+        properties = {"items": {"type": "array", "items": schema}, "nextPageToken": {"type": "string"}}
+        schema = {"type": "object", "required": ["items"], "properties": properties}
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+
+@cache
+def _components() -> Json:
+    components: Json = yaml.safe_load((files("bytesaw.api") / "schemas.yaml").read_text("utf-8"))
+    return components

@@ -1,0 +1,13 @@
+"""What a route is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bytesaw.storage.base import Store
+
+
+@dataclass(frozen=True)
+class Request:
+    store: Store
+    base_url: str
+    query: Mapping[str, str]

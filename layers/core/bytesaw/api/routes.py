@@ -1,0 +1,74 @@
+"""Every route, once: the resolver and the OpenAPI document are both made from these tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bytesaw.api import executions, guides, transactions
+from bytesaw.api.documents import Document
+from bytesaw.events import Json
+
+
+@dataclass(frozen=True)
+class Route:
+    rule: str
+    answer: Callable[..., Json]
+    name: str
+    summary: str
+    schema: str  # in schemas.yaml. In brackets, a page of them.
+    query: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class DocumentRoute:
+    """It redirects to the document, and has a twin that ends in `-url` and does not."""
+
+    rule: str
+    find: Callable[..., Document]
+    name: str
+    summary: str
+
+
+_EXECUTION = "/executions/<execution_id>"
+_TRANSACTION = "/transactions/<transaction_id>"
+_PAGED = ("pageSize", "pageToken")
+_FILTERED = (*_PAGED, "set", "partner", "controlNumber")
+_INDEXED = (*_PAGED, "from")
+
+ROUTES = (
+    Route("/executions", executions.listing, "ListExecutions", "Runs, the latest first", "[Execution]", _PAGED),
+    Route(_EXECUTION, executions.one, "GetExecution", "One run", "Execution"),
+    Route(f"{_EXECUTION}/faults", executions.faults, "ListFaults", "A run's faults", "[Fault]", _PAGED),
+    Route(f"{_EXECUTION}/warnings", executions.warnings, "ListWarnings", "A run's warnings", "[Warning]", _PAGED),
+    Route(f"{_EXECUTION}/pieces", executions.pieces, "ListPieces", "A run's pieces", "[Piece]", _INDEXED),
+    Route(
+        f"{_EXECUTION}/transactions",
+        transactions.of_execution,
+        "ListExecutionTransactions",
+        "A run's transactions, in the order of its file",
+        "[Transaction]",
+        _FILTERED,
+    ),
+    Route(
+        "/transactions",
+        transactions.listing,
+        "ListTransactions",
+        "Transactions, those of the run that was sealed last first",
+        "[Transaction]",
+        _FILTERED,
+    ),
+    Route(_TRANSACTION, transactions.one, "GetTransaction", "One transaction", "Transaction"),
+    Route(f"{_TRANSACTION}/fragments", transactions.fragments, "ListFragments", "Fragments", "[Fragment]", _INDEXED),
+    Route(f"{_TRANSACTION}/fragments/<index>", transactions.fragment, "GetFragment", "One fragment", "Fragment"),
+    Route("/guides", guides.listing, "ListGuides", "The built-in guides", "[Guide]"),
+    Route("/guides/<guide_id>", guides.one, "GetGuide", "A guide's tree", "GuideTree", ("executionId", "release")),
+)
+
+DOCUMENT_ROUTES = (
+    DocumentRoute(f"{_EXECUTION}/input", executions.source, "GetExecutionInput", "A run's source"),
+    DocumentRoute(f"{_EXECUTION}/pieces/<index>/output", executions.piece_output, "GetPieceOutput", "A piece"),
+    DocumentRoute(f"{_TRANSACTION}/input", transactions.source, "GetTransactionInput", "A transaction's X12"),
+    DocumentRoute(f"{_TRANSACTION}/output", transactions.output, "GetTransactionOutput", "A transaction's JSON"),
+    DocumentRoute(
+        f"{_TRANSACTION}/fragments/<index>/output", transactions.fragment_output, "GetFragmentOutput", "A fragment"
+    ),
+)

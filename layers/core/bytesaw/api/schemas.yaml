@@ -1,0 +1,166 @@
+# The components of the OpenAPI document. Its paths come from routes.py.
+securitySchemes:
+  key: {type: apiKey, in: header, name: Authorization, description: "The key, with or without `Key ` before it."}
+
+parameters:
+  execution_id: {name: execution_id, in: path, required: true, schema: &uuid {type: string, format: uuid}}
+  transaction_id: {name: transaction_id, in: path, required: true, schema: *uuid}
+  index: {name: index, in: path, required: true, schema: &count {type: integer, minimum: 0}}
+  guide_id: {name: guide_id, in: path, required: true, schema: &text {type: string}}
+  pageSize: {name: pageSize, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 100}}
+  pageToken: {name: pageToken, in: query, schema: *text, description: The nextPageToken of the page before.}
+  from: {name: from, in: query, schema: *count, description: The index to start at.}
+  set: {name: set, in: query, schema: *text, description: ST01.}
+  partner: {name: partner, in: query, schema: *text, description: "A partnership id, a profile id or an ISA id."}
+  controlNumber: {name: controlNumber, in: query, schema: *text, description: "ST02, GS06 or ISA13."}
+  executionId: {name: executionId, in: query, schema: *uuid, description: A run that had this guide of yours.}
+  release: {name: release, in: query, schema: *text, description: For a guide of yours that covers several.}
+
+schemas:
+  Error:
+    type: object
+    required: [message, code]
+    properties: {message: *text, code: *text}
+  Download:
+    type: object
+    required: [documentDownloadUrl]
+    properties:
+      documentDownloadUrl: {type: string, format: uri, description: It needs no key. Send none with it.}
+  Artifact:
+    type: object
+    required: [artifactType, usage, url, sizeBytes, model]
+    properties:
+      artifactType: *text
+      usage: {enum: [input, output]}
+      url: {type: string, format: uri}
+      sizeBytes: *count
+      model: {enum: [execution, transaction, fragment, piece]}
+  Tally:
+    type: object
+    required: [announced, heldBack]
+    properties: {announced: *count, heldBack: *count}
+  Execution:
+    type: object
+    required: [executionId, status, job, createdAt, updatedAt, source, sizeBytes, artifacts, totals]
+    properties:
+      executionId: *uuid
+      fileExecutionId: *uuid
+      status: {enum: [IN_PROGRESS, COMPLETED, PARTIALLY_COMPLETED, FAILED]}
+      job: {type: string, description: Empty if the settings gave the file no job.}
+      direction: {enum: [INBOUND]}
+      createdAt: &time {type: string, format: date-time}
+      updatedAt: *time
+      durationMs: {type: [integer, "null"], description: From the first attempt's start to the last one's end.}
+      attempt: *count
+      source: &source {type: object, required: [name], properties: {name: *text}}
+      sizeBytes: *count
+      artifacts: &artifacts {type: array, items: {$ref: "#/components/schemas/Artifact"}}
+      transactionCount: *count
+      pieceCount: *count
+      faultCount: *count
+      warningCount: *count
+      totals:
+        type: object
+        properties:
+          transactions: {$ref: "#/components/schemas/Tally"}
+          pieces: {$ref: "#/components/schemas/Tally"}
+      records:
+        type: [object, "null"]
+        properties: {read: *count, written: *count, filtered: *count, rejected: *count}
+  Fault:
+    type: object
+    required: [faultCode, faultMessage]
+    properties: {faultCode: *text, faultMessage: *text, byte: {type: [integer, "null"]}}
+  Warning:
+    type: object
+    required: [code, message, count, bytes]
+    properties: {code: *text, message: *text, count: *count, bytes: {type: array, items: *count}}
+  Piece:
+    type: object
+    required: [pieceIndex, name, recordCount, artifacts]
+    properties:
+      fileExecutionId: *uuid
+      pieceIndex: *count
+      name: *text
+      key: {oneOf: [*text, {type: array, items: *text}]}
+      recordCount: *count
+      artifacts: *artifacts
+  Party:
+    type: object
+    properties:
+      applicationCode: *text
+      isa: {type: object, properties: {qualifier: *text, id: *text}}
+  Processed:
+    type: object
+    required: [transactionId, fileExecutionId, processedAt, fragments, partnership, x12, artifacts, idempotencyKey]
+    properties:
+      transactionId: *uuid
+      fileExecutionId: *uuid
+      direction: {enum: [INBOUND]}
+      mode: {enum: [production, test, other]}
+      processedAt: *time
+      idempotencyKey: *text
+      artifacts: *artifacts
+      fragments:
+        type: [object, "null"]
+        properties: {batchSize: *count, fragmentCount: *count, keyName: *text, itemKeyName: *text}
+      partnership:
+        type: object
+        properties:
+          partnershipId: *text
+          partnershipType: *text
+          sender: &profile {type: object, properties: {profileId: *text}}
+          receiver: *profile
+      x12:
+        type: object
+        properties:
+          transactionSetting:
+            type: object
+            properties: {guideId: &optional {type: [string, "null"]}, transactionSettingId: *text}
+          metadata:
+            type: object
+            properties:
+              interchange:
+                type: object
+                properties: {acknowledgmentRequestedCode: *text, controlNumber: &control {type: [integer, string]}}
+              functionalGroup:
+                type: object
+                properties:
+                  {controlNumber: *control, release: *text, date: *text, time: *text, functionalIdentifierCode: *text}
+              transaction:
+                type: object
+                properties: {controlNumber: *text, transactionSetIdentifier: *text}
+              sender: {$ref: "#/components/schemas/Party"}
+              receiver: {$ref: "#/components/schemas/Party"}
+  Transaction:
+    allOf:
+      - $ref: "#/components/schemas/Processed"
+      - {type: object, required: [status, source], properties: {status: {enum: [succeeded]}, source: *source}}
+  Fragment:
+    allOf:
+      - $ref: "#/components/schemas/Processed"
+      - {type: object, required: [fragmentIndex], properties: {fragmentIndex: *count}}
+  Guide:
+    type: object
+    required: [id, transactionSet, release, name, fragmentOn, builtIn]
+    properties:
+      {id: *text, transactionSet: *text, release: *text, name: *text, fragmentOn: *optional, builtIn: &flag {type: boolean}}
+  GuideNode:
+    type: object
+    required: [kind, id, key, repeats, required, loopName, isDefault, children]
+    properties:
+      kind: {enum: [segment, loop]}
+      id: *text
+      key: *text
+      repeats: *flag
+      required: *flag
+      loopName: {type: [string, "null"], description: The `loop` setting that cuts on this loop.}
+      isDefault: *flag
+      children: &nodes {type: array, items: {$ref: "#/components/schemas/GuideNode"}}
+  GuideTree:
+    allOf:
+      - $ref: "#/components/schemas/Guide"
+      - type: object
+        required: [areas]
+        properties:
+          areas: {type: array, items: {type: object, properties: {key: *text, entries: *nodes}}}

@@ -1,0 +1,173 @@
+"""Transactions and their fragments. Each is described by the code that makes its event, so the two agree."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bytesaw import ids, jobs
+from bytesaw.api import documents, executions, paging, results
+from bytesaw.api.documents import Document
+from bytesaw.api.links import with_api_urls
+from bytesaw.api.paging import Step
+from bytesaw.api.problems import bad_request, not_found
+from bytesaw.api.request import Request
+from bytesaw.events import Json
+from bytesaw.jobs.base import Sealed
+from bytesaw.pipeline import feed
+from bytesaw.records import Manifest, Piece
+from bytesaw.storage.base import Store
+
+# In the units of a page's budget, where looking at one transaction is 1.
+_RUN_COST = 15
+_RECEIPT_COST = 4
+_PIECES_PER_COST = 10
+
+
+def listing(request: Request) -> Json:
+    """The latest run first, and each run's in the order of its file."""
+    latest = feed.latest(request.store)
+    position, start = map(int, paging.token(request.query, "t", paging.NUMBER, paging.NUMBER) or (latest, 0))
+    if position > latest:
+        raise bad_request("pageToken is from another store. Start again without it.")
+    return paging.page(_from_feed(request, position, start), request.query)
+
+
+def _from_feed(request: Request, first: int, start: int) -> Iterator[Step]:
+    for position, manifest in results.ahead(partial(_at, request.store), range(first, 0, -1)):
+        skipped = start if position == first else 0
+        yield Step(f"t.{position}.{skipped}", None, _RUN_COST)
+        if manifest:
+            # An --overwrite may take the run away as we read it.
+            with suppress(FileNotFoundError):
+                yield from _from_run(request, manifest, skipped, f"t.{position}")
+
+
+def _at(store: Store, position: int) -> tuple[int, Manifest | None]:
+    run_id = feed.run_at(store, position)
+    return position, results.committed(store, run_id) if run_id else None
+
+
+def of_execution(request: Request, execution_id: str) -> Json:
+    manifest, start = executions.manifest_of(request, execution_id), paging.offset(request.query, "x")
+    return paging.page(_from_run(request, manifest, start, "x") if manifest else (), request.query)
+
+
+def _from_run(request: Request, manifest: Manifest, start: int, kind: str) -> Iterator[Step]:
+    total = manifest.totals.transactions.announced
+    for sealed in results.receipts_from(request.store, manifest, lambda entry: entry.first_transaction, start, total):
+        first = max(start, sealed.entry.first_transaction)
+        units = [piece.unit for piece in sealed.pieces if piece.role == "transaction"]
+        lowest = units[first - sealed.entry.first_transaction]
+        own = [piece for piece in sealed.pieces if piece.role != "piece" and piece.unit >= lowest]
+        cost = _RECEIPT_COST + len(sealed.receipt.pieces) // _PIECES_PER_COST
+        for number, detail in enumerate(_details(request, sealed, own), first):
+            item = _described(detail, manifest) if _matches(detail, request.query) else None
+            yield Step(f"{kind}.{number}", item, 1 + cost * (number == first))
+
+
+def _details(request: Request, sealed: Sealed, pieces: list[Piece]) -> Iterator[Json]:
+    for event in jobs.get(sealed.manifest.run.task.job).events(replace(sealed, pieces=pieces)):
+        yield with_api_urls(event.type, event.detail, request.base_url)
+
+
+def _described(detail: Json, manifest: Manifest) -> Json:
+    return detail | {"status": "succeeded", "source": {"name": manifest.run.source.name}}
+
+
+def _matches(detail: Json, query: Mapping[str, str]) -> bool:
+    metadata, partnership = detail["x12"]["metadata"], detail["partnership"]
+    sides = ("sender", "receiver")
+    known = {
+        "set": [metadata["transaction"]["transactionSetIdentifier"]],
+        "partner": [
+            partnership["partnershipId"],
+            *(partnership[side]["profileId"] for side in sides),
+            *(metadata[side]["isa"]["id"] for side in sides),
+        ],
+        "controlNumber": [metadata[part]["controlNumber"] for part in ("transaction", "functionalGroup", "interchange")],
+    }
+    return all(
+        _plain(query[name], name) in (_plain(value, name) for value in values if value is not None)
+        for name, values in known.items()
+        if query.get(name, "").strip()
+    )
+
+
+def _plain(value: object, name: str) -> str:
+    text = str(value).strip().casefold()
+    return text.lstrip("0") if name == "controlNumber" and text.isdigit() else text
+
+
+@dataclass(frozen=True)
+class _Found:
+    sealed: Sealed  # the receipt that has the transaction's own artifacts
+    own: list[Piece]
+    detail: Json
+
+    @property
+    def fragment_count(self) -> int:
+        return int(self.detail["fragments"]["fragmentCount"]) if self.detail["fragments"] else 0
+
+    def fragments(self, start: int, end: int) -> Iterator[tuple[Sealed, list[Piece]]]:
+        """A transaction's fragments are the run's last pieces before its own artifacts, so counting finds them."""
+        sealed, unit = self.sealed, self.own[0].unit
+        after = sealed.entry.first_piece + sum(piece.role == "piece" and piece.unit <= unit for piece in sealed.pieces)
+        first = after - self.fragment_count
+        return results.pieces(sealed.store, sealed.manifest, first + start, min(first + end, after))
+
+
+def _find(request: Request, transaction_id: str) -> _Found:
+    parsed = ids.parse_transaction_id(transaction_id)
+    if parsed is None:
+        raise bad_request("That is not a transaction id. Use an event's transactionId.")
+    run_id, item, unit = parsed
+    manifest = results.committed(request.store, run_id)
+    if manifest and item < len(manifest.receipts):
+        sealed = results.load(request.store, manifest, manifest.receipts[item])
+        if own := [piece for piece in sealed.pieces if piece.unit == unit and piece.role in ("transaction", "input")]:
+            return _Found(sealed, own, next(_details(request, sealed, own)))
+    raise not_found("There is no such transaction. A later run with --overwrite may have replaced it.")
+
+
+def one(request: Request, transaction_id: str) -> Json:
+    found = _find(request, transaction_id)
+    return _described(found.detail, found.sealed.manifest)
+
+
+def source(request: Request, transaction_id: str) -> Document:
+    return _own_document(_find(request, transaction_id), "input", "input")
+
+
+def output(request: Request, transaction_id: str) -> Document:
+    return _own_document(_find(request, transaction_id), "transaction", "output")
+
+
+def _own_document(found: _Found, role: str, usage: str) -> Document:
+    [piece] = (piece for piece in found.own if piece.role == role)
+    [media_type] = (each["artifactType"] for each in found.detail["artifacts"] if each["usage"] == usage)
+    return documents.of_piece(found.sealed, piece, media_type)
+
+
+def fragments(request: Request, transaction_id: str) -> Json:
+    found = _find(request, transaction_id)
+    start = paging.offset(request.query, "g", paging.number(request.query.get("from") or "0", "from"))
+    parts = found.fragments(start, found.fragment_count)
+    details = (detail for sealed, some in parts for detail in _details(request, sealed, some))
+    return paging.numbered("g", details, start, request.query)
+
+
+def fragment(request: Request, transaction_id: str, index: str) -> Json:
+    return _fragment(request, transaction_id, index)[2]
+
+
+def fragment_output(request: Request, transaction_id: str, index: str) -> Document:
+    sealed, piece, detail = _fragment(request, transaction_id, index)
+    return documents.of_piece(sealed, piece, detail["artifacts"][0]["artifactType"])
+
+
+def _fragment(request: Request, transaction_id: str, index: str) -> tuple[Sealed, Piece, Json]:
+    at, found = paging.number(index, "A fragment's index"), _find(request, transaction_id)
+    for sealed, [piece] in found.fragments(at, at + 1):
+        return sealed, piece, next(_details(request, sealed, [piece]))
+    raise not_found(f"There is no fragment {at}. The transaction has {found.fragment_count:,}, numbered from 0.")
