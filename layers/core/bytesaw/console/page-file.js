@@ -1,0 +1,110 @@
+// One file: its counts, faults and warnings, and its transactions or pieces.
+
+import { reload } from "./address.js";
+import { get, list } from "./api.js";
+import { h } from "./dom.js";
+import { NONE, baseName, count, duration, plural, size } from "./format.js";
+import { transactionTable } from "./page-transactions.js";
+import { button, downloadButton, empty, facts, heading, link, pager, status, table, when } from "./widgets.js";
+
+const FINDINGS = 100;
+
+const FAULT_COLUMNS = [
+  ["Where", (fault) => (Number.isInteger(fault.byte) ? `byte ${count(fault.byte)}` : "the whole file")],
+  ["Code", (fault) => h("code.problem", fault.faultCode), "wide"],
+  ["What is wrong", (fault) => fault.faultMessage.replace(/^byte [\d,]+[,:] /, ""), "prose"],
+];
+
+const WARNING_COLUMNS = [
+  ["Times", (warning) => count(warning.count), "figure"],
+  ["Code", (warning) => h("code.caution", warning.code), "wide"],
+  ["What was noticed", (warning) => [warning.message, h("div.muted", places(warning))], "prose"],
+];
+
+function places(warning) {
+  const where = warning.bytes.map((byte) => `byte ${count(byte)}`).join(" · ");
+  return `${warning.count > warning.bytes.length ? "First at" : "At"} ${where}`;
+}
+
+export async function filePage({ parts, query, signal }) {
+  const at = ["executions", parts[1]];
+  const file = await get(at, {}, signal);
+  const running = file.status === "IN_PROGRESS";
+  const name = baseName(file.source.name);
+  const sections = await Promise.all([
+    file.faultCount > 0 && faults(at, file, signal),
+    file.warningCount > 0 && warnings(at, signal),
+    running
+      ? h("div.card", empty("Still running", h("p", "Results appear once the run is sealed.")))
+      : results(at, file, { parts: parts.slice(0, 2), query, signal }),
+  ]);
+  const top = heading(name, {
+    crumbs: link(["files"], "Files"),
+    beside: status(file.status),
+    about: name !== file.source.name && file.source.name,
+    actions: running
+      ? button("Refresh", reload, { id: "refresh" })
+      : downloadButton([...at, "input"], name, "Download source"),
+  });
+  return { title: name, content: [top, h("div.card", summary(file)), sections] };
+}
+
+function summary(file) {
+  const x12 = file.job === "fragment";
+  const total = (of) => of && [count(of.announced), of.heldBack > 0 && heldBack(of.heldBack)];
+  const { read, written, filtered, rejected } = file.records ?? {};
+  return facts([
+    ["Job", file.job],
+    ["Size", size(file.sizeBytes)],
+    ["Started", when(file.createdAt)],
+    ["Duration", duration(file.durationMs)],
+    ["Attempt", count(file.attempt)],
+    x12 && ["Transactions", total(file.totals?.transactions)],
+    [x12 ? "Fragments" : "Pieces", total(file.totals?.pieces)],
+    [x12 ? "Segments read" : "Records read", count(read)],
+    ["Written", count(written)],
+    ["Filtered", count(filtered)],
+    ["Rejected", count(rejected)],
+    ["Execution id", h("code", file.executionId)],
+  ]);
+}
+
+const heldBack = (number) => h("span.problem", ` + ${count(number)} held back`);
+
+const section = (title, note, ...body) =>
+  h("section.card", h("div.bar", h("h2", title), note && h("span.muted", note)), body);
+
+async function faults(at, file, signal) {
+  const { items } = await list([...at, "faults"], {}, FINDINGS, signal);
+  const note = items.length < file.faultCount && `The first ${count(items.length)} of ${count(file.faultCount)}`;
+  return section("Faults", note, table("Faults", FAULT_COLUMNS, items));
+}
+
+async function warnings(at, signal) {
+  const { items, next } = await list([...at, "warnings"], {}, FINDINGS, signal);
+  return section("Warnings", next && `The first ${plural(items.length, "kind")}`, table("Warnings", WARNING_COLUMNS, items));
+}
+
+async function results(at, file, { parts, query, signal }) {
+  const x12 = file.job === "fragment";
+  const title = x12 ? "Transactions" : "Pieces";
+  const kind = title.toLowerCase();
+  const { items, next } = await list([...at, kind], { pageToken: query.page }, 25, signal);
+  const rows = x12 ? transactionTable(items, { files: false }) : pieceTable(parts, items);
+  const nothing = query.page
+    ? empty(`No more ${kind}`)
+    : empty(`No ${kind}`, file.faultCount > 0 && h("p", "Mend the faults above, and send the file again."));
+  return section(title, null, items.length ? rows : nothing, pager(parts, query, next));
+}
+
+function pieceTable(parts, pieces) {
+  const open = (piece) => link([...parts, "pieces", piece.pieceIndex], piece.name);
+  const columns = [
+    ["Piece", open, "name"],
+    pieces.some((piece) => piece.key) && ["Key", (piece) => piece.key ?? NONE, "text"],
+    ["Index", (piece) => piece.pieceIndex, "figure"],
+    ["Records", (piece) => count(piece.recordCount), "figure"],
+    ["Size", (piece) => size(piece.artifacts[0].sizeBytes), "figure"],
+  ];
+  return table("Pieces", columns.filter(Boolean), pieces);
+}

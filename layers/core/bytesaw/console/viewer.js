@@ -1,0 +1,82 @@
+// Shows a document, a page of lines at a time.
+
+import { documentText } from "./api.js";
+import { announce, fill, h } from "./dom.js";
+import { count, plural, size } from "./format.js";
+import { jsonLayout, pageOf, paginate, textLayout, x12Layout } from "./lines.js";
+import { button, copyButton, downloadButton, empty, failure, loading } from "./widgets.js";
+
+const WHOLE_BYTES = 32_000_000;
+const PREVIEW_BYTES = 2_000_000;
+const PAGE_LINES = 500;
+
+/** The document that the API has at `parts`, which loads once the page is up. */
+export function viewer({ title, parts, artifact, fileName, signal }) {
+  const limit = artifact.sizeBytes > WHOLE_BYTES ? PREVIEW_BYTES : null;
+  const [body, copy] = [h("div"), h("span")];
+  async function load() {
+    fill(body, loading());
+    try {
+      const text = await documentText(parts, limit, signal);
+      const note = limit && `This is the first ${size(limit)} of ${size(artifact.sizeBytes)}. Download it for the rest.`;
+      fill(body, note && h("p.note", note), paged(title, layoutFor(artifact.artifactType, text)));
+      if (!limit) fill(copy, copyButton(() => text, `Copy ${title}`));
+    } catch (error) {
+      if (!signal.aborted) fill(body, failure(error, load));
+    }
+  }
+  load();
+  const actions = h("div.actions", copy, downloadButton(parts, fileName));
+  return h("section.card", h("div.bar", h("h2", title), h("span.muted", size(artifact.sizeBytes)), actions), body);
+}
+
+/** What the API said of something. */
+export function metadata(title, detail) {
+  const text = JSON.stringify(detail);
+  const actions = h("div.actions", copyButton(() => text, `Copy ${title}`));
+  return h("section.card", h("div.bar", h("h2", title), actions), paged(title, jsonLayout(text)));
+}
+
+function layoutFor(mediaType, text) {
+  if (mediaType.includes("json")) return jsonLayout(text);
+  return mediaType.includes("x12") ? x12Layout(text) : textLayout(text);
+}
+
+function paged(title, layout) {
+  const { starts, lines } = paginate(layout, PAGE_LINES);
+  if (!lines) return empty("This document is empty");
+  let page = 0;
+  const code = h("div.code", { tabindex: 0, role: "region", "aria-label": title });
+  const where = h("span.muted");
+  const number = h("input", { type: "number", min: 1, max: starts.length, required: true });
+  const previous = button("Previous", () => turn(page - 1), { "aria-label": "Previous lines" });
+  const next = button("Next", () => turn(page + 1), { "aria-label": "Next lines" });
+
+  function show() {
+    const first = page * PAGE_LINES + 1;
+    fill(code, [...pageOf(layout, starts[page], PAGE_LINES)].map((line, n) => row(line, first + n)));
+    code.scrollTo(0, 0);
+    where.textContent = `Lines ${count(first)}–${count(Math.min(lines, first + PAGE_LINES - 1))} of ${count(lines)}`;
+    number.value = page + 1;
+    previous.ariaDisabled = page === 0;
+    next.ariaDisabled = page === starts.length - 1;
+  }
+  function turn(to) {
+    page = Math.min(Math.max(to, 0), starts.length - 1);
+    show();
+    announce(where.textContent);
+  }
+  function onsubmit(event) {
+    event.preventDefault();
+    turn(number.valueAsNumber - 1);
+  }
+  show();
+  const jump = h("label.inline", "Page", number, `of ${count(starts.length)}`);
+  return [code, h("div.bar.foot", where, starts.length > 1 && h("form.actions", { onsubmit }, jump, previous, next))];
+}
+
+function row({ indent, tokens, hidden }, number) {
+  const spans = tokens.map(([kind, text]) => (kind ? h(`span.${kind}`, text) : text));
+  const cut = hidden > 0 && h("em", ` … and ${plural(hidden, "more character")}, which the download has`);
+  return h("div", { "data-line": number }, "  ".repeat(indent), spans, cut);
+}

@@ -1,0 +1,236 @@
+"""The console in headless Chromium, against `bytesaw serve`."""
+
+import json
+import re
+import shlex
+from decimal import Decimal
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.console.samples import LONG_NUMBER, MARKUP, PARTNER
+from tests.support import bytesaw, interchange, run_job, transaction
+
+expect.set_options(timeout=15_000)
+
+
+def follow(page, *names):
+    for name in names:
+        page.get_by_role("link", name=name, exact=True).click()
+
+
+def document(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def rows(page, name):
+    return page.get_by_role("table", name=name).locator("tbody tr")
+
+
+def tab_to(page, target):
+    target.wait_for()
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if target.evaluate("element => element === document.activeElement"):
+            return
+    pytest.fail(f"Tab never reaches {target}")
+
+
+def test_from_the_list_to_a_fragment_by_mouse_and_back(page):
+    rows(page, "Files").filter(has_text="stock.edi").get_by_text("Completed").click()
+    follow(page, "846 · 0001")
+    page.get_by_role("link", name="Fragment 3 ").click()
+    expect(document(page, "Fragment 3")).to_contain_text('"product_service_id_03": "A4"')
+    expect(page).to_have_title("Fragment 3 of 846 · 0001 · bytesaw")
+    follow(page, "Show metadata")
+    expect(document(page, "Fragment 3 metadata")).to_contain_text('"fragmentIndex": 3')
+    for title in ("Fragment 3 of", "Fragment 0 of", "stock.edi", "Files"):
+        page.go_back()
+        expect(page).to_have_title(re.compile(title))
+
+
+def test_from_the_list_to_a_fragment_by_keyboard(page):
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to content")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("main")).to_be_focused()
+    for name in ("stock.edi", "846 · 0001"):
+        tab_to(page, page.get_by_role("link", name=name))
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name=name)).to_be_focused()
+    tab_to(page, page.get_by_label("Go to fragment"))
+    page.keyboard.type("117\n")
+    expect(document(page, "Fragment 117")).to_contain_text('"A118"')
+    expect(page.get_by_label("Go to fragment")).to_be_focused()
+    tab_to(page, page.get_by_role("link", name="Last fragment"))
+    page.keyboard.press("Enter")
+    expect(document(page, "Fragment 124")).to_contain_text('"A125"')
+    tab_to(page, document(page, "Fragment 124"))
+
+
+def test_the_pages_of_a_document_add_up_to_its_download(page):
+    follow(page, "long.edi", "846 · 0002")
+    lines = document(page, "Fragment 0").locator("> div")
+    expect(lines).to_have_count(500)
+    shown = lines.all_text_contents()
+    while (turn := page.get_by_role("button", name="Next lines")).is_enabled():
+        turn.click()
+        shown += lines.all_text_contents()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert "\n".join(shown) == json.dumps(json.loads(download.value.path().read_bytes()), indent=2)
+
+
+def test_awkward_json_is_laid_out_as_python_would(page):
+    value = {"a": [], "b": {}, 'c":,{': ["\\", '"]}', "é\n", [[], [None, True]], {"d": -1.5e-7}], "e": ""}
+    script = """async (text) => {
+        const { jsonLayout, pageOf } = await import("./console/lines.js");
+        return [...pageOf(jsonLayout(text), { at: 0, depth: 0 }, 500)]
+            .map((line) => "  ".repeat(line.indent) + line.tokens.map((token) => token[1]).join("")).join("\\n");
+    }"""
+    for text in (json.dumps(value, separators=(",", ":")), json.dumps(value, indent=4)):
+        assert page.evaluate(script, text) == json.dumps(value, indent=2)
+    assert page.evaluate(script, '{"a":1}\n{"a":2}\n') == '{\n  "a": 1\n}\n{\n  "a": 2\n}'
+
+
+def test_a_huge_document_is_previewed_by_range(page):
+    def enlarge(route):
+        body = route.fetch().json()
+        body["items"][0]["artifacts"][0]["sizeBytes"] = 5_000_000_000
+        route.fulfill(json=body)
+
+    page.route(re.compile(r"/fragments\?"), enlarge)
+    with page.expect_request(lambda request: request.headers.get("range") == "bytes=0-1999999"):
+        follow(page, "long.edi", "846 · 0002")
+    expect(page.get_by_text("the first 2.0 MB of 5.0 GB")).to_be_visible()
+
+
+def test_markup_stays_text_and_numbers_keep_every_digit(page):
+    def inert(text):
+        expect(page.get_by_role("main")).to_contain_text(text)
+        assert page.locator("main img").count() == 0
+
+    inert(f"{MARKUP}.edi")
+    follow(page, f"{MARKUP}.edi")
+    inert(PARTNER)
+    follow(page, "846 · 0666")
+    inert(f'"{MARKUP}"')
+    shown = json.loads(document(page, "Fragment 0").text_content(), parse_float=Decimal)
+    assert repr(Decimal(LONG_NUMBER)) in repr(shown)
+    follow(page, "X12")
+    inert(f"LIN*1*SK*{MARKUP}~")
+    expect(page.locator(".code > div").filter(has_text="CTT")).to_have_text("CTT*1~")
+    follow(page, "Metadata")
+    inert(f'"id": "{PARTNER}"')
+    page.get_by_label("Sections").get_by_text("Files").click()
+    follow(page, "orders.csv")
+    inert(MARKUP)
+    rows(page, "Pieces").filter(has_text=MARKUP).get_by_role("link").click()
+    inert(f'"order": "{MARKUP}"')
+
+
+@pytest.mark.parametrize(
+    ("label", "value", "found"),
+    [("Transaction set", "850", "850 · 0042"), ("Partner", PARTNER, "846 · 0666"), ("Control number", "0117", "0117")],
+)
+def test_transactions_are_filtered(page, label, value, found):
+    follow(page, "Transactions")
+    expect(rows(page, "Transactions")).to_have_count(25)
+    page.get_by_label(label).fill(value)
+    page.keyboard.press("Enter")
+    expect(rows(page, "Transactions")).to_have_text([re.compile(found)])
+    page.reload()
+    expect(page.get_by_label(label)).to_have_value(value)
+    page.get_by_label(label).fill("999")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No transaction matches")).to_be_visible()
+
+
+def test_a_list_pages_both_ways(page):
+    follow(page, "many.edi", "Next")
+    expect(rows(page, "Transactions")).to_have_count(5)
+    follow(page, "Previous")
+    expect(rows(page, "Transactions")).to_have_count(25)
+
+
+def test_faults_and_warnings_are_located(page, store):
+    text = (store.parent / "damaged.edi").read_text()
+    follow(page, "damaged.edi")
+    expect(rows(page, "Faults")).to_contain_text([f"byte {text.index('SE*9')}"])
+    expect(rows(page, "Warnings")).to_contain_text([f"byte {text.index('ZZZ')}"])
+    expect(page.get_by_text("1 held back").first).to_be_visible()
+
+
+@pytest.mark.parametrize("way", [("Guides", "846-004010"), ("stock.edi", "846 · 0001", "846-004010")])
+def test_a_loop_gives_settings_and_a_command_that_work(page, way, tmp_path, monkeypatch):
+    follow(page, *way)
+    page.get_by_role("treeitem", name="quantity_QTY_loop").locator("> .row").click()
+    page.get_by_label("Batch size").fill("2")
+    monkeypatch.chdir(tmp_path)
+    body = ["BIA*00*SI*R1*20240101", "LIN*1*SK*A", *["QTY*33*1"] * 5, "CTT*1"]
+    (tmp_path / "input.edi").write_text(interchange(transaction("846", body)))
+    (tmp_path / "bytesaw.yaml").write_text(page.get_by_role("figure", name="bytesaw.yaml").locator("pre").inner_text())
+    assert len(run_job("run", "input.edi", tmp_path / "routed", "--config", "bytesaw.yaml").fragments()) == 3
+    command = shlex.split(page.get_by_role("figure", name="Command").locator("pre").inner_text())
+    assert bytesaw(*command[1:], "--workers", 1, "--events", "log").status == 0
+    assert (tmp_path / "log").read_text().count("fragment.processed") == 3
+
+
+def test_the_tree_takes_the_keyboard(page):
+    follow(page, "Guides", "846-004010")
+    page.get_by_label("Show segments").uncheck()
+    tab_to(page, page.get_by_role("treeitem", name="heading"))
+    for key in ("ArrowLeft", "ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("heading", name="Fragment on LIN")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("figure", name="Command")).to_contain_text("--loop LIN")
+
+
+def test_no_page_is_wider_than_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    for name in ("stock.edi", "846 · 0001", "846-004010", "Transactions", "Files"):
+        follow(page, name)
+        expect(page).to_have_title(re.compile(name.split("-")[0] + (" Inv" if "-" in name else "")))
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_an_empty_store_says_what_to_do(page, empty_url):
+    page.goto(empty_url)
+    expect(page.get_by_text("No files yet")).to_be_visible()
+    follow(page, "Transactions")
+    expect(page.get_by_text("No transactions yet")).to_be_visible()
+
+
+def test_a_failure_can_be_retried(page, url, errors):
+    page.route("**/2023-08-01/**", lambda route: route.abort(), times=1)
+    follow(page, "Transactions")
+    expect(page.get_by_role("alert")).to_contain_text("The API did not answer")
+    page.get_by_role("button", name="Try again").click()
+    expect(rows(page, "Transactions")).to_have_count(25)
+    page.goto(f"{url}#/files/nothing")
+    expect(page).to_have_title("Not found · bytesaw")
+    errors[:] = [error for error in errors if "Failed to load resource" not in error]
+
+
+def test_the_key_is_asked_for_and_goes_only_to_the_api(page, errors):
+    def guard(route):
+        if route.request.headers.get("authorization") == "right":
+            route.continue_()
+        else:
+            route.fulfill(status=401, json={"message": "No valid key."})
+
+    page.route(re.compile(r"/2023-08-01/(executions|transactions)"), guard)
+    follow(page, "stock.edi")
+    page.get_by_label("API key").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("The API refused that key.")
+    page.keyboard.type("right\n")
+    with page.expect_response(re.compile("output-url")) as answer:
+        requests = []
+        page.on("request", lambda request: requests.append(request))
+        follow(page, "846 · 0001")
+    expect(document(page, "Fragment 0")).to_contain_text('"A1"')
+    [download] = [each for each in requests if each.url.endswith(answer.value.json()["documentDownloadUrl"])]
+    assert "authorization" not in download.headers
+    errors[:] = [error for error in errors if "401" not in error]
