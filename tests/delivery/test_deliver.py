@@ -33,6 +33,7 @@ def test_each_piece_has_an_event_on_a_repeated_run_too(partner, split):
     assert detail["connection"] == {"connectionType": "SFTP", "connectionId": "127.0.0.1"}
     assert detail["delivery"]["url"] == partner.url("/in/in.txt/in.txt_2")
     assert path_of(detail["artifacts"][0]["url"]).read_bytes() == b"b\n"
+    assert [each["pieceIndex"] for each in first.details("file.delivered")] == [0, 1, 2]
     assert len({event["id"] for event in first.events}) == 7
 
     logins = partner.logins

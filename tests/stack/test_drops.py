@@ -138,7 +138,8 @@ def test_an_existing_bucket_prefix_and_bus_can_be_used(stack):
     for key in ("payroll/outside.edi", "edi/inside.edi"):
         stack.s3.put_object(Bucket="company", Key=key, Body=inventory(1))
     assert kinds(stack.collect("inside.edi"))["file.processed"] == 1
-    assert len(stack.s3.list_objects_v2(Bucket=outputs["OutputBucket"], Prefix=".bytesaw/index/")["Contents"]) == 1
+    started = stack.s3.list_objects_v2(Bucket=outputs["OutputBucket"], Prefix=".bytesaw/index/started/")
+    assert len(started["Contents"]) == 1
 
 
 def test_the_example_consumer_gets_everything_through_its_rule(stack):

@@ -108,7 +108,9 @@ def _answering(answer: Callable[..., Response[Any]]) -> Callable[..., Response[A
             # Not its message, which may quote what it failed on.
             kind = type(error).__name__
             logger.error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
-            problem = Problem(500, "INTERNAL_ERROR", f"The store could not be read ({kind}). Try again, or see the log.")
+            problem = Problem(
+                500, "INTERNAL_ERROR", f"The store could not be read ({kind}). Try again, or see the log."
+            )
         return _json(problem.status, {"message": str(problem), "code": problem.code})
 
     return route

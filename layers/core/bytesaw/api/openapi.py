@@ -13,7 +13,7 @@ from bytesaw.events import Json
 
 
 def document(base_url: str) -> Json:
-    paths = {}
+    paths: Json = {}
     for route in ROUTES:
         paths |= _path(route.rule, route.name, route.summary, "200", route.schema, route.query)
     for each in DOCUMENT_ROUTES:

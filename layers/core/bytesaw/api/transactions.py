@@ -85,7 +85,9 @@ def _matches(detail: Json, query: Mapping[str, str]) -> bool:
             *(partnership[side]["profileId"] for side in sides),
             *(metadata[side]["isa"]["id"] for side in sides),
         ],
-        "controlNumber": [metadata[part]["controlNumber"] for part in ("transaction", "functionalGroup", "interchange")],
+        "controlNumber": [
+            metadata[part]["controlNumber"] for part in ("transaction", "functionalGroup", "interchange")
+        ],
     }
     return all(
         _plain(query[name], name) in (_plain(value, name) for value in values if value is not None)

@@ -6,14 +6,14 @@ One caller holds all of a run's connections, which is what keeps them under the 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice, tee
 from typing import TYPE_CHECKING
 
 from bytesaw import ids, jobs
 from bytesaw.delivery.destination import Target
 from bytesaw.delivery.ledger import Ledger, Page, batches
 from bytesaw.errors import Unreachable
-from bytesaw.events import Event, Send, artifact, now
+from bytesaw.events import Event, Json, Send, artifact, now
 from bytesaw.jobs.base import run_fields
 from bytesaw.pipeline import layout, place, runs
 from bytesaw.records import Delivery, Fault, Piece, Run, decode, encode
@@ -85,14 +85,14 @@ class _Call:
 
     def send_pieces(self, send: Send, progress: Callable[[int, int], None]) -> bool:
         report, totals = self.report, self.manifest.totals
-        for number, batch in enumerate(islice(batches(self._pieces()), report.pages, None)):
+        for number, (batch, addresses) in enumerate(islice(self._batches(), report.pages, None)):
             if number and self._out_of_time():
                 return False
             page, problems = self._send(f"{report.pages:06}", batch)
             arrived = [piece for piece in batch if page.has(piece)]
             if len(arrived) + len(problems) < len(batch) and not report.stopped:
                 return False
-            send(self._event(piece, page) for piece in arrived)
+            send(self._event(piece, page, addresses[piece]) for piece in arrived)
             self._fail(*problems)
             report.pages += 1
             report.files += len(batch)
@@ -113,9 +113,23 @@ class _Call:
             missing = report.files - report.delivered
             self._fail(f"{report.stopped} {missing:,} of {report.files:,} file(s) were not delivered.")
 
-    def _pieces(self) -> Iterator[Piece]:
+    def _addressed(self) -> Iterator[tuple[Piece, Json]]:
+        """Each file to send, with the field by which the API finds it."""
+        indexes = count()
         for sealed in runs.load_sealed(self.store, self.manifest):
-            yield from (piece for piece in sealed.pieces if piece.role in ("piece", "transaction"))
+            for piece in sealed.pieces:
+                if piece.role == "piece":
+                    yield piece, {"pieceIndex": next(indexes)}
+                elif piece.role == "transaction":
+                    yield piece, {"transactionId": ids.transaction_id(self.run.id, sealed.entry.item, piece.unit)}
+
+    def _pieces(self) -> Iterator[Piece]:
+        return (piece for piece, _ in self._addressed())
+
+    def _batches(self) -> Iterator[tuple[list[Piece], dict[Piece, Json]]]:
+        leading, following = tee(self._addressed())
+        for batch in batches(piece for piece, _ in leading):
+            yield batch, dict(islice(following, len(batch)))
 
     def _send(self, page_name: str, pieces: list[Piece]) -> tuple[Page, list[str]]:
         page = self.ledger.load(page_name)
@@ -180,13 +194,14 @@ class _Call:
     def _media_type(self) -> str:
         return self.job.piece_media_type(decode(self.run.task.options, self.job.options))
 
-    def _event(self, piece: Piece, page: Page) -> Event:
+    def _event(self, piece: Piece, page: Page, address: Json) -> Event:
         url = self.store.url((self.run.prefix or "") + piece.name)
         media_type = self._media_type if piece.role == "piece" else "application/json"
         taken = page.states[piece.name] == "taken"
         detail = {
             "fileExecutionId": ids.execution_id(self.run.id),
             "processedAt": page.saved_at,
+            **address,
             "artifacts": [artifact(media_type, "output", piece.role, url, piece.size)],
             "connection": {"connectionType": "SFTP", "connectionId": self.destination.id or self.target.account.host},
             "delivery": {

@@ -4,6 +4,7 @@ A position is taken only once the one before it has been. So a run never turns u
 however early it started.
 """
 
+from itertools import count
 from typing import Literal
 
 from msgspec import Struct
@@ -21,16 +22,22 @@ class _Place(Struct, frozen=True):
 
 def append(store: Store, manifest: Manifest) -> None:
     """Give a run whose pieces are in place the next position, unless it has one."""
-    run_id = manifest.run.id
-    while manifest.totals.transactions.announced:
-        place = _Place(run_id, latest(store) + 1)
-        claim = runs.find(store, layout.feed_claim(run_id), _Place)
-        if claim and runs.find(store, layout.feed(claim.position), _Place) == claim:
-            return
+    if not manifest.totals.transactions.announced:
+        return
+    run_id, following = manifest.run.id, latest(store) + 1
+    claim = runs.find(store, layout.feed_claim(run_id), _Place)
+    if claim and _is_won(store, claim):
+        return
+    for position in count(following):
+        place = _Place(run_id, position)
         # The claim goes first, so that a retry can tell whether the position was won.
         store.write(layout.feed_claim(run_id), encode(place))
-        if store.create(layout.feed(place.position), encode(place)):
+        if store.create(layout.feed(position), encode(place)) or _is_won(store, place):
             return
+
+
+def _is_won(store: Store, claim: _Place) -> bool:
+    return runs.find(store, layout.feed(claim.position), _Place) == claim
 
 
 def latest(store: Store) -> int:
