@@ -17,8 +17,14 @@ Parameters:
     Default: ""
     AllowedPattern: "[A-Za-z0-9._/-]*"
     Description: The name of an existing bus in this account and Region. Empty creates one.
+  Api:
+    Type: String
+    Default: enabled
+    AllowedValues: [enabled, disabled]
+    Description: The HTTP API and console, on a public URL that needs a generated key.
 
 Conditions:
+  WithApi: !Equals [!Ref Api, enabled]
   OwnInputBucket: !Equals [!Ref InputBucketName, ""]
   OwnBus: !Equals [!Ref EventBusName, ""]
 
@@ -93,6 +99,16 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      # For the console's presigned reads. Naming the API's own URL would be a cycle, and CORS grants no access.
+      CorsConfiguration: !If
+        - WithApi
+        - CorsRules:
+            - AllowedMethods: [GET, HEAD]
+              AllowedOrigins: [!Sub "https://*.lambda-url.${AWS::Region}.on.aws"]
+              AllowedHeaders: [Range]
+              ExposedHeaders: [Content-Range]
+              MaxAge: 3600
+        - !Ref AWS::NoValue
       LifecycleConfiguration:
         Rules:
           - Id: ExpireScratch
@@ -179,6 +195,75 @@ Resources:
             Condition:
               ArnEquals:
                 aws:SourceArn: [!GetAtt StartFunctionDropped.Arn, !GetAtt FailFunctionEnded.Arn]
+
+  # Webhooks. layers/core/bytesaw/aws/webhooks.py says how the queues fit together.
+
+  WebhookRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventBusName: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
+      EventPattern:
+        account: [!Ref AWS::AccountId]
+        resources: [!Sub "arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-pipeline"]
+        detail:
+          idempotencyKey: [{exists: true}]
+      Targets:
+        - Id: webhooks
+          Arn: !GetAtt WebhookQueue.Arn
+          DeadLetterConfig: {Arn: !GetAtt WebhookErrors.Arn}
+
+  # New events, and retries that are waiting out their delay.
+  WebhookQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 180
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt WebhookErrors.Arn, maxReceiveCount: 10}
+
+  WebhookLanes:
+    Type: AWS::SQS::Queue
+    Properties:
+      FifoQueue: true
+      DeduplicationScope: messageGroup
+      FifoThroughputLimit: perMessageGroupId
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 180
+
+  WebhookErrors:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  WebhookQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref WebhookQueue]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: events.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt WebhookQueue.Arn
+            Condition:
+              ArnEquals: {aws:SourceArn: !GetAtt WebhookRule.Arn}
+
+  WebhookErrorsPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref WebhookErrors]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: events.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt WebhookErrors.Arn
+            Condition:
+              ArnEquals: {aws:SourceArn: !GetAtt WebhookRule.Arn}
 
   # Permissions. Without ListBucket, S3 answers 403 instead of 404 for a missing key.
 
@@ -345,6 +430,10 @@ Resources:
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch
+        - Statement:
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/index/feed/*
 
   DeliverFunction:
     Type: AWS::Serverless::Function
@@ -423,6 +512,85 @@ Resources:
                 stateMachineArn: [!Ref Pipeline]
                 status: [FAILED, TIMED_OUT, ABORTED]
 
+  WebhooksFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/webhooks
+      MemorySize: 512
+      Timeout: 120
+      RecursiveLoop: Allow # a retry is a message to itself, and `retries` bounds them
+      Environment:
+        Variables:
+          WEBHOOK_QUEUE: !Ref WebhookQueue
+          WEBHOOK_LANES: !Ref WebhookLanes
+          WEBHOOK_ERRORS: !Ref WebhookErrors
+          API_URL: !If [WithApi, !GetAtt ApiFunctionUrl.FunctionUrl, ""]
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: [!Sub "${SettingsBucket.Arn}/bytesaw.yaml", !Sub "${OutputBucket.Arn}/runs/*"]
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: [!GetAtt SettingsBucket.Arn, !GetAtt OutputBucket.Arn]
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: [!GetAtt WebhookQueue.Arn, !GetAtt WebhookLanes.Arn, !GetAtt WebhookErrors.Arn]
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: [!GetAtt WebhookQueue.Arn, !GetAtt WebhookLanes.Arn]
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/webhooks/*
+
+  # Not under Events, where SAM would let the role read every queue in the account.
+  WebhookQueueMapping:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref WebhooksFunction
+      EventSourceArn: !GetAtt WebhookQueue.Arn
+      BatchSize: 10
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: 5}
+
+  WebhookLanesMapping:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref WebhooksFunction
+      EventSourceArn: !GetAtt WebhookLanes.Arn
+      BatchSize: 1 # a larger batch could mix a slow destination with another
+      FunctionResponseTypes: [ReportBatchItemFailures]
+
+  ApiKey:
+    Type: AWS::SecretsManager::Secret
+    Condition: WithApi
+    Properties:
+      Description: !Sub The key for the API and console of ${AWS::StackName}.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
+  ApiFunction:
+    Type: AWS::Serverless::Function
+    Condition: WithApi
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/api
+      Timeout: 30
+      FunctionUrlConfig: {AuthType: NONE} # the function checks the key
+      Environment:
+        Variables:
+          API_KEY_SECRET: !Ref ApiKey
+      Policies:
+        - !Ref ReadSources
+        - !Ref ReadRecords
+        - Statement:
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource: !Ref ApiKey
+
   Pipeline:
     Type: AWS::Serverless::StateMachine
     Properties:
@@ -480,3 +648,16 @@ Outputs:
     Value: !Ref Pipeline
   DeadLetters:
     Value: !Ref DeadLetters
+  WebhookQueue:
+    Value: !Ref WebhookQueue
+  WebhookErrors:
+    Description: Webhooks that failed. `bytesaw webhooks list --stack NAME` shows them.
+    Value: !Ref WebhookErrors
+  ApiUrl:
+    Condition: WithApi
+    Description: The console, and the base URL of the API.
+    Value: !GetAtt ApiFunctionUrl.FunctionUrl
+  ApiKeySecret:
+    Condition: WithApi
+    Description: The secret that holds the API's key.
+    Value: !Ref ApiKey

@@ -28,3 +28,12 @@ routes:
   - match: ["*.edi", "*.x12"]
     job: fragment
     name: "{source}/{run}/{transaction}"
+
+# Uncomment to push events to a receiver of your own, such as examples/receiver.
+# webhooks:
+#   - name: erp
+#     url: https://erp.example.com/hooks/edi
+#     events: [fragment.processed.v2, transaction.processed.v2, file.failed.v2]
+#     auth: {header: X-API-Key, secret: "secretsmanager:bytesaw/webhooks/erp#key"}
+#     signing_secret: "secretsmanager:bytesaw/webhooks/erp#signing"
+#     concurrency: 4

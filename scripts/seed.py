@@ -29,6 +29,10 @@ def seed(definition: str = IDLE) -> str:
     for bucket in (INPUT_BUCKET, VARIABLES["OUTPUT_BUCKET"], VARIABLES["SETTINGS_BUCKET"]):
         s3.client().create_bucket(Bucket=bucket)
     boto3.client("events").create_event_bus(Name=VARIABLES["EVENT_BUS"])
+    boto3.client("secretsmanager").create_secret(Name=VARIABLES["API_KEY_SECRET"], SecretString="sample-key")
+    for variable in ("WEBHOOK_QUEUE", "WEBHOOK_LANES", "WEBHOOK_ERRORS"):
+        name = VARIABLES[variable].rpartition("/")[2]
+        boto3.client("sqs").create_queue(QueueName=name, Attributes={"FifoQueue": "true"} if ".fifo" in name else {})
 
     inputs, store = s3.S3Store(INPUT_BUCKET), s3.S3Store(VARIABLES["OUTPUT_BUCKET"])
     inputs.write(SAMPLE.name, SAMPLE.read_bytes())

@@ -13,6 +13,7 @@ from moto import mock_aws
 
 from bytesaw.aws import bus, states
 from bytesaw.storage import s3
+from bytesaw.webhooks import queues
 from scripts import emulator, seed
 
 DEFINITION = (emulator.ROOT / "statemachine" / "pipeline.asl.json").read_text()
@@ -108,7 +109,7 @@ def _subscribe():
 
 
 def _forget_clients():
-    for module in (s3, bus, states):
+    for module in (s3, bus, states, queues):
         module.client.cache_clear()
 
 

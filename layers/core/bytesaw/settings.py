@@ -15,6 +15,7 @@ from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
 from bytesaw.records import Destination, Task, encode
 from bytesaw.storage import sftp_url
+from bytesaw.webhooks.destination import Webhook, parse_section
 
 _EVERYTHING_IS_X12 = "[{match: '*', job: fragment}]"
 
@@ -23,6 +24,7 @@ class _File(Struct, frozen=True):
     version: Literal[1] = 1
     event_source: Annotated[str, Meta(min_length=1, max_length=256)] = "bytesaw"
     routes: list[dict[str, Any]] | None = None
+    webhooks: list[dict[str, Any]] | None = None
 
 
 class _Route(Struct, frozen=True):
@@ -48,6 +50,7 @@ class Route:
 class Settings:
     name: str
     routes: tuple[Route, ...]
+    webhooks: tuple[Webhook, ...]
 
     def task_for(self, key: str) -> Task:
         for route in self.routes:
@@ -76,13 +79,33 @@ def parse(text: bytes, name: str, read: ReadFile) -> Settings:
     """`read` fetches the files that the settings name, such as guides."""
     document = Document.parse(text, name)
     file = document.convert(_File)
-    known = [*_File.__struct_fields__, *(key for job in jobs.names() for key in jobs.get(job).sections)]
-    for key in document.value.keys() - known:
-        raise document.at(key).error(f"there is no setting `{key}` here.{suggestion(key, known)}")
+    _check_sections(document)
     if file.event_source.startswith("aws."):
         raise document.at("event_source").error("EventBridge keeps sources that start with `aws.` for itself.")
     routes = document.at("routes") if file.routes else Document.parse(_EVERYTHING_IS_X12, name)
-    return Settings(name, tuple(_route(routes.at(i), document, file, read) for i in range(len(routes.value))))
+    return Settings(
+        name,
+        tuple(_route(routes.at(i), document, file, read) for i in range(len(routes.value))),
+        parse_section(document.at("webhooks")),
+    )
+
+
+def load_webhooks(path: Path) -> tuple[Webhook, ...]:
+    return parse_webhooks(read_text(lambda _: path.read_bytes(), str(path)).encode(), str(path))
+
+
+def parse_webhooks(text: bytes, name: str) -> tuple[Webhook, ...]:
+    """Only the webhooks, so that a mistake in a route or a guide can still be reported to them."""
+    document = Document.parse(text, name)
+    if not document.convert(_File).webhooks:
+        _check_sections(document)  # a misspelt `webhooks` must not pass for none, and drop events
+    return parse_section(document.at("webhooks"))
+
+
+def _check_sections(document: Document) -> None:
+    known = [*_File.__struct_fields__, *(key for job in jobs.names() for key in jobs.get(job).sections)]
+    for key in document.value.keys() - known:
+        raise document.at(key).error(f"there is no setting `{key}` here.{suggestion(key, known)}")
 
 
 def _route(document: Document, settings: Document, file: _File, read: ReadFile) -> Route:

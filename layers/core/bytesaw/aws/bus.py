@@ -52,7 +52,8 @@ def _entry(event: Event, bus: str) -> "Entry":
         "Source": event.source,
         "DetailType": event.type,
         "Detail": msgspec.json.encode(event.detail).decode(),
-        "Resources": list(event.resources),
+        # The ARN lets a rule on a shared bus tell this stack's events from another's.
+        "Resources": [*event.resources, environment().state_machine_arn],
     }
 
 

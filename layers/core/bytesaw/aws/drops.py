@@ -7,6 +7,7 @@ from bytesaw.aws.environment import environment
 from bytesaw.events import Json
 from bytesaw.records import Source
 from bytesaw.storage.s3 import S3Store
+from bytesaw.webhooks.destination import Webhook
 
 SETTINGS_KEY = "bytesaw.yaml"
 
@@ -40,3 +41,11 @@ def current_settings() -> settings.Settings:
     except FileNotFoundError:
         return settings.default()
     return settings.parse(text, SETTINGS_KEY, lambda path: store.read(posixpath.normpath(path)))
+
+
+def current_webhooks() -> tuple[Webhook, ...]:
+    """Read for every attempt, so that a corrected URL applies to what is waiting."""
+    try:
+        return settings.parse_webhooks(S3Store(environment().settings_bucket).read(SETTINGS_KEY), SETTINGS_KEY)
+    except FileNotFoundError:
+        return ()

@@ -20,7 +20,10 @@ tracer = Tracer(service="bytesaw", patch_modules=["botocore"])
 
 
 def count_outcome(outcome: Outcome) -> None:
-    name = "RunsFailed" if outcome.failed else "RunsProcessed"
+    count("RunsFailed" if outcome.failed else "RunsProcessed")
+
+
+def count(name: str) -> None:
     with single_metric(name, MetricUnit.Count, 1, namespace="bytesaw") as metric:
         metric.add_dimension("stack", environment().stack_name)
 

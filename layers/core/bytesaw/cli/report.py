@@ -2,8 +2,10 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count as numbers
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +13,9 @@ from bytesaw import jobs
 from bytesaw.pipeline.deliver import target_of
 from bytesaw.pipeline.local import Progress, Result
 from bytesaw.records import Delivery, Fault, WarningCount
+
+if TYPE_CHECKING:
+    from bytesaw.webhooks.local import Tally
 
 _SHOWN = 10
 
@@ -33,6 +38,13 @@ def progress() -> Iterator[Progress]:
             display.update(tasks[step], completed=done, total=total)
 
         yield update
+
+
+@contextmanager
+def counter(step: str, total: int) -> Iterator[Callable[[], None]]:
+    done = numbers(1)
+    with progress() as update:
+        yield lambda: update(step, next(done), total)
 
 
 def show(result: Result, dest: str, seconds: float) -> None:
@@ -61,6 +73,17 @@ def _show_delivery(name: str, delivery: Delivery, url: str) -> None:
     click.echo(printable(f"Delivered: {delivery.delivered:,} of {delivery.files:,} file(s) to {url}{note}."))
     if delivery.findings.fault_count:
         click.echo("Run the same command again to send only what is missing.")
+
+
+def show_webhooks(tallies: "list[Tally]", dest: str) -> None:
+    for tally in tallies:
+        if tally.failed:
+            _complain(f"webhook {tally.destination}", f"{tally.failed:,} event(s) failed: {tally.reason}.", "red")
+        accepted = tally.sent + tally.earlier
+        note = f", {tally.earlier:,} of them earlier" if tally.earlier else ""
+        click.echo(f"Webhook {tally.destination}: {accepted:,} of {accepted + tally.failed:,} event(s) accepted{note}.")
+    if any(tally.failed for tally in tallies):
+        click.echo(f"What failed is kept in {printable(dest)}. `bytesaw webhooks replay` sends it again.")
 
 
 def show_warnings(name: str, warnings: list[WarningCount]) -> None:

@@ -16,11 +16,11 @@ from bytesaw.cli.running import Invocation, shared_options
     help="The settings.  [default: bytesaw.yaml if it is here, else every source is X12]",
 )
 def command(config: Path | None, **values: Any) -> None:
-    """Run the job that the settings' routes give a source, as the stack would."""
+    """Run the job that the settings' routes give a source, and send its webhooks, as the stack would."""
     invocation = Invocation(**values)
     path = config or Path("bytesaw.yaml")
     loaded = settings.load(path) if config or path.exists() else settings.default()
-    invocation.run(loaded.task_for(settings.key_of(invocation.source)))
+    invocation.run(loaded.task_for(settings.key_of(invocation.source)), loaded.webhooks)
 
 
 command.params += shared_options()

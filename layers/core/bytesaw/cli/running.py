@@ -3,8 +3,8 @@
 import importlib
 import re
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,10 @@ from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
 from bytesaw.pipeline import local, workers
 from bytesaw.records import Destination, Task, encode
+from bytesaw.storage.base import Store
+from bytesaw.webhooks import spool
+from bytesaw.webhooks.destination import Webhook
+from bytesaw.webhooks.outbox import Outbox
 
 
 def _byte_count(text: str) -> int:
@@ -62,7 +66,7 @@ class Invocation:
     direct: bool = False
     connections: int | None = None
 
-    def run(self, task: Task) -> local.Result:
+    def run(self, task: Task, webhooks: Sequence[Webhook] = ()) -> local.Result:
         task = replace(
             task,
             encoding=settings.encoding_name(self.encoding or task.encoding),
@@ -76,12 +80,27 @@ class Invocation:
         store = storage.open_store(self.dest)
         workers.collect_garbage_rarely()
         started = time.monotonic()
-        with _event_file(self.events) as send, report.progress() as progress:
-            result = local.run(store, source, task, send, self.workers or workers.available(), progress)
-        report.show(result, self.dest, time.monotonic() - started)
-        if result.outcome.failed:
+        with spool.opened(webhooks) if webhooks else nullcontext() as waiting:
+            with _event_file(self.events) as log, report.progress() as progress:
+                send = _also_to(waiting, log) if waiting else log
+                result = local.run(store, source, task, send, self.workers or workers.available(), progress)
+            report.show(result, self.dest, time.monotonic() - started)
+            pushed = waiting is None or self._push(store, result.run.id, waiting)
+        if result.outcome.failed or not pushed:
             raise click.exceptions.Exit(1)
         return result
+
+    def _push(self, store: Store, run_id: str, waiting: spool.Spool) -> bool:
+        """Sends the webhooks, and says whether all were accepted."""
+        from bytesaw.webhooks.local import deliver  # slow to import
+
+        outbox = Outbox(store)
+        if self.overwrite:
+            outbox.forget_accepted(run_id)
+        with report.counter("Sending", waiting.count) as advance:
+            tallies = deliver(outbox, waiting.parcels(), advance)
+        report.show_webhooks(tallies, self.dest)
+        return not any(tally.failed for tally in tallies)
 
     def _destination(self, routed: Destination | None) -> Destination | None:
         """--deliver replaces all of a route's destination, so that its secrets never go to another server."""
@@ -102,6 +121,16 @@ def job_command(job: str) -> click.Command:
         invocation.run(Task(job=job, options=Raw(encode(own.callback(**values)))))
 
     return click.Command(job, callback=run, params=own.params + shared_options(), help=own.help, epilog=own.epilog)
+
+
+def _also_to(waiting: spool.Spool, log: Send | None) -> Send:
+    def send(events: Iterable[Event]) -> None:
+        for event in events:
+            waiting.add(event)
+            if log:
+                log([event])
+
+    return send
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Pushing events to HTTP receivers, in Stedi's shape and signed by the Standard Webhooks scheme."""

@@ -1,0 +1,72 @@
+"""What the command line keeps in a store: a mark for each accepted event, and each failed one with its body.
+
+The body is kept because, by the time of a replay, a consumer may have taken the piece or a run replaced it.
+"""
+
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bytesaw import ids
+from bytesaw.names import HIDDEN_FOLDER
+from bytesaw.pipeline import layout
+from bytesaw.records import decode, encode
+from bytesaw.storage.base import Store
+from bytesaw.webhooks.destination import Webhook
+from bytesaw.webhooks.parcel import Parcel
+
+_FAILED = f"{HIDDEN_FOLDER}/webhooks/failed/"
+_BODIES = f"{HIDDEN_FOLDER}/webhooks/bodies/"
+
+
+class Outbox:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._changing = threading.Lock()  # deleting a folder's last file removes the folder, under any writer
+
+    def is_accepted(self, webhook: Webhook, parcel: Parcel) -> bool:
+        return self.store.size(_mark(webhook, parcel)) is not None
+
+    def accept(self, webhook: Webhook, parcel: Parcel) -> None:
+        # In this order, a kill leaves something to send again, and no failure that has been put right.
+        if self.store.size(_FAILED + _name(parcel)) is not None:
+            with self._changing:
+                self.store.delete(_FAILED + _name(parcel))
+                self.store.delete(_BODIES + _name(parcel))
+        self.store.write(_mark(webhook, parcel), b"")
+
+    def forget_accepted(self, run_id: str) -> None:
+        self.store.clear(_marks(run_id))
+
+    def keep(self, parcel: Parcel, body: bytes | None) -> None:
+        with self._changing:
+            if body is not None:
+                self.store.write(_BODIES + _name(parcel), body)
+            self.store.write(_FAILED + _name(parcel), encode(parcel))
+
+    def kept_body(self, parcel: Parcel) -> bytes | None:
+        try:
+            return self.store.read(_BODIES + _name(parcel))
+        except FileNotFoundError:
+            return None
+
+    def failed(self, destination: str | None = None) -> Iterator[Parcel]:
+        for key in self.store.keys(_FAILED):
+            if destination in (None, key.split("/")[-2]):
+                with suppress(FileNotFoundError):  # accepted since the listing
+                    yield decode(self.store.read(key), Parcel)
+
+
+def _name(parcel: Parcel) -> str:
+    return f"{parcel.destination}/{parcel.id}.json"
+
+
+def _marks(run_id: str) -> str:
+    return f"{layout.records(run_id)}webhooks/"
+
+
+def _mark(webhook: Webhook, parcel: Parcel) -> str:
+    """A new URL is a new receiver, which has accepted nothing."""
+    run_id = uuid.UUID(parcel.event["detail"]["fileExecutionId"]).hex[:20]
+    return f"{_marks(run_id)}{webhook.name}-{ids.digest(webhook.url)[:12]}/{parcel.id}"

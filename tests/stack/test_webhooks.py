@@ -1,0 +1,138 @@
+"""Webhooks and the API in the deployed stack, with the functions' roles enforced."""
+
+import json
+import time
+from urllib.request import urlopen
+
+import pytest
+from standardwebhooks import Webhook
+
+from bytesaw.webhooks import queues
+from scripts.emulator import wait_for
+from tests.aws.cloud import sample_event
+from tests.aws.inventory import inventory
+from tests.support import bytesaw
+from tests.webhooks.receivers import SECRET, assert_golden, receivers, settings, unwell
+
+pytestmark = pytest.mark.stack
+
+
+def counts(stack, url):
+    names = [f"ApproximateNumberOfMessages{kind}" for kind in ("", "NotVisible", "Delayed")]
+    found = stack.sqs.get_queue_attributes(QueueUrl=url, AttributeNames=names)["Attributes"]
+    return sum(int(found[name]) for name in names)
+
+
+def drain(stack):
+    urls = [url for url in stack.sqs.list_queues()["QueueUrls"] if "WebhookQueue" in url or "WebhookLanes" in url]
+    assert len(urls) == 2
+    wait_for(lambda: not any(counts(stack, url) for url in urls * 2), "the webhook queues to empty", 60)
+
+
+@pytest.fixture
+def receiver(stack, monkeypatch):
+    """Earlier tests' events are out of the way first, and the command line talks to the emulator."""
+    drain(stack)
+    if errors(stack):
+        stack.sqs.purge_queue(QueueUrl=stack.outputs["WebhookErrors"])
+    monkeypatch.setenv("AWS_ENDPOINT_URL", stack.endpoint)
+    queues.client.cache_clear()
+    with receivers() as start:
+        yield start
+    queues.client.cache_clear()
+
+
+def errors(stack):
+    return counts(stack, stack.outputs["WebhookErrors"])
+
+
+def call_api(stack, path, key):
+    functions = stack.client("lambda")
+    [name] = [f["FunctionName"] for f in functions.list_functions()["Functions"] if "bytesaw-Api" in f["FunctionName"]]
+    event = sample_event("api")
+    event["rawPath"] = event["requestContext"]["http"]["path"] = path
+    del event["headers"]["authorization"]
+    event["headers"] |= {"authorization": key} if key else {}
+    return json.load(functions.invoke(FunctionName=name, Payload=json.dumps(event))["Payload"])
+
+
+def test_a_drop_gives_stedis_bodies_whose_urls_the_api_serves_only_with_its_key(stack, receiver, shared):
+    secrets, server = stack.client("secretsmanager"), receiver()
+    secrets.create_secret(Name="bytesaw/webhooks/erp", SecretString=SECRET)
+    webhook = {"name": "erp", "url": server.url, "signing_secret": "secretsmanager:bytesaw/webhooks/erp"}
+    stack.configure({"bytesaw.yaml": settings(webhook)})
+    stack.run("input.edi", (shared / "golden/846/input.edi").read_bytes())
+    wait_for(lambda: len(server.accepted) == 3, "three webhooks", 60)
+    assert_golden(server, shared)
+    assert all(Webhook(SECRET).verify(seen.content, seen.headers) for seen in server.seen)
+
+    [body] = server.bodies("fragment")
+    base, url = stack.outputs["ApiUrl"].rstrip("/"), body["event"]["detail"]["artifacts"][0]["url"]
+    assert url.startswith(base + "/2023-08-01/transactions/")
+    key = secrets.get_secret_value(SecretId=stack.outputs["ApiKeySecret"])["SecretString"]
+    for wrong in (None, "wrong", key[:-1]):
+        assert call_api(stack, url.removeprefix(base), wrong)["statusCode"] in (401, 403)
+    answer = call_api(stack, url.removeprefix(base), key)
+    assert answer["statusCode"] == 302
+    download = json.loads(answer["body"])["documentDownloadUrl"]
+    assert download.startswith((stack.endpoint, stack.endpoint.replace("127.0.0.1", "localhost")))
+    with urlopen(download) as document:
+        assert json.load(document) == body["artifact"]["detail"]
+
+
+def test_an_unwell_receiver_gets_everything_and_a_dead_one_does_after_a_replay(stack, receiver):
+    flaky, down = receiver(unwell), receiver(lambda tries: 503)
+    webhooks = [
+        {"name": "flaky", "url": flaky.url, "timeout": 1, "retry_delay": 0},
+        {"name": "down", "url": down.url, "retries": 1, "retry_delay": 1},
+    ]
+    stack.configure({"bytesaw.yaml": settings(*webhooks)})
+    keys = {event["detail"]["idempotencyKey"] for event in stack.run("stock.edi", inventory(2))}
+    wait_for(lambda: flaky.keys() == keys and errors(stack) == 3, "the retries to end", 90)
+    listing = bytesaw("webhooks", "list", "--stack", "bytesaw").out
+    assert listing.count("2 attempt(s)  the receiver answered 503") == 3
+    assert "PRIVATE" not in listing
+
+    down.answer = lambda tries: 200
+    assert bytesaw("webhooks", "replay", "--stack", "bytesaw", "--name", "flaky").out.startswith("0 event(s)")
+    assert bytesaw("webhooks", "replay", "--stack", "bytesaw").out.startswith("3 event(s)")
+    wait_for(lambda: down.keys() == keys, "the replay", 60)
+    assert errors(stack) == 0
+
+
+def test_a_hanging_destination_keeps_to_its_cap_and_holds_up_no_other(stack, receiver):
+    def once_the_other_has_everything(tries):
+        wait_for(lambda: len(quick.accepted) == 3, "the other receiver", 40)
+        time.sleep(0.2)
+        return 200
+
+    stuck, quick = receiver(once_the_other_has_everything), receiver()
+    webhooks = {"name": "stuck", "url": stuck.url, "concurrency": 1, "timeout": 60}, {"name": "ok", "url": quick.url}
+    stack.configure({"bytesaw.yaml": settings(*webhooks)})
+    stack.run("stock.edi", inventory(2))
+    wait_for(lambda: len(stuck.accepted) == 3, "both receivers", 60)
+    assert stuck.peak == 1
+
+
+def test_a_mistake_in_a_route_still_reaches_the_webhook(stack, receiver):
+    server = receiver()
+    stack.configure({"bytesaw.yaml": settings({"name": "ops", "url": server.url}, routes=[{"match": "*", "job": "x"}])})
+    stack.run("stock.edi", inventory(2))
+    [body] = wait_for(lambda: server.bodies("file"), "the failure", 60)
+    assert "no job `x`" in body["event"]["detail"]["errors"][0]["message"]
+
+
+def test_neither_another_stacks_events_nor_another_buckets_objects_are_sent(stack, receiver):
+    server, machine = receiver(), stack.outputs["StateMachine"]
+    stack.configure({"bytesaw.yaml": settings({"name": "erp", "url": server.url})})
+    url = f"s3://{stack.outputs['SettingsBucket']}/bytesaw.yaml"
+    foreign = {"usage": "output", "model": "piece", "artifactType": "text/plain", "url": url, "sizeBytes": 1}
+    for resource, artifacts in ((machine + "-other", []), (machine, [foreign])):
+        detail = {"idempotencyKey": "k", "fileExecutionId": "f", "artifacts": artifacts}
+        entry = {"Source": "bytesaw", "DetailType": "piece.processed.v1", "Detail": json.dumps(detail)}
+        entry |= {"EventBusName": stack.outputs["EventBusName"], "Resources": [resource]}
+        stack.client("events").put_events(Entries=[entry])
+    wait_for(lambda: errors(stack), "the refusal", 60)
+    drain(stack)
+    assert server.seen == []
+    assert "not in this store\n1 failed" in bytesaw("webhooks", "list", "--stack", "bytesaw").out
