@@ -63,6 +63,17 @@ class Stack:
         document = json.dumps({"Version": "2012-10-17", "Statement": [allow]})
         for role in iam.list_roles()["Roles"]:
             iam.put_role_policy(RoleName=role["RoleName"], PolicyName="emulator", PolicyDocument=document)
+            self._name_secrets_by_arn(role["RoleName"])
+
+    def _name_secrets_by_arn(self, role: str) -> None:
+        """The emulator's Ref of a secret is its name, where AWS gives the ARN that a policy needs."""
+        iam, secrets = self.client("iam"), self.client("secretsmanager").list_secrets()["SecretList"]
+        for name in iam.list_role_policies(RoleName=role)["PolicyNames"]:
+            given = fixed = json.dumps(iam.get_role_policy(RoleName=role, PolicyName=name)["PolicyDocument"])
+            for secret in secrets:
+                fixed = fixed.replace(json.dumps(secret["Name"]), json.dumps(secret["ARN"]))
+            if fixed != given:
+                iam.put_role_policy(RoleName=role, PolicyName=name, PolicyDocument=fixed)
 
     def subscribe(self, bus: str) -> None:
         arn = self.sqs.get_queue_attributes(QueueUrl=self._queue, AttributeNames=["QueueArn"])["Attributes"]

@@ -31,4 +31,4 @@ def test_an_installed_copy_runs(origin, tmp_path):
     run(UV, "venv", "--python", sys.executable, "env", cwd=tmp_path)
     run(UV, "pip", "install", "--python", "env", package, cwd=tmp_path)
     run(tmp_path / "env/bin/bytesaw", "fragment", DATA / "inventory.edi", "out", cwd=tmp_path)
-    assert b"M3199W" in files(tmp_path / "out")["inventory.edi/000001-846-319101/fragment-000000.json"]
+    assert b"M3199W" in files(tmp_path / "out")["inventory.edi.pieces/000001-846-319101/fragment-000000.json"]

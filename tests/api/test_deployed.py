@@ -87,7 +87,7 @@ def test_documents_are_presigned(store):
     status, body, headers = call(f"{PREFIX}/transactions/{transaction['transactionId']}/fragments/0/output")
     assert (status, json.loads(body)) == (302, {"documentDownloadUrl": headers["Location"]})
     assert parse_qs(urlsplit(headers["Location"]).query)["X-Amz-Expires"] == ["3600"]
-    stored = store.read(f"{manifest.run.prefix}in.edi/000001-846-0001/fragment-000000.json")
+    stored = store.read(f"{manifest.run.prefix}in.edi.pieces/000001-846-0001/fragment-000000.json")
     assert requests.get(headers["Location"]).content == stored  # moto answers it
 
     source = f"{PREFIX}/executions/{transaction['fileExecutionId']}/input"

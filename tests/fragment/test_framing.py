@@ -106,7 +106,7 @@ def test_binary_data_may_hold_delimiters(fragment):
 def test_a_ta1_is_kept_and_needs_no_transaction_beside_it(fragment):
     ran = fragment(CASES / "17.edi")
     assert (ran.status, len(ran.details("transaction"))) == (0, 1)
-    assert b'"segment":"TA1","01":"000000007"' in ran.files["17.edi/segments-at-106.json"]
+    assert b'"segment":"TA1","01":"000000007"' in ran.files["17.edi.pieces/segments-at-106.json"]
     alone = fragment(f"{ISA.format(1)}~TA1*000000007*240101*1200*A*000~IEA*0*000000001~")
     assert (alone.status, alone.err, len(alone.files)) == (0, "", 1)
 

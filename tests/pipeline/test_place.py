@@ -7,7 +7,7 @@ import pytest
 from bytesaw.pipeline import steps
 from tests.support import files, interchange, inventory, run_job
 
-FOLDER = "in.edi/000001-846-0001"
+FOLDER = "in.edi.pieces/000001-846-0001"
 
 
 @pytest.fixture
@@ -100,3 +100,10 @@ def test_another_tools_leftover_stops_a_run_and_is_never_removed(tmp_path, optio
     ran = run_job("split", tmp_path / "in.txt", tmp_path / "out", *options, records=1)
     assert (ran.status, ran.files) == (1, {"in.txt_3": b"old\n"})
     assert "did not write it" in ran.err
+
+
+def test_dest_may_be_the_sources_own_folder(tmp_path):
+    (tmp_path / "drop").mkdir()
+    (tmp_path / "drop/in.edi").write_text(interchange(inventory(1)))
+    ran = run_job("fragment", tmp_path / "drop/in.edi", tmp_path / "drop")
+    assert (ran.status, len(ran.files)) == (0, 1 + 3)

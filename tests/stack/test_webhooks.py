@@ -1,7 +1,7 @@
 """Webhooks and the API in the deployed stack, with the functions' roles enforced."""
 
 import json
-import time
+from collections import Counter
 from urllib.request import urlopen
 
 import pytest
@@ -101,17 +101,29 @@ def test_an_unwell_receiver_gets_everything_and_a_dead_one_does_after_a_replay(s
 
 
 def test_a_hanging_destination_keeps_to_its_cap_and_holds_up_no_other(stack, receiver):
-    def once_the_other_has_everything(tries):
-        wait_for(lambda: len(quick.accepted) == 3, "the other receiver", 40)
-        time.sleep(0.2)
-        return 200
-
-    stuck, quick = receiver(once_the_other_has_everything), receiver()
-    webhooks = {"name": "stuck", "url": stuck.url, "concurrency": 1, "timeout": 60}, {"name": "ok", "url": quick.url}
-    stack.configure({"bytesaw.yaml": settings(*webhooks)})
-    stack.run("stock.edi", inventory(2))
-    wait_for(lambda: len(stuck.accepted) == 3, "both receivers", 60)
-    assert stuck.peak == 1
+    """The emulator gives a FIFO queue one invocation at a time, so this takes messages as Lambda would."""
+    functions, server = stack.client("lambda"), receiver()
+    mappings = functions.list_event_source_mappings()["EventSourceMappings"]
+    [mapping] = [each for each in mappings if each["EventSourceArn"].endswith(".fifo")]
+    assert mapping["BatchSize"] == 1
+    lanes = {"QueueUrl": stack.sqs.get_queue_url(QueueName=mapping["EventSourceArn"].rpartition(":")[2])["QueueUrl"]}
+    webhooks = {"name": "stuck", "url": server.url, "concurrency": 2}, {"name": "ok", "url": server.url}
+    stack.configure({"bytesaw.yaml": settings(*webhooks, routes=[{"match": "*", "job": "fragment", "batch_size": 1}])})
+    taken = Counter()
+    functions.update_event_source_mapping(UUID=mapping["UUID"], Enabled=False)
+    try:
+        stack.run("stock.edi", inventory(12))
+        wait_for(lambda: counts(stack, lanes["QueueUrl"]) == 28, "both destinations' events", 60)
+        while messages := stack.sqs.receive_message(**lanes).get("Messages"):
+            destination = queues.unpack(messages[0]["Body"]).destination
+            taken[destination] += 1
+            if destination == "ok":
+                stack.sqs.delete_message(**lanes, ReceiptHandle=messages[0]["ReceiptHandle"])
+    finally:
+        stack.sqs.purge_queue(**lanes)
+        functions.update_event_source_mapping(UUID=mapping["UUID"], Enabled=True)
+    assert taken["ok"] == 14
+    assert taken["stuck"] in (1, 2)  # the run's id decides whether both lanes are used
 
 
 def test_a_mistake_in_a_route_still_reaches_the_webhook(stack, receiver):

@@ -20,7 +20,7 @@ def command(folder: Path, megabytes: int) -> None:
     click.secho(f"\n$ bytesaw fragment {source} {dest} --events {events} --overwrite", bold=True)
     Invocation(str(source), str(dest), overwrite=True, events=str(events)).run(settings.default().task_for(""))
 
-    transaction = next((dest / source.name).iterdir())
+    transaction = next((dest / f"{source.name}.pieces").iterdir())
     click.echo("\nWhere to look:")
     click.echo(f"  {transaction / 'fragment-000000.json'}   the first 800 items")
     click.echo(f"  {transaction / 'transaction.json'}       the heading and summary")

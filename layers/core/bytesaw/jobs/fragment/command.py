@@ -29,7 +29,7 @@ from bytesaw.jobs.fragment.options import Options, check_loop
 @click.option("--strict", is_flag=True, help="Make every warning a fault.")
 @click.option(
     "--name",
-    default="{source}/{transaction}",
+    default="{source}.pieces/{transaction}",
     show_default=True,
     metavar="TEMPLATE",
     help="Each transaction's folder. Also takes {date} and {run}.",

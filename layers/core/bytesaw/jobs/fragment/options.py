@@ -65,7 +65,7 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     batch_size: BatchSize = 800
     lenient: bool = False
     strict: bool = False
-    name: str = "{source}/{transaction}"
+    name: str = "{source}.pieces/{transaction}"
 
     def __post_init__(self) -> None:
         names.check_template(self.name, NAME_FIELDS, needs="transaction")
