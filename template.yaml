@@ -22,11 +22,48 @@ Parameters:
     Default: enabled
     AllowedValues: [enabled, disabled]
     Description: The HTTP API and console, on a public URL that needs a generated key.
+  AlarmEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: '|[^@\s]+@[^@\s]+'
+    Description: An address to subscribe to the alarms. It must confirm the first message.
+  LogRetentionDays:
+    Type: Number
+    Default: 90
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653]
+    Description: How long the functions' logs are kept.
+  KmsKeyArn:
+    Type: String
+    Default: ""
+    AllowedPattern: '|arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key/[A-Za-z0-9-]+'
+    ConstraintDescription: must be a key's ARN, not its id or an alias
+    Description: A customer managed key for the buckets, queues, secret, logs and topic. docs/deploying.md has its policy.
+  PermissionsBoundaryArn:
+    Type: String
+    Default: ""
+    AllowedPattern: '|arn:[a-z-]+:iam::(\d{12}|aws):policy/.+'
+    Description: A managed policy to set as the permissions boundary of every role.
+  DeliverSubnetIds:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: Private subnets for the deliver function, so that SFTP partners see your NAT gateway's address.
+  DeliverSecurityGroupIds:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: The deliver function's security groups. Needed with DeliverSubnetIds.
 
 Conditions:
   WithApi: !Equals [!Ref Api, enabled]
   OwnInputBucket: !Equals [!Ref InputBucketName, ""]
   OwnBus: !Equals [!Ref EventBusName, ""]
+  WithPrefix: !Not [!Equals [!Ref InputPrefix, ""]]
+  WithEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  WithKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
+  WithBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  # Either one, so that giving only half fails the deployment instead of being ignored.
+  InVpc: !Or
+    - !Not [!Equals [!Join ["", !Ref DeliverSubnetIds], ""]]
+    - !Not [!Equals [!Join ["", !Ref DeliverSecurityGroupIds], ""]]
 
 Globals:
   Function:
@@ -37,6 +74,8 @@ Globals:
     MemorySize: 1769 # one whole vCPU
     Timeout: 900
     Tracing: Active
+    LoggingConfig: {LogGroup: !Ref Logs}
+    PermissionsBoundary: !If [WithBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
     Environment:
       Variables:
         # Unset on AWS. Named so that env.json can set it for sam local invoke.
@@ -59,7 +98,11 @@ Resources:
     Properties:
       BucketEncryption:
         ServerSideEncryptionConfiguration:
-          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+          - !If
+            - WithKey
+            - ServerSideEncryptionByDefault: {SSEAlgorithm: "aws:kms", KMSMasterKeyID: !Ref KmsKeyArn}
+              BucketKeyEnabled: true
+            - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
       PublicAccessBlockConfiguration:
         BlockPublicAcls: true
         BlockPublicPolicy: true
@@ -93,7 +136,11 @@ Resources:
     Properties:
       BucketEncryption:
         ServerSideEncryptionConfiguration:
-          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+          - !If
+            - WithKey
+            - ServerSideEncryptionByDefault: {SSEAlgorithm: "aws:kms", KMSMasterKeyID: !Ref KmsKeyArn}
+              BucketKeyEnabled: true
+            - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
       PublicAccessBlockConfiguration:
         BlockPublicAcls: true
         BlockPublicPolicy: true
@@ -142,7 +189,11 @@ Resources:
     Properties:
       BucketEncryption:
         ServerSideEncryptionConfiguration:
-          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+          - !If
+            - WithKey
+            - ServerSideEncryptionByDefault: {SSEAlgorithm: "aws:kms", KMSMasterKeyID: !Ref KmsKeyArn}
+              BucketKeyEnabled: true
+            - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
       PublicAccessBlockConfiguration:
         BlockPublicAcls: true
         BlockPublicPolicy: true
@@ -179,7 +230,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       MessageRetentionPeriod: 1209600
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, !Ref AWS::NoValue, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
 
   DeadLettersPolicy:
     Type: AWS::SQS::QueuePolicy
@@ -217,7 +269,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       MessageRetentionPeriod: 1209600
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, !Ref AWS::NoValue, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 180
       RedrivePolicy: {deadLetterTargetArn: !GetAtt WebhookErrors.Arn, maxReceiveCount: 10}
 
@@ -228,14 +281,16 @@ Resources:
       DeduplicationScope: messageGroup
       FifoThroughputLimit: perMessageGroupId
       MessageRetentionPeriod: 1209600
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, !Ref AWS::NoValue, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       VisibilityTimeout: 180
 
   WebhookErrors:
     Type: AWS::SQS::Queue
     Properties:
       MessageRetentionPeriod: 1209600
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [WithKey, !Ref AWS::NoValue, true]
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
 
   WebhookQueuePolicy:
     Type: AWS::SQS::QueuePolicy
@@ -329,6 +384,24 @@ Resources:
               - arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${Bus}
               - Bus: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
 
+  # Only through the services, so that a role can decrypt no more than it can read.
+  UseKey:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: WithKey
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [kms:Decrypt, kms:GenerateDataKey]
+            Resource: !Ref KmsKeyArn
+            Condition:
+              StringEquals:
+                kms:ViaService:
+                  - !Sub s3.${AWS::Region}.amazonaws.com
+                  - !Sub sqs.${AWS::Region}.amazonaws.com
+                  - !Sub secretsmanager.${AWS::Region}.amazonaws.com
+
   # Functions. Each is one file whose imports are all in the layer, so only the layer is built.
 
   CoreLayer:
@@ -350,10 +423,16 @@ Resources:
       CodeUri: functions/start
       Timeout: 120
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
+        - !Ref ReadSources
         - !Ref ReadRecords
         - !Ref WriteRecords
+        - !Ref WriteScratch
         - !Ref SendEvents
         - Statement:
+            - Effect: Allow
+              Action: s3:DeleteObject # what a failed attempt left, before a retry
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/scratch/*
             - Effect: Allow
               Action: [s3:GetObject, s3:ListBucket]
               Resource: [!GetAtt SettingsBucket.Arn, !Sub "${SettingsBucket.Arn}/*"]
@@ -378,7 +457,7 @@ Resources:
                 bucket:
                   name: [!If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]]
                 object:
-                  key: [{prefix: !Ref InputPrefix}]
+                  key: [!If [WithPrefix, {prefix: !Ref InputPrefix}, {exists: true}]]
 
   ScanFunction:
     Type: AWS::Serverless::Function
@@ -386,6 +465,7 @@ Resources:
     Properties:
       CodeUri: functions/scan
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadSources
         - !Ref ReadRecords
         - !Ref WriteScratch
@@ -397,6 +477,7 @@ Resources:
       CodeUri: functions/process
       EphemeralStorage: {Size: 10240} # a piece that is too large for memory waits in /tmp
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadSources
         - !Ref ReadRecords
         - !Ref WriteRecords
@@ -413,6 +494,7 @@ Resources:
       CodeUri: functions/merge
       EphemeralStorage: {Size: 10240} # a bucket that is too large for memory waits in /tmp
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch
@@ -427,6 +509,7 @@ Resources:
     Properties:
       CodeUri: functions/seal
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch
@@ -440,12 +523,17 @@ Resources:
     Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/deliver
+      VpcConfig: !If
+        - InVpc
+        - {SubnetIds: !Ref DeliverSubnetIds, SecurityGroupIds: !Ref DeliverSecurityGroupIds}
+        - !Ref AWS::NoValue
       Environment:
         Variables:
           # The SSH library asks for a local user and a home folder, and Lambda sets neither.
           LOGNAME: bytesaw
           HOME: /nonexistent
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch
@@ -467,6 +555,7 @@ Resources:
     Properties:
       CodeUri: functions/publish
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadRecords
         - !Ref WriteScratch
         - !Ref SendEvents
@@ -482,6 +571,7 @@ Resources:
       CodeUri: functions/finish
       Timeout: 120
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch
@@ -494,6 +584,7 @@ Resources:
       CodeUri: functions/fail
       Timeout: 120
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref SendEvents
@@ -527,6 +618,7 @@ Resources:
           WEBHOOK_ERRORS: !Ref WebhookErrors
           API_URL: !If [WithApi, !GetAtt ApiFunctionUrl.FunctionUrl, ""]
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - Statement:
             - Effect: Allow
               Action: s3:GetObject
@@ -567,6 +659,7 @@ Resources:
     Condition: WithApi
     Properties:
       Description: !Sub The key for the API and console of ${AWS::StackName}.
+      KmsKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
 
   ApiFunction:
@@ -580,7 +673,9 @@ Resources:
       Environment:
         Variables:
           API_KEY_SECRET: !Ref ApiKey
+          START_FUNCTION: !Ref StartFunction
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadSources
         - !Ref ReadRecords
         - Statement:
@@ -590,6 +685,9 @@ Resources:
             - Effect: Allow
               Action: secretsmanager:GetSecretValue
               Resource: !Ref ApiKey
+            - Effect: Allow
+              Action: lambda:InvokeFunction # to retry a failed run
+              Resource: !GetAtt StartFunction.Arn
 
   Pipeline:
     Type: AWS::Serverless::StateMachine
@@ -606,7 +704,9 @@ Resources:
         PublishFunction: !GetAtt PublishFunction.Arn
         FinishFunction: !GetAtt FinishFunction.Arn
       Tracing: {Enabled: true}
+      PermissionsBoundary: !If [WithBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - Statement:
             - Effect: Allow
               Action: lambda:InvokeFunction
@@ -631,6 +731,89 @@ Resources:
                 - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}-pipeline:*
                 - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}-pipeline/*
 
+  # Logs and alarms. docs/operating.md says what to do about each alarm.
+
+  # One group for all the functions, so that one query follows a run.
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+      KmsKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+
+  # CloudWatch cannot publish to a topic under SNS's own key, so it is yours or none. Alarms hold no data.
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+    Properties:
+      KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+
+  AlarmSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: WithEmail
+    Properties:
+      TopicArn: !Ref AlarmTopic
+      Protocol: email
+      Endpoint: !Ref AlarmEmail
+
+  RunsFailedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A file ended in file.failed.v2. The event and the console say why.
+      Namespace: bytesaw
+      MetricName: RunsFailed
+      Dimensions: [{Name: stack, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A file has had no outcome. Its notification is in the DeadLetters queue.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: ignore # an idle queue stops reporting
+      AlarmActions: [!Ref AlarmTopic]
+
+  WebhookErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A webhook was not delivered. See `bytesaw webhooks list --stack NAME`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookErrors.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: ignore # an idle queue stops reporting
+      AlarmActions: [!Ref AlarmTopic]
+
+  WebhookLanesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A webhook has waited over an hour for its turn to be sent.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookLanes.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3600
+      TreatMissingData: ignore # an idle queue stops reporting
+      AlarmActions: [!Ref AlarmTopic]
+
 Outputs:
   InputBucket:
     Description: Drop files here.
@@ -646,6 +829,14 @@ Outputs:
     Value: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
   StateMachine:
     Value: !Ref Pipeline
+  StartFunction:
+    Description: What `bytesaw retry` invokes.
+    Value: !Ref StartFunction
+  AlarmTopic:
+    Description: Subscribe here to hear of failures.
+    Value: !Ref AlarmTopic
+  LogGroup:
+    Value: !Ref Logs
   DeadLetters:
     Value: !Ref DeadLetters
   WebhookQueue:
