@@ -13,7 +13,7 @@ from bytesaw.storage.s3 import S3Store
 
 @cache
 def api(bucket: str, key_secret: str) -> Deployed:
-    return Deployed(S3Store(bucket), key_secret)
+    return Deployed(S3Store(bucket), key_secret, os.environ.get("START_FUNCTION", ""))
 
 
 @observed

@@ -19,4 +19,4 @@ def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
 
     run = runs.load_run(store, state.run_id)
     delivering = run.task.deliver is not None and steps.deliver(store, run, bus.send, out_of_time) is None
-    return {"runId": run.id, "delivering": delivering, "itemsKey": layout.items(run.id, "publish")}
+    return {"delivering": delivering, "itemsKey": layout.items(run.id, "publish")}

@@ -20,11 +20,11 @@ def handler(event: Json, context: LambdaContext) -> Json:
     if "item" in state:
         # A Map's child. Its parent fails next, and is announced once.
         return {}
-    store, run_id = output_store(), state["runId"]
+    store, run_id, attempt = output_store(), state["runId"], state.get("attempt", 1)
     message = f"Execution {execution['name']} {ENDINGS[execution['status']]}."
-    if reason := failures.recall(store, run_id) or execution.get("error"):
+    if reason := failures.recall(store, run_id, attempt) or execution.get("error"):
         message += f" Last error: {reason}"
-    outcome = steps.fail(store, run_id, message, bus.send)
+    outcome = steps.fail(store, run_id, message, bus.send, attempt=attempt)
     logger.warning(message, runId=run_id)
     count_outcome(outcome)
     return {"runId": run_id}

@@ -12,6 +12,6 @@ from bytesaw.storage.s3 import S3Store
 
 @step(RunState)
 def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
-    outcome = steps.finish(store, state.run_id, bus.send)
+    outcome = steps.finish(store, state.run_id, bus.send, state.attempt)
     count_outcome(outcome)
-    return {"runId": state.run_id, "failed": outcome.failed}
+    return {"failed": outcome.failed}

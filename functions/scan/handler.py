@@ -13,9 +13,12 @@ RESERVE_MILLISECONDS = 120_000
 
 @step(RunState)
 def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
+    if store.size(layout.manifest(state.run_id)) is not None:
+        # A retry of a sealed run needs neither the source nor scratch.
+        return {"sealed": True}
     done = steps.scan(store, state.run_id, lambda: context.get_remaining_time_in_millis() < RESERVE_MILLISECONDS)
     return {
-        "runId": state.run_id,
+        "sealed": False,
         "done": done,
         "itemsKey": layout.items(state.run_id, "process"),
         "merging": done and runs.load_plan(store, state.run_id).buckets > 0,

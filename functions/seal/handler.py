@@ -12,4 +12,4 @@ from bytesaw.storage.s3 import S3Store
 def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
     steps.seal(store, state.run_id)
     delivering = runs.load_run(store, state.run_id).task.deliver is not None
-    return {"runId": state.run_id, "delivering": delivering, "itemsKey": layout.items(state.run_id, "publish")}
+    return {"delivering": delivering, "itemsKey": layout.items(state.run_id, "publish")}

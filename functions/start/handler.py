@@ -1,29 +1,45 @@
-"""Starts a run for a file that was dropped in the input bucket."""
+"""Starts a run for a file that was dropped in the input bucket, or a new attempt on request."""
 
+import msgspec
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from bytesaw.aws import bus, drops, states
+from bytesaw.api import retries
+from bytesaw.api.problems import Problem
+from bytesaw.aws import bus, drops, retrying, states
 from bytesaw.aws.environment import output_store
 from bytesaw.aws.observability import count_outcome, logger, observed
-from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Json
-from bytesaw.pipeline import steps
+from bytesaw.pipeline import runs, steps
 
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
+    return _retry(event["retry"]) if "retry" in event else _drop(event)
+
+
+def _drop(event: Json) -> Json:
     source = drops.source_of(event)
     if source is None:
         logger.info("Ignored a folder marker or a temporary upload")
         return {}
     store = output_store()
-    try:
-        task = drops.current_settings().task_for(event["detail"]["object"]["key"])
-        run = steps.start(store, source, task, own_prefix=True)
-    except (UsageError, SourceError) as error:
-        count_outcome(steps.refuse(store, source, str(error), bus.send))
-        logger.warning(str(error), source=source.url)
+    task = drops.decide(store, source)
+    if isinstance(task, str):
+        count_outcome(steps.refuse(store, source, task, bus.send))
+        logger.warning(task, source=source.url)
         return {}
-    states.start_execution(run.id, run.attempt)
+    run = steps.start(store, source, task, own_prefix=True)
+    # Step Functions forgets an execution's name after 90 days.
+    if runs.load_outcome(store, run) is None:
+        states.start_execution(run.id, run.attempt)
     logger.info("Run started", runId=run.id, source=source.url, sizeBytes=source.size)
     return {"runId": run.id}
+
+
+def _retry(request: Json) -> Json:
+    try:
+        answer = retrying.answer(output_store(), msgspec.convert(request, retries.Retry))
+    except Problem as problem:
+        return retries.refusal(problem)
+    logger.info("Retry asked for", **answer)
+    return answer

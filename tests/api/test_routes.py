@@ -157,6 +157,9 @@ def test_every_route_answers_as_the_openapi_document_says(fragment, serve):
     api, detail = serve(ran.dest), ran.details("transaction")[0]
     document = fetch(f"{api}/openapi.json").json
     validate(document)
+    assert "post" in document["paths"].pop("/executions/retry")
+    refusal = fetch(f"{api}/executions/retry", method="POST")
+    assert refusal.status == 409 and "Run the same command again" in refusal.json["message"]
     values = {"execution_id": detail["fileExecutionId"], "transaction_id": detail["transactionId"]}
     for path, item in document["paths"].items():
         answer = fetch(api + path.format(**values, index=0, guide_id="846-004010"))

@@ -166,6 +166,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     encoding: str
     ranges: int
     buckets: int = 0  # work items for merge, numbered on from the ranges
+    attempt: int = 1  # that made it
 
 
 class Piece(Struct, frozen=True, omit_defaults=True):

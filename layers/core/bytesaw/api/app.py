@@ -18,7 +18,7 @@ from bytesaw.api.documents import Document
 from bytesaw.api.links import PREFIX
 from bytesaw.api.problems import Problem, not_found
 from bytesaw.api.request import Request
-from bytesaw.api.routes import DOCUMENT_ROUTES, ROUTES, DocumentRoute
+from bytesaw.api.routes import DOCUMENT_ROUTES, RETRY_RULE, ROUTES, DocumentRoute
 from bytesaw.events import Json
 from bytesaw.records import encode
 from bytesaw.storage.base import Store
@@ -30,6 +30,7 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
+USE_GET = f"Use GET. Only {RETRY_RULE} takes POST."
 _CONSOLE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; connect-src "
@@ -54,8 +55,17 @@ class Host(Protocol):
         """Where else than the API itself such URLs lead."""
 
 
-def resolve(host: Host, event: Json, base_url: str, download: Callable[[Document], None] | None = None) -> Json:
-    """Answer a function URL's event. With `download`, a document's route hands it over in place of a redirect."""
+def resolve(
+    host: Host,
+    event: Json,
+    base_url: str,
+    download: Callable[[Document], None] | None = None,
+    retry: Callable[[str], Json] | None = None,
+) -> Json:
+    """Answer a function URL's event. With `download`, a document's route hands it over in place of a redirect.
+
+    `retry` answers the body of a request for one.
+    """
     app = LambdaFunctionUrlResolver()
     # Powertools keeps the event on its class, which threads would share. One on the instance comes first.
     app.current_event = current = LambdaFunctionUrlEvent(event)
@@ -81,7 +91,7 @@ def resolve(host: Host, event: Json, base_url: str, download: Callable[[Document
 
     def unknown() -> Response[str]:
         if current.http_method != "GET":
-            raise Problem(405, "METHOD_NOT_ALLOWED", "This API only reads. Use GET.")
+            raise Problem(405, "METHOD_NOT_ALLOWED", USE_GET)
         raise not_found(f"There is no such route. {PREFIX}/openapi.json lists them.")
 
     for route in ROUTES:
@@ -90,6 +100,8 @@ def resolve(host: Host, event: Json, base_url: str, download: Callable[[Document
         app.get(PREFIX + each.rule)(_answering(admitted(partial(document, each, 302))))
         app.get(f"{PREFIX}{each.rule}-url")(_answering(admitted(partial(document, each, 200))))
     app.get(f"{PREFIX}/openapi.json")(_answering(admitted(lambda: _json(200, openapi.document(base_url)))))
+    if retry:
+        app.post(PREFIX + RETRY_RULE)(_answering(admitted(lambda: _json(200, retry(current.decoded_body or "")))))
     app.get("/")(_answering(partial(_console, host, "index.html")))
     app.get("/console/<name>")(_answering(partial(_console, host)))
     app.not_found(lambda error: _answering(admitted(unknown))())

@@ -7,7 +7,7 @@ import time
 from urllib.parse import urlsplit
 
 from bytesaw import limits, secrets
-from bytesaw.api import app
+from bytesaw.api import app, retries
 from bytesaw.api.documents import Document
 from bytesaw.api.problems import Problem
 from bytesaw.events import Json
@@ -18,8 +18,9 @@ logger = logging.getLogger(__name__)
 
 
 class Deployed:
-    def __init__(self, store: s3.S3Store, key_secret: str) -> None:
+    def __init__(self, store: s3.S3Store, key_secret: str, start_function: str = "") -> None:
         self.store = store
+        self._start_function = start_function
         self._key_secret = key_secret
         self._key, self._expires = "", 0.0
 
@@ -27,7 +28,10 @@ class Deployed:
         headers = event.get("headers") or {}
         name = headers.get("host") or event["requestContext"]["domainName"]
         scheme = "http" if headers.get("x-forwarded-proto") == "http" else "https"
-        return app.resolve(self, event, f"{scheme}://{name}")
+        return app.resolve(self, event, f"{scheme}://{name}", retry=self._retry)
+
+    def _retry(self, body: str) -> Json:
+        return retries.ask(self._start_function, retries.parse(body))
 
     def admit(self, authorization: str | None) -> None:
         if not (given := (authorization or "").strip()):

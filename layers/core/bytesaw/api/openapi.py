@@ -8,7 +8,7 @@ import yaml
 
 from bytesaw import __version__
 from bytesaw.api.links import PREFIX
-from bytesaw.api.routes import DOCUMENT_ROUTES, ROUTES
+from bytesaw.api.routes import DOCUMENT_ROUTES, RETRY_RULE, ROUTES
 from bytesaw.events import Json
 
 
@@ -19,6 +19,7 @@ def document(base_url: str) -> Json:
     for each in DOCUMENT_ROUTES:
         paths |= _path(each.rule, each.name, f"{each.summary}, by redirect", "302", "Download")
         paths |= _path(f"{each.rule}-url", f"{each.name}Url", f"{each.summary}, as a URL", "200", "Download")
+    paths[RETRY_RULE] = {"post": _retry()}
     return {
         "openapi": "3.1.0",
         "info": {"title": "bytesaw", "version": __version__},
@@ -37,6 +38,15 @@ def _path(rule: str, name: str, summary: str, status: str, schema: str, query: t
         "responses": {status: _response(summary, schema), "default": _response("What went wrong", "Error")},
     }
     return {rule.replace("<", "{").replace(">", "}"): {"get": operation}}
+
+
+def _retry() -> Json:
+    return {
+        "operationId": "RetryExecution",
+        "summary": "Start a new attempt at a failed run",
+        "requestBody": _response("The run", "RetryRequest") | {"required": True},
+        "responses": {"200": _response("The attempt", "Retry"), "default": _response("What went wrong", "Error")},
+    }
 
 
 def _response(description: str, name: str) -> Json:

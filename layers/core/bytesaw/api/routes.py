@@ -28,6 +28,7 @@ class DocumentRoute:
     summary: str
 
 
+RETRY_RULE = "/executions/retry"  # the one POST
 _EXECUTION = "/executions/<execution_id>"
 _TRANSACTION = "/transactions/<transaction_id>"
 _PAGED = ("pageSize", "pageToken")

@@ -67,6 +67,20 @@ schemas:
       records:
         type: [object, "null"]
         properties: {read: *count, written: *count, filtered: *count, rejected: *count}
+  RetryRequest:
+    type: object
+    required: [executionId]
+    additionalProperties: false
+    properties:
+      executionId: *uuid
+      currentSettings: {type: boolean, default: false, description: Use the settings as they are now.}
+  Retry:
+    type: object
+    required: [executionId, attempt, started]
+    properties:
+      executionId: {type: string, format: uuid, description: A new one if the settings shape pieces differently.}
+      attempt: *count
+      started: {type: boolean, description: False if this attempt was already under way.}
   Fault:
     type: object
     required: [faultCode, faultMessage]

@@ -12,6 +12,7 @@ from bytesaw import storage
 from bytesaw.api import app
 from bytesaw.api.documents import Document
 from bytesaw.api.links import PREFIX
+from bytesaw.api.routes import RETRY_RULE
 from bytesaw.errors import SourceError
 from bytesaw.events import Json
 from bytesaw.records import encode
@@ -57,7 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
         if code == 501:
-            self._refuse(405, "METHOD_NOT_ALLOWED", "This API only reads. Use GET.")
+            self._refuse(405, "METHOD_NOT_ALLOWED", app.USE_GET)
         else:
             self._refuse(code, "BAD_REQUEST", "The request is malformed or too long.")
 
@@ -80,6 +81,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(response["statusCode"], response["headers"], body)
 
     do_HEAD = do_GET
+
+    def do_POST(self) -> None:
+        if self.path.partition("?")[0] == PREFIX + RETRY_RULE:
+            self._refuse(409, "CONFLICT", "Only a stack retries. Run the same command again: it skips finished work.")
+        else:
+            self.send_error(501)
 
     def _is_own(self, path: str) -> bool:
         hosts = self.headers.get_all("Host", [])

@@ -1,12 +1,17 @@
 """Turns an S3 notification into a source, and finds the settings that apply to it."""
 
 import posixpath
+from typing import Literal
 
-from bytesaw import settings
+from msgspec import Struct
+
+from bytesaw import ids, settings
 from bytesaw.aws.environment import environment
+from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Json
-from bytesaw.records import Source
-from bytesaw.storage.s3 import S3Store
+from bytesaw.pipeline import layout
+from bytesaw.records import Source, Task, decode, encode
+from bytesaw.storage.s3 import S3Store, split_url
 from bytesaw.webhooks.destination import Webhook
 
 SETTINGS_KEY = "bytesaw.yaml"
@@ -41,6 +46,27 @@ def current_settings() -> settings.Settings:
     except FileNotFoundError:
         return settings.default()
     return settings.parse(text, SETTINGS_KEY, lambda path: store.read(posixpath.normpath(path)))
+
+
+def current_task(source: Source) -> Task:
+    return current_settings().task_for(split_url(source.url)[1])
+
+
+class _Decision(Struct, frozen=True):
+    task: Task | str
+    version: Literal[1] = 1
+
+
+def decide(store: S3Store, source: Source) -> Task | str:
+    """The task for a drop, or why it has none. The first answer stands, whatever the settings are by a repeat."""
+    key = layout.drop(ids.digest(source)[:32])
+    try:
+        decision = _Decision(current_task(source))
+    except (UsageError, SourceError) as error:
+        decision = _Decision(str(error))
+    if not store.create(key, encode(decision)):
+        decision = decode(store.read(key), _Decision)
+    return decision.task
 
 
 def current_webhooks() -> tuple[Webhook, ...]:

@@ -9,8 +9,6 @@ from bytesaw.errors import SourceError, UsageError
 from bytesaw.pipeline import layout
 from bytesaw.storage.s3 import S3Store
 
-_LAST_ERROR = "last-error"
-
 
 class ServiceError(Exception):
     """Trouble that a retry may get past. Its message is safe to log and announce."""
@@ -26,13 +24,13 @@ def redact(error: Exception) -> Exception:
     return ServiceError(f"Unexpected {type(error).__name__}.")
 
 
-def remember(store: S3Store, run_id: str, error: Exception) -> None:
+def remember(store: S3Store, run_id: str, attempt: int, error: Exception) -> None:
     """Keeps the reason for the fail function: a Distributed Map does not pass on its children's errors."""
-    store.write(layout.scratch(run_id) + _LAST_ERROR, str(redact(error)).encode())
+    store.write(layout.last_error(run_id, attempt), str(redact(error)).encode())
 
 
-def recall(store: S3Store, run_id: str) -> str | None:
+def recall(store: S3Store, run_id: str, attempt: int) -> str | None:
     try:
-        return store.read(layout.scratch(run_id) + _LAST_ERROR).decode()
+        return store.read(layout.last_error(run_id, attempt)).decode()
     except FileNotFoundError:
         return None

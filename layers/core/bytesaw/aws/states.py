@@ -13,15 +13,18 @@ from botocore.exceptions import BotoCoreError, ClientError
 from bytesaw.aws import failures
 from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import Handler, logger, observed
+from bytesaw.errors import UsageError
 from bytesaw.events import Json
+from bytesaw.pipeline import runs
 from bytesaw.storage.s3 import S3Store
 
 if TYPE_CHECKING:
     from mypy_boto3_stepfunctions import SFNClient
 
 
-class RunState(msgspec.Struct, frozen=True, rename="camel"):
+class RunState(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
     run_id: str
+    attempt: int = 1
 
 
 class ItemState(RunState, frozen=True):
@@ -41,7 +44,7 @@ def start_execution(run_id: str, attempt: int) -> None:
         client().start_execution(
             stateMachineArn=environment().state_machine_arn,
             name=f"{run_id}-{attempt}",
-            input=msgspec.json.encode(RunState(run_id)).decode(),
+            input=msgspec.json.encode(RunState(run_id=run_id, attempt=attempt)).decode(),
         )
 
 
@@ -49,21 +52,26 @@ State = TypeVar("State", bound=RunState)
 
 
 def step(kind: type[State]) -> Callable[[Callable[[S3Store, State, LambdaContext], Json]], Handler]:
-    """Makes a handler for one of the state machine's Tasks, whose input is a `kind`."""
+    """Makes a handler for one of the state machine's Tasks, whose input is a `kind`.
+
+    A result that is not empty is the next state's input, so it gains the run and the attempt.
+    """
 
     def decorate(work: Callable[[S3Store, State, LambdaContext], Json]) -> Handler:
         def handler(event: Json, context: LambdaContext) -> Json:
             state, store = msgspec.convert(event, kind), output_store()
             logger.append_keys(**msgspec.to_builtins(state))
             try:
+                if runs.load_run(store, state.run_id).attempt > state.attempt:
+                    raise UsageError(f"Attempt {state.attempt} has ended, and a later one has taken over.")
                 result = work(store, state, context)
             except Exception as error:
                 # The store may be what is broken. The first error matters more.
                 with contextlib.suppress(BotoCoreError, ClientError, OSError):
-                    failures.remember(store, state.run_id, error)
+                    failures.remember(store, state.run_id, state.attempt, error)
                 raise
             logger.info("Step ended")
-            return result
+            return result and {"runId": state.run_id, "attempt": state.attempt, **result}
 
         return observed(handler)
 

@@ -150,6 +150,10 @@ class Job(ABC, Generic[O]):
     def process(self, context: Context[O], work: Range, output: Output) -> object:
         """Turn a range into pieces. What it returns becomes the receipt's `detail`."""
 
+    def left_for_merge(self, scratch: str, item: int) -> list[str]:
+        """The keys that processing a range writes and `merge` reads."""
+        return []
+
     def merge(self, context: Context[O], bucket: int, plan: Plan, output: Output) -> None:
         """Turn one bucket of what the ranges left in scratch into pieces. Only a scan with buckets leads here."""
         raise NotImplementedError

@@ -42,6 +42,15 @@ def outcome(run_id: str, attempt: int) -> str:
     return f"{records(run_id)}attempts/{attempt:04}.json"
 
 
+def beginning(run_id: str, attempt: int) -> str:
+    """The run as a retry began it. Of two retries at once, the one that creates this wins."""
+    return f"{records(run_id)}retries/{attempt:04}.json"
+
+
+def drop(source_id: str) -> str:
+    return f"{INDEX}drops/{source_id}.json"
+
+
 def ledger(run_id: str, destination_id: str) -> str:
     return f"{records(run_id)}ledgers/{destination_id}/"
 
@@ -88,12 +97,20 @@ def scratch(run_id: str) -> str:
     return f"{SCRATCH}{run_id}/"
 
 
+def job_scratch(run_id: str) -> str:
+    return f"{scratch(run_id)}job/"
+
+
 def checkpoint(run_id: str) -> str:
     return f"{scratch(run_id)}checkpoint.json"
 
 
 def delivery_checkpoint(run_id: str, attempt: int) -> str:
     return f"{scratch(run_id)}delivery-{attempt:04}.json"
+
+
+def last_error(run_id: str, attempt: int) -> str:
+    return f"{scratch(run_id)}last-error-{attempt:04}"
 
 
 def plain_copy(run_id: str) -> str:

@@ -7,14 +7,15 @@ from msgspec import Raw
 from bytesaw import jobs
 from bytesaw.jobs.base import Output
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import NOTHING, Range, Receipt, decode, encode
+from bytesaw.records import NOTHING, Range, Receipt, Run, decode, encode
 from bytesaw.storage.base import Store
 
 
 def process(store: Store, run_id: str, item: int) -> None:
-    if store.size(layout.receipt(run_id, item)) is not None:
+    run = runs.load_run(store, run_id)
+    if store.size(layout.receipt(run_id, item)) is not None and _receipt_stands(store, run, item):
         return
-    run, plan = runs.load_run(store, run_id), runs.load_plan(store, run_id)
+    plan = runs.load_plan(store, run_id)
     work = decode(store.read(layout.work(run_id, item)), Range)
     output = Output(store, item, partial(layout.piece, run, item))
     output.findings = work.findings
@@ -22,6 +23,16 @@ def process(store: Store, run_id: str, item: int) -> None:
     if work.detail != NOTHING:
         detail = jobs.get(run.task.job).process(runs.context(store, run, plan.source, plan.encoding), work, output)
     _write_receipt(store, run_id, work.start, work.end, output, detail)
+
+
+def _receipt_stands(store: Store, run: Run, item: int) -> bool:
+    """An earlier attempt's receipt must fit this attempt's plan, and what it left for merge must not have expired."""
+    if run.attempt == 1 or store.size(layout.manifest(run.id)) is not None:
+        return True
+    receipt = decode(store.read(layout.receipt(run.id, item)), Receipt)
+    work = decode(store.read(layout.work(run.id, item)), Range)
+    left = jobs.get(run.task.job).left_for_merge(layout.job_scratch(run.id), item)
+    return (receipt.start, receipt.end) == (work.start, work.end) and all(store.size(key) is not None for key in left)
 
 
 def merge(store: Store, run_id: str, item: int) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Raw, to_builtins
+from msgspec.structs import replace
 
 from bytesaw import ids, jobs, limits
 from bytesaw.events import Event, Send, artifact, now
@@ -24,9 +25,12 @@ def publish(store: Store, run_id: str, item: int, send: Send) -> None:
     send(jobs.get(manifest.run.task.job).events(sealed))
 
 
-def finish(store: Store, run_id: str, send: Send) -> Outcome:
-    """End the attempt after everything has been published."""
-    run = runs.load_run(store, run_id)
+def finish(store: Store, run_id: str, send: Send, attempt: int | None = None) -> Outcome:
+    """End an attempt, the latest unless one is named, after everything has been published."""
+    run = _at(store, run_id, attempt)
+    if outcome := runs.load_outcome(store, run):
+        send([_event(store, run, outcome)])
+        return outcome
     manifest = runs.load_manifest(store, run_id)
     faults, count = manifest.findings.faults, manifest.findings.fault_count
     if run.task.deliver:
@@ -36,9 +40,11 @@ def finish(store: Store, run_id: str, send: Send) -> Outcome:
     return _end(store, run, send, faults, count, manifest.totals, sealed=True)
 
 
-def fail(store: Store, run_id: str, message: str, send: Send, code: str = "UNKNOWN_ERROR") -> Outcome:
+def fail(
+    store: Store, run_id: str, message: str, send: Send, code: str = "UNKNOWN_ERROR", attempt: int | None = None
+) -> Outcome:
     """End an attempt that did not get as far as `finish`. It vouches for no piece."""
-    run = runs.load_run(store, run_id)
+    run = _at(store, run_id, attempt)
     manifest = runs.find(store, layout.manifest(run_id), Manifest)
     totals = _NO_TOTALS
     if manifest:
@@ -51,6 +57,12 @@ def refuse(store: Store, source: Source, message: str, send: Send) -> Outcome:
     """Record and announce a drop that the settings could not turn into a task."""
     run = runs.start(store, source, Task(job="", options=Raw(encode(message))), own_prefix=True)
     return fail(store, run.id, message, send)
+
+
+def _at(store: Store, run_id: str, attempt: int | None) -> Run:
+    """A caller that may be late names its attempt, so that it cannot end a newer one."""
+    run = runs.load_run(store, run_id)
+    return replace(run, attempt=attempt or run.attempt)
 
 
 def _end(

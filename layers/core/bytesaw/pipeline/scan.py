@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from bytesaw import jobs
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.unpack import Unreadable, unpack
-from bytesaw.records import Findings, Plan, Range, Source, encode
+from bytesaw.records import Findings, Plan, Range, Run, Source, encode
 from bytesaw.storage.base import Store
 
 
@@ -17,6 +18,7 @@ class _Checkpoint(Struct, frozen=True):
     encoding: str
     ranges: int
     state: Raw
+    attempt: int = 1
     version: Literal[1] = 1
 
 
@@ -27,10 +29,15 @@ def scan(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> bool:
     """True once the plan is written. False means that a checkpoint was written instead: call again."""
-    if store.size(layout.plan(run_id)) is not None:
-        return True
     run = runs.load_run(store, run_id)
+    # In the stack, scratch expires an object at a time, so each attempt scans afresh.
+    oldest = 1 if run.prefix is None else run.attempt
+    plan = runs.find(store, layout.plan(run_id), Plan)
+    if plan and plan.attempt >= oldest:
+        return True
     saved = runs.find(store, layout.checkpoint(run_id), _Checkpoint)
+    if saved and saved.attempt < oldest:
+        saved = None
     job = jobs.get(run.task.job)
     try:
         if saved:
@@ -41,7 +48,7 @@ def scan(
         findings = Findings()
         findings.fault(error.fault)
         store.write(layout.work(run_id, 0), encode(Range(0, run.source.size, findings=findings)))
-        _write_plan(store, run_id, Plan(source=run.source, encoding=run.task.encoding, ranges=1))
+        _write_plan(store, run, Plan(source=run.source, encoding=run.task.encoding, ranges=1))
         return True
 
     count = saved.ranges if saved else 0
@@ -53,15 +60,16 @@ def scan(
             count += 1
         progress(scanner.offset, source.size)
         if scanner.done:
-            _write_plan(store, run_id, Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets))
+            _write_plan(store, run, Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets))
             return True
         if out_of_time():
-            store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, scanner.checkpoint())))
+            saved = _Checkpoint(source, encoding, count, scanner.checkpoint(), run.attempt)
+            store.write(layout.checkpoint(run_id), encode(saved))
             return False
 
 
-def _write_plan(store: Store, run_id: str, plan: Plan) -> None:
-    store.write(layout.items(run_id, "process"), encode(list(range(plan.ranges))))
+def _write_plan(store: Store, run: Run, plan: Plan) -> None:
+    store.write(layout.items(run.id, "process"), encode(list(range(plan.ranges))))
     if plan.buckets:
-        store.write(layout.items(run_id, "merge"), encode(list(range(plan.ranges, plan.ranges + plan.buckets))))
-    store.write(layout.plan(run_id), encode(plan))
+        store.write(layout.items(run.id, "merge"), encode(list(range(plan.ranges, plan.ranges + plan.buckets))))
+    store.write(layout.plan(run.id), encode(replace(plan, attempt=run.attempt)))

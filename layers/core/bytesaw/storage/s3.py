@@ -131,9 +131,12 @@ class S3Store:
     def clear(self, prefix: str) -> None:
         keys = self.keys(prefix)
         while batch := list(islice(keys, 1000)):
-            client().delete_objects(
+            answer = client().delete_objects(
                 Bucket=self.bucket, Delete={"Objects": [{"Key": self.prefix + key} for key in batch]}
             )
+            # S3 answers 200 even when it kept some keys. On its own, each is retried or raises.
+            for kept in answer.get("Errors", ()):
+                client().delete_object(Bucket=self.bucket, Key=kept["Key"])
 
     def keys(self, prefix: str, start: str = "") -> Iterator[str]:
         # S3 starts after a key, so ask from a little earlier.

@@ -6,7 +6,7 @@ from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.jobs import flat_files
 from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed
-from bytesaw.jobs.partition import describe, formats, merge, rows
+from bytesaw.jobs.partition import describe, formats, merge, rows, spill
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.scanner import RowScanner, Work
 from bytesaw.records import Manifest, Plan, Range, decode
@@ -29,6 +29,9 @@ class PartitionJob(Job[Options]):
 
     def process(self, context: Context[Options], work: Range, output: Output) -> None:
         rows.process(context, decode(work.detail, Work), work.end, output)
+
+    def left_for_merge(self, scratch: str, item: int) -> list[str]:
+        return [spill.key_of(scratch, item)]
 
     def merge(self, context: Context[Options], bucket: int, plan: Plan, output: Output) -> None:
         merge.merge(context, bucket, plan.ranges, output)

@@ -38,10 +38,14 @@ def shape_key(scratch: str) -> str:
     return f"{scratch}shape.json"
 
 
+def key_of(scratch: str, item: int) -> str:
+    return f"{scratch}spill/{item}"
+
+
 def write(store: Store, scratch: str, item: int, slots: Sequence[bytearray], abandoned: bool) -> None:
     ends = list(accumulate(map(len, slots), initial=_OFFSET * (len(slots) + 1)))
     index = struct.pack(f"<{len(ends)}Q", *([0] * len(ends) if abandoned else ends))
-    store.write(f"{scratch}spill/{item}", index if abandoned else _chunks(index, slots))
+    store.write(key_of(scratch, item), index if abandoned else _chunks(index, slots))
 
 
 def _chunks(index: bytes, slots: Sequence[bytearray]) -> Iterator[bytes]:
@@ -55,7 +59,7 @@ def _chunks(index: bytes, slots: Sequence[bytearray]) -> Iterator[bytes]:
 def read(store: Store, scratch: str, ranges: int, slot: int) -> Iterator[bytes]:
     """One slot of every range, in order, in chunks that may end anywhere."""
     for item in range(ranges):
-        key = f"{scratch}spill/{item}"
+        key = key_of(scratch, item)
         start, end = struct.unpack("<2Q", store.read_span(key, _OFFSET * slot, _OFFSET * (slot + 2)))
         if not start:
             raise Abandoned

@@ -1,0 +1,61 @@
+"""The start function's answer to a request for a retry."""
+
+from msgspec.structs import replace
+
+from bytesaw import ids
+from bytesaw.api import results
+from bytesaw.api.problems import Problem
+from bytesaw.api.retries import Retry
+from bytesaw.aws import drops, states
+from bytesaw.errors import SourceError, UsageError
+from bytesaw.events import Json
+from bytesaw.pipeline import layout, retry, runs
+from bytesaw.records import Run, Task
+from bytesaw.storage.s3 import S3Store
+
+
+def answer(store: S3Store, request: Retry) -> Json:
+    run = retry.latest(store, results.find_run(store, request.execution_id).id)
+    if run.prefix is None:
+        raise _conflict("That run was made from the command line. Run the same command again.")
+    task, started = run.task, False
+    failed = _has_failed(store, run)
+    # A drop that the settings refused has no job to keep.
+    if not task.job or (failed and request.current_settings):
+        task = _current_task(run)
+        if (run_id := ids.run_id(run.source, task)) != run.id:
+            started = store.size(layout.run(run_id)) is None
+            run = retry.latest(store, runs.start(store, run.source, task, own_prefix=True).id)
+            failed = _has_failed(store, run)
+    if failed:
+        started = retry.follow(store, run, task)
+        run = retry.latest(store, run.id)
+    elif request.current_settings and task is run.task and not _is_current(run):
+        raise _conflict(
+            f"Attempt {run.attempt} is under way with other settings. Let it end, or stop it, and ask again."
+        )
+    # Also for an attempt that is under way, whose caller may have died before this.
+    states.start_execution(run.id, run.attempt)
+    return {"executionId": ids.execution_id(run.id), "attempt": run.attempt, "started": started}
+
+
+def _has_failed(store: S3Store, run: Run) -> bool:
+    outcome = runs.load_outcome(store, run)
+    if outcome and not outcome.failed:
+        raise _conflict(f"Execution {ids.execution_id(run.id)} has completed this file. To repeat it, upload it again.")
+    return outcome is not None
+
+
+def _current_task(run: Run) -> Task:
+    try:
+        return drops.current_task(run.source)
+    except (UsageError, SourceError) as error:
+        raise _conflict(str(error)) from None
+
+
+def _is_current(run: Run) -> bool:
+    return replace(_current_task(run), range_size=run.task.range_size) == run.task
+
+
+def _conflict(message: str) -> Problem:
+    return Problem(409, "CONFLICT", message)
