@@ -5,7 +5,7 @@ import os
 import pytest
 
 from bytesaw.pipeline import steps
-from tests.support import files, interchange, inventory, run_job
+from tests.support import bytesaw, files, interchange, inventory, run_job
 
 FOLDER = "in.edi.pieces/000001-846-0001"
 
@@ -107,3 +107,21 @@ def test_dest_may_be_the_sources_own_folder(tmp_path):
     (tmp_path / "drop/in.edi").write_text(interchange(inventory(1)))
     ran = run_job("fragment", tmp_path / "drop/in.edi", tmp_path / "drop")
     assert (ran.status, len(ran.files)) == (0, 1 + 3)
+
+
+@pytest.mark.parametrize("obstacle", ["in.edi.pieces", f"{FOLDER}/transaction.json/mine"])
+def test_a_file_or_folder_in_the_way_stops_a_run_before_anything_moves(cut, tmp_path, obstacle):
+    (tmp_path / "out" / obstacle).parent.mkdir(parents=True)
+    (tmp_path / "out" / obstacle).write_text("mine")
+    ran = cut(interchange(inventory(2)), "--overwrite")
+    assert (ran.status, ran.files, "Move it" in ran.err) == (1, {obstacle: b"mine"}, True)
+
+
+def test_a_run_with_faults_leaves_no_older_fragments_beside_its_own(cut):
+    cut(interchange(inventory(3), inventory(1, "0002")))
+    refused = cut(interchange(inventory(2), inventory(1, "0002")).replace("SE*6*0002", "SE*1*0002"))
+    assert "--overwrite" in refused.err
+    assert "SE01" in refused.err
+    ran = cut(None, "--overwrite")
+    assert (ran.status, len(ran.files), f"{FOLDER}/fragment-000002.json" in ran.files) == (1, 4 + 3, False)
+    assert bytesaw("verify", ran.dest).status == 0

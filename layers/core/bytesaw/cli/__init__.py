@@ -1,5 +1,6 @@
 """The `bytesaw` command."""
 
+import errno
 import importlib
 import sys
 
@@ -8,7 +9,16 @@ import click
 from bytesaw import __version__, jobs
 from bytesaw.errors import SourceError, UsageError
 
-_COMMANDS = ("run", "inspect", "serve", "guides", "webhooks", "demo")  # each a module here, loaded only when it is used
+_COMMANDS = (
+    "run",
+    "inspect",
+    "verify",
+    "serve",
+    "guides",
+    "retry",
+    "webhooks",
+    "demo",
+)  # each a module here, loaded only when it is used
 
 
 class _Commands(click.Group):
@@ -28,11 +38,24 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # as from `| head`, which click ends in silence
+        except KeyboardInterrupt:
+            click.echo("Interrupted. Run the same command again to go on.", err=True)
+            ctx.exit(1)
         except Exception as error:
             if not _is_ordinary(error):
                 raise
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {_message(error)}", err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"{error.strerror}. Make room, then run the same command again to go on."
+    if isinstance(error, ChildProcessError):
+        return f"{error.strerror}. Run the same command again to go on, perhaps with fewer --workers."
+    return str(error)
 
 
 def _is_ordinary(error: Exception) -> bool:

@@ -1,5 +1,6 @@
 """What a person sees: progress, warnings and faults on standard error, and the summary on standard output."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -47,6 +48,24 @@ def counter(step: str, total: int) -> Iterator[Callable[[], None]]:
         yield lambda: update(step, next(done), total)
 
 
+@contextmanager
+def unless_unread() -> Iterator[None]:
+    """A reader that has left, as `| head` does, changes neither the work nor the exit status."""
+    try:
+        yield
+    except BrokenPipeError:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except BrokenPipeError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def waiting() -> None:
+    click.echo("Waiting for another bytesaw command to finish with DEST.", err=True)
+
+
+@unless_unread()
 def show(result: Result, dest: str, seconds: float) -> None:
     name, manifest = result.run.source.name, result.manifest
     show_warnings(name, list(manifest.findings.warnings.values()) if manifest else [])
@@ -75,6 +94,7 @@ def _show_delivery(name: str, delivery: Delivery, url: str) -> None:
         click.echo("Run the same command again to send only what is missing.")
 
 
+@unless_unread()
 def show_webhooks(tallies: "list[Tally]", dest: str) -> None:
     for tally in tallies:
         if tally.failed:

@@ -3,8 +3,8 @@
 import importlib
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,13 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from bytesaw import limits, settings, storage
-from bytesaw.cli import report
+from bytesaw.cli import event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
 from bytesaw.pipeline import local, workers
 from bytesaw.records import Destination, Task, encode
+from bytesaw.storage import lock
 from bytesaw.storage.base import Store
 from bytesaw.webhooks import spool
 from bytesaw.webhooks.destination import Webhook
@@ -79,9 +80,9 @@ class Invocation:
             raise UsageError("--events names the source itself.")
         store = storage.open_store(self.dest)
         workers.collect_garbage_rarely()
-        started = time.monotonic()
-        with spool.opened(webhooks) if webhooks else nullcontext() as waiting:
-            with _event_file(self.events) as log, report.progress() as progress:
+        with lock.exclusive(store, report.waiting), spool.opened(webhooks) if webhooks else nullcontext() as waiting:
+            started = time.monotonic()
+            with event_file.opened(self.events) as log, report.progress() as progress:
                 send = _also_to(waiting, log) if waiting else log
                 result = local.run(store, source, task, send, self.workers or workers.available(), progress)
             report.show(result, self.dest, time.monotonic() - started)
@@ -131,21 +132,3 @@ def _also_to(waiting: spool.Spool, log: Send | None) -> Send:
                 log([event])
 
     return send
-
-
-@contextmanager
-def _event_file(path: str | None) -> Iterator[Send | None]:
-    if path is None:
-        yield None
-        return
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        file = Path(path).open("wb")  # noqa: SIM115
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
-
-    def send(events: Iterable[Event]) -> None:
-        file.writelines(encode(event.envelope()) + b"\n" for event in events)
-
-    with file:
-        yield send

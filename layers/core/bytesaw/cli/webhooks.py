@@ -11,6 +11,7 @@ from bytesaw.cli import report
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import layout
 from bytesaw.records import encode
+from bytesaw.storage import lock
 from bytesaw.webhooks.outbox import Outbox
 from bytesaw.webhooks.parcel import Parcel
 
@@ -56,7 +57,8 @@ def replay(dest: str | None, stack: str | None, name: str | None, config: Path |
         raise UsageError("--config is for a DEST. A stack uses the settings in its bucket.")
     kept = _open(dest, stack)
     if isinstance(kept, Outbox):
-        _replay_here(kept, str(dest), name, config or Path("bytesaw.yaml"))
+        with lock.exclusive(kept.store, report.waiting):
+            _replay_here(kept, str(dest), name, config or Path("bytesaw.yaml"))
     else:
         click.echo(f"{kept.replay(name):,} event(s) queued again. Any that fail will return to the error queue.")
 

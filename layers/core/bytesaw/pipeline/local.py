@@ -1,18 +1,19 @@
 """A whole run on this machine: the steps that the state machine takes, with a worker pool for its Maps."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
 
-from bytesaw import jobs
+from bytesaw import ids, jobs, limits
 from bytesaw.errors import SourceError, UsageError
-from bytesaw.events import Send
-from bytesaw.pipeline import feed, layout, runs, steps, workers
+from bytesaw.events import Send, now
+from bytesaw.pipeline import feed, layout, recover, runs, steps, workers
 from bytesaw.pipeline.deliver import is_owed, ledger_of
-from bytesaw.pipeline.place import forget, place
-from bytesaw.records import Delivery, Manifest, Outcome, Run, Source, Task
+from bytesaw.pipeline.place import forget, has_begun, has_content, is_placed, pieces_of, place
+from bytesaw.records import Delivery, Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, encode
 from bytesaw.storage.base import Store
 
 Progress = Callable[[str, int, int], None]  # step, done, total
@@ -35,28 +36,59 @@ def run(
     worker_count: int = 1,
     progress: Progress = lambda step, done, total: None,
 ) -> Result:
+    """The caller holds DEST's lock. Whatever stops this, calling it again goes on from there."""
+    run_id = ids.run_id(source, task)
+    recover.others(store, run_id, source)
+    store.write(recover.UNFINISHED + run_id, b"")
+    try:
+        result = _attempt(store, steps.start(store, source, task), task, send, worker_count, progress)
+    except UsageError:
+        raise
+    except BaseException as error:
+        with suppress(Exception):  # the disk may be full
+            if runs.load_outcome(store, runs.load_run(store, run_id)) is None:
+                steps.fail(store, run_id, why_stopped(error), send or (lambda events: None))
+        raise
+    store.delete(recover.UNFINISHED + run_id)
+    return result
+
+
+def why_stopped(error: BaseException) -> str:
+    """Never the message of an unknown error, which may quote what it failed on."""
+    if isinstance(error, KeyboardInterrupt):
+        reason = "Interrupted"
+    elif isinstance(error, OSError) and error.strerror:
+        reason = error.strerror
+    else:
+        reason = f"The run was stopped by {type(error).__name__}"
+    return f"{reason}. Run the same command again to go on."
+
+
+def _attempt(store: Store, run: Run, task: Task, send: Send | None, worker_count: int, progress: Progress) -> Result:
     announce = send or (lambda events: None)
-    run = steps.start(store, source, task)
     placed = store.size(layout.placed(run.id)) is not None
-    repeated = placed and not task.overwrite and store.size(layout.manifest(run.id)) is not None
+    repeated = is_placed(store, run.id) and not task.overwrite
+    afresh = placed and not repeated and not _was_killed_after_placing(store, run)
     if task.overwrite and task.deliver:
         _forget_finished_delivery(store, replace(run, task=task))
     if not repeated or _has_more_to_do(store, replace(run, task=task)):
         run = runs.next_attempt(store, run, task)
-    if placed and not repeated:
-        _discard_work(store, run.id)
+    if afresh:
+        recover.discard_work(store, run.id)
     try:
         manifest = cut(store, run, worker_count, progress)
     except UsageError:
-        forget(store, run.id)
+        if not has_begun(store, run):
+            forget(store, run.id)
+            store.delete(recover.UNFINISHED + run.id)
         raise
     except SourceError as error:
-        _discard_work(store, run.id)
+        recover.discard_work(store, run.id)
         return Result(run, steps.fail(store, run.id, str(error), announce))
 
     if refusal := place(store, manifest, task.overwrite):
-        _discard_work(store, run.id)
-        return Result(run, steps.fail(store, run.id, refusal.message, announce, refusal.code))
+        recover.discard_work(store, run.id)
+        return Result(run, _refuse(store, run, manifest, refusal, announce))
     feed.append(store, manifest)
     store.clear(layout.scratch(run.id))
     for sealed in runs.load_sealed(store, manifest) if send else ():
@@ -67,10 +99,33 @@ def run(
     return Result(run, steps.finish(store, run.id, announce), manifest, repeated, delivery)
 
 
+def _refuse(store: Store, run: Run, manifest: Manifest, refusal: Fault, send: Send) -> Outcome:
+    """Fail with the input's own faults too. The outcome recorded first is the one that is announced."""
+    findings = manifest.findings
+    outcome = Outcome(
+        attempt=run.attempt,
+        ended_at=now(),
+        sealed=False,
+        faults=[refusal, *findings.faults][: limits.LISTED_FAULTS],
+        fault_count=findings.fault_count + 1,
+        totals=Totals(Tally(0, findings.counts.transactions), Tally(0, findings.counts.pieces)),
+    )
+    store.create(layout.outcome(run.id, run.attempt), encode(outcome))
+    return steps.fail(store, run.id, refusal.message, send, refusal.code)
+
+
+def _was_killed_after_placing(store: Store, run: Run) -> bool:
+    """Then --overwrite need not cut again, as long as every piece still stands."""
+    if not is_placed(store, run.id) or runs.load_outcome(store, run):
+        return False
+    return all(has_content(store, piece.name, piece) for piece in pieces_of(store, runs.load_manifest(store, run.id)))
+
+
 def _has_more_to_do(store: Store, run: Run) -> bool:
     """Whether a run whose pieces are in place needs an attempt: to deliver, or to outdo one that failed to."""
     outcome = runs.load_outcome(store, run)
-    if outcome is None or outcome.fault_count != runs.load_manifest(store, run.id).findings.fault_count:
+    findings = runs.load_manifest(store, run.id).findings
+    if outcome is None or (outcome.fault_count, outcome.faults) != (findings.fault_count, findings.faults):
         return True
     return is_owed(store, run)
 
@@ -95,15 +150,3 @@ def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manife
         for done, _ in enumerate(workers.each(partial(step, store, run.id), items, worker_count), 1):
             progress(title, done, len(items))
     return steps.seal(store, run.id)
-
-
-def _discard_work(store: Store, run_id: str) -> None:
-    """Keep the run and its outcomes, but make the next attempt start from the scan.
-
-    Each record goes before those that it vouches for, so that a kill in between leaves a state that resumes.
-    """
-    store.delete(layout.manifest(run_id))
-    store.clear(layout.receipts(run_id))
-    store.delete(layout.plan(run_id))
-    store.clear(layout.scratch(run_id))
-    store.delete(layout.placed(run_id))

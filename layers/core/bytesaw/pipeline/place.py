@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from bytesaw import ids, jobs, names
 from bytesaw.jobs.base import run_fields
-from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline import claims, layout, runs
 from bytesaw.records import Fault, Manifest, Piece, Run, decode
 from bytesaw.storage.base import Store
+from bytesaw.storage.folder import FolderStore
 
 
 def place(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
@@ -20,24 +21,39 @@ def place(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
         return None
     series = layout.series(series_id(run))
     earlier = [key.removeprefix(series) for key in store.keys(series) if key != series + run.id]
-    # A run with faults may lack pieces that it should have had, so it retires nothing.
-    retires = overwrite and not manifest.findings.fault_count
     if fault := _clash(store, manifest, overwrite) or (not overwrite and _leftover(store, manifest, earlier)):
         return fault
     if fault := _stranger(store, manifest, earlier):
         return fault
 
-    store.create(series + run.id, b"")
-    if retires:
-        for piece in _leftovers(store, manifest, earlier):
+    # The list outlives the receipts, which --overwrite discards before it has made new ones.
+    claims.write_list(store, series + run.id, pieces_of(store, manifest))
+    faulty = manifest.findings.fault_count > 0
+    for run_id in earlier if overwrite else ():
+        if faulty:
+            claims.write_list(store, claims.retired(run_id) + run.id, _surplus(store, manifest, [run_id]))
+        for piece in _leftovers(store, manifest, [run_id]):
             store.delete(piece.name)
     for staged, piece in _staged(store, manifest):
         store.move(staged, piece.name)
-    for run_id in earlier if retires else ():
+    for run_id in earlier if overwrite and not faulty else ():
         forget(store, run_id)
         store.delete(series + run_id)
-    store.write(layout.placed(run.id), b"")
+    claims.mark_placed(store, run.id)
     return None
+
+
+def has_begun(store: Store, run: Run) -> bool:
+    """Whether any attempt got as far as moving pieces."""
+    return store.size(layout.series(series_id(run)) + run.id) is not None
+
+
+def is_placed(store: Store, run_id: str) -> bool:
+    return store.size(layout.placed(run_id)) is not None and store.size(layout.manifest(run_id)) is not None
+
+
+def pieces_of(store: Store, manifest: Manifest) -> Iterator[Piece]:
+    return (piece for sealed in runs.load_sealed(store, manifest) for piece in sealed.pieces)
 
 
 def forget(store: Store, run_id: str) -> None:
@@ -50,7 +66,7 @@ def forget(store: Store, run_id: str) -> None:
 
 
 def has_content(store: Store, key: str, piece: Piece) -> bool:
-    if store.size(key) != piece.size:
+    if store.size(key) != piece.size or _is_folder(store, key):
         return False
     crc32 = 0
     for chunk in store.chunks(key):
@@ -76,9 +92,16 @@ def _staged(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
 
 
 def _clash(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
+    checked = ""
     for _, piece in _staged(store, manifest):
+        if isinstance(store, FolderStore) and _folder(piece) != checked:
+            checked = _folder(piece)
+            if name := store.non_folder(checked):
+                return _refusal(f"{name} is a file in DEST, where pieces need a folder. Move it, or change --name.")
         if store.size(piece.name) is None:
             continue
+        if _is_folder(store, piece.name):
+            return _refusal(f"{piece.name} is a folder in DEST, where a piece should go. Move it, or change --name.")
         if store.url(piece.name) == manifest.run.source.url:
             return _refusal(f"The piece {piece.name} would replace the source. Choose another DEST or --name.")
         if not overwrite and not has_content(store, piece.name, piece):
@@ -87,7 +110,7 @@ def _clash(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
 
 
 def _leftover(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
-    if jobs.get(manifest.run.task.job).numbered and not manifest.findings.fault_count:
+    if jobs.get(manifest.run.task.job).numbered:
         for piece in _leftovers(store, manifest, earlier):
             return _refusal(f"{piece.name} is left from an earlier run, and would pass for part of this one. {_REMEDY}")
     return None
@@ -106,16 +129,29 @@ def _stranger(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | N
 
 def _leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
     """Pieces that only earlier runs of the series had, and that still stand as those runs wrote them."""
+    return (piece for piece in _surplus(store, manifest, earlier) if has_content(store, piece.name, piece))
+
+
+def _surplus(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
+    """A run with faults may lack pieces that it should have had, so it answers only for the folders that it fills."""
     if not earlier:
         return
     # Hashes keep a million names small. A collision would only leave a file alone.
-    current = {hash(piece.name) for sealed in runs.load_sealed(store, manifest) for piece in sealed.pieces}
+    current = {hash(piece.name) for piece in pieces_of(store, manifest)}
+    faulty = manifest.findings.fault_count > 0
+    folders = {hash(_folder(piece)) for piece in pieces_of(store, manifest)} if faulty else set()
     for run_id in earlier:
-        old = runs.find(store, layout.manifest(run_id), Manifest)
-        for sealed in runs.load_sealed(store, old) if old else ():
-            for piece in sealed.pieces:
-                if hash(piece.name) not in current and has_content(store, piece.name, piece):
-                    yield piece
+        for piece in claims.read_list(store, layout.series(series_id(manifest.run)) + run_id):
+            if hash(piece.name) not in current and (not faulty or hash(_folder(piece)) in folders):
+                yield piece
+
+
+def _folder(piece: Piece) -> str:
+    return piece.name.rpartition("/")[0]
+
+
+def _is_folder(store: Store, key: str) -> bool:
+    return isinstance(store, FolderStore) and store.is_folder(key)
 
 
 _REMEDY = "Pass --overwrite to replace the earlier pieces, or put {run} in --name to keep both."

@@ -1,10 +1,12 @@
 """A pool of worker processes that needs no fork, and that does not outlive its parent."""
 
+import errno
 import gc
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 
 def available() -> int:
@@ -17,18 +19,35 @@ def each(step: Callable[[int], None], items: Sequence[int], workers: int) -> Ite
         yield from map(step, items)
         return
     import multiprocessing  # slow to import, and a small file needs no pool
-    from concurrent.futures import ProcessPoolExecutor, as_completed
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 
     # 61 is the most that Windows can wait for.
     with ProcessPoolExecutor(min(workers, len(items), 61), multiprocessing.get_context("spawn"), _prepare) as pool:
         try:
-            for future in as_completed([pool.submit(step, item) for item in items]):
+            with _ctrl_c_deferred():
+                futures = [pool.submit(step, item) for item in items]
+            for future in as_completed(futures):
                 yield future.result()
-        except BaseException:
+        except BaseException as error:
             for child in multiprocessing.active_children():
                 child.kill()
             pool.shutdown(cancel_futures=True)
+            if isinstance(error, BrokenExecutor):
+                raise ChildProcessError(errno.ECHILD, "A worker was killed, perhaps for lack of memory") from None
             raise
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Workers inherit the mask, so one that is still starting prints no traceback."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def collect_garbage_rarely() -> None:

@@ -17,6 +17,8 @@ from bytesaw.storage.base import Reader, whole
 
 _BLOCK = limits.MB
 _TEMPORARY = ".partial"
+_SCRATCH = f"{HIDDEN_FOLDER}/scratch/"
+PARTIALS = f"{HIDDEN_FOLDER}/partial/"  # writes under way, in one place so that a kill's leavings can be found
 
 
 class FolderStore:
@@ -36,6 +38,15 @@ class FolderStore:
     def chunks(self, key: str) -> Iterator[bytes]:
         with (self.root / key).open("rb") as file:
             yield from iter(lambda: file.read(_BLOCK), b"")
+
+    def is_folder(self, key: str) -> bool:
+        return (self.root / key).is_dir()
+
+    def non_folder(self, prefix: str) -> str | None:
+        """The part of a path that should be a folder, but is something else."""
+        while prefix and not os.path.lexists(self.root / prefix):
+            prefix = prefix.rpartition("/")[0]
+        return prefix if prefix and not self.is_folder(prefix) else None
 
     def read_span(self, key: str, start: int, end: int) -> bytes:
         with (self.root / key).open("rb", buffering=0) as file:
@@ -107,8 +118,12 @@ class FolderStore:
 
     @contextmanager
     def _temporary(self, key: str, data: bytes | Iterable[bytes]) -> Iterator[Path]:
-        temporary = (self.root / key).with_name(uuid.uuid4().hex + _TEMPORARY)
-        temporary.parent.mkdir(parents=True, exist_ok=True)
+        folder = (self.root / key).parent
+        folder.mkdir(parents=True, exist_ok=True)
+        if not key.startswith(_SCRATCH):  # which goes as a whole
+            folder = self.root / PARTIALS
+            folder.mkdir(parents=True, exist_ok=True)
+        temporary = folder / (uuid.uuid4().hex + _TEMPORARY)
         try:
             with temporary.open("wb") as file:
                 file.writelines([data] if isinstance(data, bytes) else data)
