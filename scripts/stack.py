@@ -3,6 +3,7 @@
 import contextlib
 import json
 import socket
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,9 +28,19 @@ class Stack:
         self.template = folder / "build" / "template.yaml"
         self.received: list[Event] = []
         emulator.sam(folder, "build", "--build-dir", self.template.parent, LAYER_FOR="host")
+        self.layer = folder / "layer"
+        self._share_the_layer()
         self.outputs = self.deploy(self.template, "bytesaw")
         self._queue = self.sqs.create_queue(QueueName="subscriber")["QueueUrl"]
         self.subscribe(self.outputs["EventBusName"])
+
+    def _share_the_layer(self) -> None:
+        """The emulator unpacks a layer for every worker. Deploy one that only points at the built files."""
+        built = self.template.parent / "CoreLayer" / "python"
+        built.rename(self.layer)
+        packages = built / "lib" / f"python{sys.version_info.major}.{sys.version_info.minor}" / "site-packages"
+        packages.mkdir(parents=True)
+        (packages / "layer.pth").write_text(f"import sys; sys.path.insert(0, {str(self.layer)!a})\n")
 
     def client(self, service: str) -> Any:
         return self.session.client(service, endpoint_url=self.endpoint)  # type: ignore[call-overload]
@@ -48,6 +59,11 @@ class Stack:
         (stack,) = self.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
         self._allow_for_the_emulator()
         return {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}
+
+    def resource(self, name: str) -> str:
+        """The physical id of one of the template's resources. Other stacks may share the emulator."""
+        found = self.client("cloudformation").describe_stack_resources(StackName="bytesaw")["StackResources"]
+        return next(str(each["PhysicalResourceId"]) for each in found if each["LogicalResourceId"] == name)
 
     def _allow_for_the_emulator(self) -> None:
         # It speaks plain HTTP, which the buckets' TLS-only policies rightly refuse.

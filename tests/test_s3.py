@@ -64,3 +64,11 @@ def test_a_missing_object_or_bucket_shows_no_traceback(bucket):
     assert bytesaw("fragment", "s3://bucket/none", "s3://bucket/out").status == 2
     ran = bytesaw("fragment", DATA / "inventory.edi", "s3://no-such-bucket/out")
     assert (ran.status, "NoSuchBucket" in ran.err) == (1, True)
+
+
+def test_a_key_that_a_bulk_delete_keeps_is_not_passed_over(bucket, monkeypatch):
+    bucket.write("old/a", b"")
+    kept = {"Errors": [{"Key": "old/a", "Code": "InternalError"}]}
+    monkeypatch.setattr(s3.client(), "delete_objects", lambda **_: kept)
+    bucket.clear("old/")
+    assert not list(bucket.keys("old/"))

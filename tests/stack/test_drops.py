@@ -96,9 +96,7 @@ def test_a_stopped_execution_ends_in_file_failed(stack):
     event = json.loads((emulator.ROOT / "events" / "start.json").read_text())
     event["detail"]["bucket"]["name"] = stack.outputs["InputBucket"]
     event["detail"]["object"]["key"] = "gone.edi"
-    functions = stack.client("lambda")
-    names = [function["FunctionName"] for function in functions.list_functions()["Functions"]]
-    start = next(name for name in names if name.startswith("bytesaw-StartFunction"))
+    functions, start = stack.client("lambda"), stack.outputs["StartFunction"]
     run_id = json.load(functions.invoke(FunctionName=start, Payload=json.dumps(event))["Payload"])["runId"]
     emulator.wait_for(lambda: "gone.edi was replaced" in stack.logs(), "the scan to fail")
 
@@ -124,7 +122,7 @@ def test_logs_metrics_and_traces_hold_no_record_contents(stack):
     assert "itemsKey" not in traced
 
 
-def test_an_existing_bucket_prefix_and_bus_can_be_used(stack):
+def test_an_existing_bucket_prefix_bus_key_and_boundary_can_be_used(stack):
     stack.s3.create_bucket(Bucket="company")
     stack.s3.put_bucket_notification_configuration(
         Bucket="company", NotificationConfiguration={"EventBridgeConfiguration": {}}
@@ -132,7 +130,16 @@ def test_an_existing_bucket_prefix_and_bus_can_be_used(stack):
     stack.client("events").create_event_bus(Name="company")
     stack.subscribe("company")
     parameters = {"InputBucketName": "company", "InputPrefix": "edi/", "EventBusName": "company"}
+    key = stack.client("kms").create_key()["KeyMetadata"]["Arn"]
+    allow = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}
+    boundary = stack.client("iam").create_policy(PolicyName="company", PolicyDocument=json.dumps(allow))["Policy"]
+    parameters |= {"KmsKeyArn": key, "PermissionsBoundaryArn": boundary["Arn"], "AlarmEmail": "ops@example.invalid"}
+    parameters |= {"DeliverSubnetIds": "subnet-0a,subnet-0b", "DeliverSecurityGroupIds": "sg-0a"}
     outputs = stack.deploy(stack.template, "second", **parameters)
+    queue = stack.sqs.get_queue_attributes(QueueUrl=outputs["DeadLetters"], AttributeNames=["All"])
+    assert queue["Attributes"]["KmsMasterKeyId"] == key
+    [subscription] = stack.client("sns").list_subscriptions_by_topic(TopicArn=outputs["AlarmTopic"])["Subscriptions"]
+    assert subscription["Endpoint"] == "ops@example.invalid"
     assert (outputs["InputBucket"], outputs["EventBusName"]) == ("company", "company")
 
     for key in ("payroll/outside.edi", "edi/inside.edi"):

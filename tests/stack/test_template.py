@@ -47,8 +47,7 @@ from bytesaw import jobs
 from smart_open import s3
 assert [jobs.get(name) for name in jobs.names()]
 """
-    layer = stack.template.parent / "CoreLayer" / "python"
-    subprocess.run([sys.executable, "-I", "-S", "-c", program, layer], cwd=emulator.ROOT, check=True)
+    subprocess.run([sys.executable, "-I", "-S", "-c", program, stack.layer], cwd=emulator.ROOT, check=True)
 
 
 @pytest.mark.parametrize("name", [name for name in RESOURCES if RESOURCES[name]["Type"] == "AWS::S3::Bucket"])

@@ -24,8 +24,7 @@ def counts(stack, url):
 
 
 def drain(stack):
-    urls = [url for url in stack.sqs.list_queues()["QueueUrls"] if "WebhookQueue" in url or "WebhookLanes" in url]
-    assert len(urls) == 2
+    urls = [stack.resource("WebhookQueue"), stack.resource("WebhookLanes")]
     wait_for(lambda: not any(counts(stack, url) for url in urls * 2), "the webhook queues to empty", 60)
 
 
@@ -47,8 +46,7 @@ def errors(stack):
 
 
 def call_api(stack, path, key):
-    functions = stack.client("lambda")
-    [name] = [f["FunctionName"] for f in functions.list_functions()["Functions"] if "bytesaw-Api" in f["FunctionName"]]
+    functions, name = stack.client("lambda"), stack.resource("ApiFunction")
     event = sample_event("api")
     event["rawPath"] = event["requestContext"]["http"]["path"] = path
     del event["headers"]["authorization"]
@@ -103,10 +101,10 @@ def test_an_unwell_receiver_gets_everything_and_a_dead_one_does_after_a_replay(s
 def test_a_hanging_destination_keeps_to_its_cap_and_holds_up_no_other(stack, receiver):
     """The emulator gives a FIFO queue one invocation at a time, so this takes messages as Lambda would."""
     functions, server = stack.client("lambda"), receiver()
+    lanes = {"QueueUrl": stack.resource("WebhookLanes")}
     mappings = functions.list_event_source_mappings()["EventSourceMappings"]
-    [mapping] = [each for each in mappings if each["EventSourceArn"].endswith(".fifo")]
+    [mapping] = [each for each in mappings if each["EventSourceArn"].endswith(lanes["QueueUrl"].rpartition("/")[2])]
     assert mapping["BatchSize"] == 1
-    lanes = {"QueueUrl": stack.sqs.get_queue_url(QueueName=mapping["EventSourceArn"].rpartition(":")[2])["QueueUrl"]}
     webhooks = {"name": "stuck", "url": server.url, "concurrency": 2}, {"name": "ok", "url": server.url}
     stack.configure({"bytesaw.yaml": settings(*webhooks, routes=[{"match": "*", "job": "fragment", "batch_size": 1}])})
     taken = Counter()
