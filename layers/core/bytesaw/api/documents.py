@@ -1,11 +1,10 @@
 """The files that the API hands out. Each is pinned to one version, which is the one that its run recorded."""
 
 import os
-import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bytesaw import ids, jobs, limits, storage
+from bytesaw import checksum, ids, jobs, limits, storage
 from bytesaw.api.problems import gone, not_found
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.jobs.base import Sealed
@@ -81,7 +80,7 @@ def _crc32(source: Source) -> int:
 def _read_crc32(source: Source) -> int:
     crc32 = 0
     for chunk in storage.open_source(source).chunks(0, source.size):
-        crc32 = zlib.crc32(chunk, crc32)
+        crc32 = checksum.crc32(chunk, crc32)
     return crc32
 
 

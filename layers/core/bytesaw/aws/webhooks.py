@@ -10,14 +10,13 @@ import asyncio
 import math
 import os
 import time
-import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
 
-from bytesaw import ids
+from bytesaw import checksum, ids
 from bytesaw.api.links import with_api_urls
 from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import count, logger
@@ -56,7 +55,7 @@ def dispatch(parcel: Parcel, message_id: str, webhooks: Sequence[Webhook]) -> No
         queues.client().send_message(
             QueueUrl=_variables().webhook_lanes,
             MessageBody=queues.pack(replace(parcel, destination=webhook.name)),
-            MessageGroupId=f"{webhook.name}/{zlib.crc32(parcel.id.encode()) % webhook.concurrency}",
+            MessageGroupId=f"{webhook.name}/{checksum.crc32(parcel.id.encode()) % webhook.concurrency}",
             MessageDeduplicationId=ids.digest(message_id, webhook.name),
         )
 

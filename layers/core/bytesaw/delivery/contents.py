@@ -1,12 +1,11 @@
 """A piece's bytes from the store, checked against its receipt before any of them is sent."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from bytesaw import limits
+from bytesaw import checksum, limits
 from bytesaw.records import Piece
 from bytesaw.storage.base import Store
 
@@ -56,7 +55,7 @@ class Contents:
                 size += len(chunk)
                 if size > piece.size:
                     break
-                crc32 = zlib.crc32(chunk, crc32)
+                crc32 = checksum.crc32(chunk, crc32)
                 yield chunk
         except FileNotFoundError:
             raise Damaged("is no longer where the run wrote it") from None

@@ -1,13 +1,12 @@
 """Files on servers that differ in what they allow. A lost connection is left to the pool."""
 
 import posixpath
-import zlib
 from collections.abc import Awaitable
 
 import asyncssh
 from asyncssh import SFTPClient, SFTPError, SFTPNoSuchFile
 
-from bytesaw import limits
+from bytesaw import checksum, limits
 from bytesaw.delivery.pool import LOST
 from bytesaw.records import Piece
 
@@ -76,6 +75,6 @@ async def retire(sftp: SFTPClient, path: str, piece: Piece) -> None:
     async with sftp.open(path, "rb") as file:
         for start in range(0, piece.size, limits.MB):
             data: bytes = await file.read(min(limits.MB, piece.size - start), start)
-            crc32 = zlib.crc32(data, crc32)
+            crc32 = checksum.crc32(data, crc32)
     if crc32 == piece.crc32:
         await sftp.remove(path)

@@ -1,6 +1,5 @@
 """What the pipeline asks of a job, and what it gives one to work with."""
 
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from msgspec import Raw
 
-from bytesaw import limits, names
+from bytesaw import checksum, limits, names
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.records import Entry, Findings, Manifest, Piece, Plan, Range, Receipt, Run
@@ -69,7 +68,7 @@ class Output:
             nonlocal size, crc32
             for chunk in chunks:
                 size += len(chunk)
-                crc32 = zlib.crc32(chunk, crc32)
+                crc32 = checksum.crc32(chunk, crc32)
                 yield chunk
 
         self._store.write(self._key(len(self.pieces), name), measured())

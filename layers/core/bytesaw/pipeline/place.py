@@ -3,10 +3,9 @@
 Runs of one source name under one name template form a series. Only they can be each other's earlier run.
 """
 
-import zlib
 from collections.abc import Iterator
 
-from bytesaw import ids, jobs, names
+from bytesaw import checksum, ids, jobs, names
 from bytesaw.jobs.base import run_fields
 from bytesaw.pipeline import claims, layout, runs
 from bytesaw.records import Fault, Manifest, Piece, Run, decode
@@ -70,7 +69,7 @@ def has_content(store: Store, key: str, piece: Piece) -> bool:
         return False
     crc32 = 0
     for chunk in store.chunks(key):
-        crc32 = zlib.crc32(chunk, crc32)
+        crc32 = checksum.crc32(chunk, crc32)
     return crc32 == piece.crc32
 
 

@@ -3,11 +3,9 @@
 An event cannot be recalled, so nothing is announced or delivered before this.
 """
 
-import zlib
-
 from msgspec.structs import replace
 
-from bytesaw import __version__
+from bytesaw import __version__, checksum
 from bytesaw.events import now
 from bytesaw.pipeline import feed, holds, layout, runs
 from bytesaw.records import (
@@ -59,7 +57,7 @@ def _add_up(store: Store, run: Run, plan: Plan, known_holds: list[Units]) -> Man
         findings.add(receipt.findings)
         findings.holds += holds.shared(receipt)
         kept = holds.announced(receipt, known_holds)
-        entries.append(Entry(receipt.item, zlib.crc32(data), len(kept), pieces, transactions))
+        entries.append(Entry(receipt.item, checksum.crc32(data), len(kept), pieces, transactions))
         written += sum(piece.records for piece in kept)
         size += sum(piece.size for piece in kept)
         pieces += sum(piece.role == "piece" for piece in kept)

@@ -4,9 +4,10 @@ That is one on a file server, one that is compressed, or one in an encoding such
 """
 
 import codecs
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
+
+from zlib_ng import zlib_ng
 
 from bytesaw import limits, storage
 from bytesaw.pipeline import layout
@@ -49,7 +50,7 @@ def _is_gzip(name: str, start: bytes) -> bool:
 
 def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Every member of a gzip file, with an eye on how far it has expanded."""
-    member = zlib.decompressobj(wbits=31)
+    member = zlib_ng.decompressobj(wbits=31)
     read = written = 0
     for data in chunks:
         read += len(data)
@@ -58,10 +59,10 @@ def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
             if member.eof:
                 if not (data := data.lstrip(b"\0")):  # tape-style padding
                     break
-                member = zlib.decompressobj(wbits=31)
+                member = zlib_ng.decompressobj(wbits=31)
             try:
                 plain = member.decompress(data, limits.MB)
-            except zlib.error:
+            except zlib_ng.error:
                 raise Unreadable(
                     "the gzip data is damaged. Ask the sender for a whole file.", read - len(data)
                 ) from None

@@ -1,11 +1,11 @@
 """Checks what is in a store against its runs' manifests. It writes nothing."""
 
-import zlib
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 from msgspec import DecodeError
 
+from bytesaw import checksum
 from bytesaw.pipeline import claims, holds, layout, place, runs
 from bytesaw.records import Manifest, Piece, Receipt, Run, decode
 from bytesaw.storage.base import Store
@@ -94,7 +94,7 @@ def _announced(store: Store, manifest: Manifest) -> Iterator[Piece | str]:
     for entry in manifest.receipts:
         key = layout.receipt(manifest.run.id, entry.item)
         data = None if store.size(key) is None else store.read(key)
-        if data is None or zlib.crc32(data) != entry.crc32:
+        if data is None or checksum.crc32(data) != entry.crc32:
             sound = False
             yield f"{key}: {'missing' if data is None else 'changed'}, so its {entry.files:,} file(s) were not checked."
             continue

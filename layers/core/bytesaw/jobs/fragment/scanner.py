@@ -1,9 +1,8 @@
 """The scan of an X12 source: check its envelopes, walk its transactions, and gather their pieces into ranges."""
 
-import zlib
-
 from msgspec import Raw, Struct, field
 
+from bytesaw import checksum
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import census, isa
 from bytesaw.jobs.fragment.cutter import Cutter
@@ -273,7 +272,7 @@ class X12Scanner(Scanner):
         """Line breaks are left out, so that a resend that is wrapped anew has the same checksum."""
         for chunk in self._context.source.chunks(current.summed_to, end):
             unwrapped = chunk.translate(None, b"\r\n") if b"\n" in chunk or b"\r" in chunk else chunk
-            current.transaction.checksum = zlib.crc32(unwrapped, current.transaction.checksum)
+            current.transaction.checksum = checksum.crc32(unwrapped, current.transaction.checksum)
         current.summed_to = end
 
     def _abandon(self, depth: int, offset: int, cause: str) -> None:

@@ -6,11 +6,10 @@ A row is its key, KEY_END, its values and ROW_END, in UTF-8, which never uses th
 
 import struct
 import unicodedata
-import zlib
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from bytesaw import limits
+from bytesaw import checksum, limits
 from bytesaw.storage.base import Store
 
 KEY_END, ROW_END, SEPARATOR = b"\xfd", b"\xfe", b"\xff"
@@ -31,7 +30,7 @@ def folded(text: str) -> str:
 
 def bucket_of(key: Sequence[str], buckets: int) -> int:
     """Keys whose names could clash meet in one bucket."""
-    return zlib.crc32(folded("_".join(key)).encode()) % buckets
+    return checksum.crc32(folded("_".join(key)).encode()) % buckets
 
 
 def shape_key(scratch: str) -> str:
