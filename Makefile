@@ -6,10 +6,13 @@ INTERPRETER = $(shell $(PYTHON) -c 'import sys; print(sys.executable)')
 COMPILE = $(UV) pip compile --quiet --universal --no-header --no-annotate --python $(INTERPRETER) \
 	--python-version 3.11
 EMULATOR := .tools/sam/.done .tools/ministack/.done .tools/layer-host/.done
+KERNEL := layers/core/bytesaw/kernel/kernel.lib
+KERNEL_SOURCES := $(wildcard layers/core/bytesaw/kernel/*.[ch]) scripts/build_kernel.py
+BUILD_KERNEL = $(PYTHON) scripts/build_kernel.py $@
 
-.PHONY: demo local seed test tools lint lock
+.PHONY: demo local seed test tools lint lock kernel sanitize
 
-demo: $(BIN)/bytesaw
+demo: $(BIN)/bytesaw $(KERNEL)
 	$(BIN)/bytesaw demo
 
 local: $(BIN)/bytesaw $(EMULATOR)
@@ -18,10 +21,19 @@ local: $(BIN)/bytesaw $(EMULATOR)
 seed: $(BIN)/bytesaw .tools/ministack/.done
 	$(BIN)/python -m scripts.seed
 
-test: tools
+test: tools $(KERNEL)
 	$(BIN)/pytest
 
-tools: .venv/.dev $(EMULATOR) .tools/layer-lambda/.done $(if $(shell command -v npm),.tools/asl/.done)
+tools: .venv/.dev $(EMULATOR) .tools/layer-lambda/.done .tools/zig/.done $(if $(shell command -v npm),.tools/asl/.done)
+
+kernel: $(KERNEL)
+
+# Needs gcc. Python is not built with the sanitizer, so its runtime is preloaded and Python's leaks are ignored.
+sanitize: SANITIZED = BYTESAW_KERNEL="$(CURDIR)/.tools/kernel/sanitized.lib" BYTESAW_PURE_PYTHON=0 \
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
+sanitize: .venv/.dev .tools/kernel/sanitized.lib
+	$(SANITIZED) $(BIN)/python -c 'from bytesaw import kernel; assert kernel.library(), "The library did not load."'
+	$(SANITIZED) $(BIN)/pytest --capture=sys tests/kernel
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -32,6 +44,8 @@ lint: .venv/.dev
 lock: $(UV)
 	$(COMPILE) pyproject.toml --group dev -o requirements/dev.txt
 	$(COMPILE) pyproject.toml --group lambda -c requirements/dev.txt -o layers/core/requirements.txt
+	$(COMPILE) --group bench -c requirements/dev.txt -o requirements/bench.txt
+	$(COMPILE) requirements/zig.in -o requirements/zig.txt
 	$(COMPILE) requirements/sam.in -o requirements/sam.txt
 	$(COMPILE) requirements/ministack.in -o requirements/ministack.txt
 
@@ -48,8 +62,22 @@ $(BIN)/bytesaw: pyproject.toml requirements/dev.txt | $(UV)
 	$(UV) pip install --quiet --compile-bytecode --python .venv -r requirements/dev.txt
 	touch $@
 
-# These two pin different versions of botocore, so each has its own environment.
-.tools/sam/.done .tools/ministack/.done: .tools/%/.done: requirements/%.txt | $(UV)
+.venv/.bench: .venv/.dev requirements/bench.txt
+	$(UV) pip install --quiet --compile-bytecode --python .venv -r requirements/bench.txt
+	touch $@
+
+$(KERNEL) .tools/kernel/host.lib: $(KERNEL_SOURCES)
+	$(BUILD_KERNEL)
+
+# Zig compiles for Lambda's processor and C library from any machine.
+.tools/kernel/lambda.lib: $(KERNEL_SOURCES) .tools/zig/.done
+	$(BUILD_KERNEL) .tools/zig/bin/python -m ziglang cc -target aarch64-linux-gnu.2.34 -s
+
+.tools/kernel/sanitized.lib: $(KERNEL_SOURCES)
+	$(BUILD_KERNEL) gcc -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# Each has its own environment: sam and ministack pin different versions of botocore.
+.tools/sam/.done .tools/ministack/.done .tools/zig/.done: .tools/%/.done: requirements/%.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(INTERPRETER) $(@D)
 	$(UV) pip sync --quiet --compile-bytecode --python $(@D) $<
 	touch $@
@@ -74,6 +102,6 @@ $(BIN)/bytesaw: pyproject.toml requirements/dev.txt | $(UV)
 
 # Needs Node.js as well. SUITES picks some of them: make bench SUITES=x12-speed
 .PHONY: bench
-bench: .venv/.dev
+bench: .venv/.bench $(KERNEL)
 	npm install --silent --no-package-lock --prefix benchmarks/peers
 	$(BIN)/python -m benchmarks $(SUITES)

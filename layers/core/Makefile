@@ -1,11 +1,15 @@
 # Run by `sam build`. Needs neither Docker nor Python 3.13: the dependencies are Lambda's prebuilt wheels.
 ROOT := $(dir $(lastword $(MAKEFILE_LIST)))../..
 LAYER_FOR ?= lambda
+KERNEL := $(ROOT)/.tools/kernel/$(LAYER_FOR).lib
 
 .PHONY: build-CoreLayer
 
 build-CoreLayer:
-	$(MAKE) -C "$(ROOT)" .tools/layer-$(LAYER_FOR)/.done
+	$(MAKE) -C "$(ROOT)" .tools/layer-$(LAYER_FOR)/.done .tools/kernel/$(LAYER_FOR).lib
 	cp -R "$(ROOT)/.tools/layer-$(LAYER_FOR)/python" "$(ARTIFACTS_DIR)/python"
 	cp -R bytesaw "$(ARTIFACTS_DIR)/python/bytesaw"
 	find "$(ARTIFACTS_DIR)/python/bytesaw" -name __pycache__ -prune -exec rm -r {} +
+	rm -f "$(ARTIFACTS_DIR)/python/bytesaw/kernel/kernel.lib"
+# Only the emulator's layer may lack the kernel, on a machine with no compiler.
+	cp "$(KERNEL)" "$(ARTIFACTS_DIR)/python/bytesaw/kernel/kernel.lib" || [ "$(LAYER_FOR)" = host ]

@@ -6,6 +6,7 @@ import sys
 import pytest
 from cfnlint.decode import cfn_yaml
 
+from bytesaw import kernel
 from bytesaw.pipeline import layout
 from scripts import emulator
 
@@ -33,6 +34,11 @@ def test_sam_build_makes_a_layer_for_lambdas_python(tmp_path):
     assert compiled
     assert all(name.endswith((".cpython-313-aarch64-linux-gnu.so", ".abi3.so")) for name in compiled)
     assert (layer / "bytesaw" / "pipeline" / "steps.py").exists()
+    library = (layer / "bytesaw" / "kernel" / "kernel.lib").read_bytes()
+    assert (library[:4], int.from_bytes(library[18:20], "little")) == (b"\x7fELF", 183)  # arm64
+    assert b"skim_records" in library
+    assert library == (emulator.ROOT / ".tools/kernel/lambda.lib").read_bytes()
+    assert not kernel.LIBRARY.exists() or library != kernel.LIBRARY.read_bytes()
     assert sum(path.stat().st_size for path in layer.rglob("*")) < 200e6
 
 

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from bytesaw import __version__, jobs
+from bytesaw import __version__, jobs, kernel
 from bytesaw.errors import SourceError, UsageError
 
 _COMMANDS = (
@@ -64,12 +64,20 @@ def _is_ordinary(error: Exception) -> bool:
     return from_aws or isinstance(error, UsageError | SourceError | OSError)
 
 
+def _version(context: click.Context, parameter: click.Parameter, asked: bool) -> None:
+    if asked:
+        click.echo(f"bytesaw {__version__} ({'C kernel' if kernel.library() else 'pure Python'})")
+        context.exit()
+
+
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Example: bytesaw fragment inventory.edi out/",
 )
-@click.version_option(__version__, message="bytesaw %(version)s")
+@click.option(
+    "--version", is_flag=True, is_eager=True, expose_value=False, callback=_version, help="Show the version and exit."
+)
 def cli() -> None:
     """Cut very large business files into pieces that downstream systems can take."""
 

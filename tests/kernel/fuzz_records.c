@@ -1,0 +1,38 @@
+/* Fuzzes skim_records. The first five bytes choose the options, then come two types, then the records. */
+#include <stdlib.h>
+
+#include "../../layers/core/bytesaw/kernel/kernel.h"
+
+typedef struct {
+    const uint8_t *text;
+    size_t length;
+} RecordType;
+
+typedef struct {
+    size_t end, read, kept, kept_bytes;
+} Skimmed;
+
+void skim_records(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
+                  size_t most_kept, size_t most_bytes, uint8_t *out, Skimmed *result);
+
+void fuzz_records(const uint8_t *data, size_t size) {
+    if (size < 5) return;
+    size_t first = data[0] % 8, second = data[1] % 8, head = 5 + first + second;
+    if (size < head) return;
+    RecordType types[] = {{data + 5, first}, {data + 5 + first, second}};
+    size_t type_count = data[2] / 2 % 3, most_kept = data[3], most_bytes = data[4];
+    bool omits = data[2] % 2;
+    data += head;
+    size -= head;
+
+    uint8_t *out = malloc(most_bytes); /* no larger, so that the sanitizer sees a write past the end */
+    Skimmed copied, counted;
+    skim_records(data, size, types, type_count, omits, most_kept, most_bytes, out, &copied);
+    skim_records(data, size, types, type_count, omits, most_kept, most_bytes, NULL, &counted);
+    if (memcmp(&copied, &counted, sizeof copied)) abort();
+    if (copied.end > size || copied.kept > most_kept || copied.kept_bytes > most_bytes) abort();
+    size_t line_ends = 0;
+    for (size_t i = 0; i < copied.end; i++) line_ends += data[i] == '\n';
+    if (line_ends != copied.read || (copied.end && data[copied.end - 1] != '\n')) abort();
+    free(out);
+}
