@@ -2,7 +2,9 @@
 
 import hashlib
 import subprocess
+import sys
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from benchmarks import flat_file
@@ -10,6 +12,16 @@ from benchmarks.measure import BYTESAW, Bench, Contender, expect
 
 SUMMARY = ["Read: 1628565 record(s).", "Ignored: 812375 record(s).", "Wrote: 816190 record(s)."]
 PIECES = 103
+
+_FLOOR = """
+import sys
+size, pieces, block = int(sys.argv[1]), int(sys.argv[2]), memoryview(bytes(2**20))
+for number in range(pieces):
+    with open(f"{sys.argv[3]}/{number}", "wb", buffering=0) as file:
+        left = (size + number) // pieces
+        while left:
+            left -= file.write(block[:left])
+"""
 
 
 def digest(paths: Iterable[Path]) -> str:
@@ -40,9 +52,34 @@ def speed(bench: Bench) -> None:
     ]
     script = 'LC_ALL=C grep ^DTL "$0" | split -l 8000 - "$1/"'
     peer = Contender("grep, split", ["sh", "-c", script, source, bench.out], check_peer)
-    preserve, omit, theirs = bench.race("Flat file, 852 MB", *ours, peer)
+    pure = Contender("bytesaw -pDTL, pure Python", ["env", "BYTESAW_PURE_PYTHON=1", *ours[0].command], check_ours)
+    with source.open("rb") as file:
+        size = sum(len(record) for record in file if record.startswith(b"DTL"))
+    floor = Contender(
+        "floor: only writing",
+        [sys.executable, "-S", "-c", _FLOOR, size, PIECES, bench.out],
+        lambda _: expect(sum(path.stat().st_size for path in bench.out.iterdir()), size),
+    )
+    preserve, omit, _, theirs, _ = bench.race("Flat file, 852 MB", *ours, pure, peer, floor)
     bench.target("Largest process, MB", max(preserve.peak_mb, omit.peak_mb), at_most=100)
     bench.target("Wall time against grep | split", preserve.wall / theirs.wall, at_most=2)
+
+
+def scale(bench: Bench) -> None:
+    def contender(name: str, records: int) -> Contender:
+        source = bench.input(f"flat-{name}.txt", islice(flat_file.generate(), records))
+        with source.open("rb") as file:
+            kept = sum(record.startswith(b"DTL") for record in file)
+
+        def check(_: str) -> None:
+            expect(sum(piece.read_bytes().count(b"\n") for piece in bench.out.glob("flat-*")), kept)
+
+        return Contender(f"{name} MB", [BYTESAW, "split", source, 8000, bench.out, "-pDTL"], check)
+
+    both = contender("85", flat_file.RECORDS // 10), contender("852", flat_file.RECORDS)
+    small, large = bench.race("Flat file, ten times the input", *both)
+    bench.target("Times the wall time", large.wall / small.wall, at_most=11)
+    bench.target("Times the memory", large.peak_mb / small.peak_mb, at_most=1.2)
 
 
 def no_line_ends(bench: Bench) -> None:
@@ -61,4 +98,4 @@ def no_line_ends(bench: Bench) -> None:
     bench.target("Largest process, MB", mine.peak_mb, at_most=100)
 
 
-SUITES = {"split": speed, "split-no-line-ends": no_line_ends}
+SUITES = {"split": speed, "split-scale": scale, "split-no-line-ends": no_line_ends}

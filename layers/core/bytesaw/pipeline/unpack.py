@@ -62,7 +62,7 @@ def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
                 member = zlib_ng.decompressobj(wbits=31)
             try:
                 plain = member.decompress(data, limits.MB)
-            except zlib_ng.error:
+            except zlib_ng.error:  # type: ignore[misc]  # its stub calls the class an instance
                 raise Unreadable(
                     "the gzip data is damaged. Ask the sender for a whole file.", read - len(data)
                 ) from None

@@ -15,6 +15,7 @@ from bytesaw.jobs.split.dialect import Refused
 from bytesaw.jobs.split.framing import Batch
 from bytesaw.jobs.split.options import Options, byte_cap
 from bytesaw.jobs.split.plan import Span
+from bytesaw.jobs.split.skim import Skimmer
 from bytesaw.records import Findings
 
 
@@ -52,6 +53,16 @@ class Cutter:
             marks.unit = marks.here
         else:
             yield from self._cut(batch, kept, before, range(1, len(kept) + 1))
+
+    def skim(self, skimmer: Skimmer, end: int) -> bool:
+        """Take in plain records that fit the open piece, and say whether there were any. Not for groups."""
+        piece, here = self._marks.piece, self._marks.here
+        records = self._options.records - (here.kept - piece.kept)
+        room = self._cap - self._header_bytes - (here.size - piece.size) if self._cap else end
+        taken = skimmer.count(here.offset, end, records, room)
+        size = here.size + taken.kept_bytes if self._cap else 0
+        self._marks.unit = self._marks.here = Mark(taken.end, here.read + taken.read, here.kept + taken.kept, size)
+        return taken.read > 0
 
     def finish(self) -> Iterator[Span]:
         yield from self._end_unit(self._marks.here)

@@ -12,6 +12,7 @@ from bytesaw.jobs.split.framing import Framer
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Span, Work
 from bytesaw.jobs.split.selection import Filter, Matcher
+from bytesaw.jobs.split.skim import skimmer
 from bytesaw.records import NOTHING, Findings, Range, decode, encode
 
 _LONG_FOR_ONE_RECORD = 256
@@ -45,6 +46,7 @@ class SplitScanner(Scanner):
         self._framer = Framer(context, state.dialect)
         self._filter = Filter(options, state.dialect)
         self._opens_group = Matcher(options.group, options, state.dialect) if options.group else None
+        self._skimmer = None if options.group else skimmer(context, state.dialect)
         self._cutter = Cutter(options, state.header_end, state.marks, state.findings)
 
     @property
@@ -71,6 +73,8 @@ class SplitScanner(Scanner):
 
     def _read(self) -> Iterator[Range]:
         state = self._state
+        if self._skimmer and self._cutter.skim(self._skimmer, self._size):
+            return iter(())
         batch = self._framer.batch(self.offset, self._size)
         for byte in self._framer.strays(batch):
             message = "A record holds a line end of another kind. If that should end it, pass --line-end any"

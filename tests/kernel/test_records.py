@@ -1,0 +1,71 @@
+"""With the kernel and without it, split gives the same pieces, counts, warnings and faults."""
+
+import dataclasses
+import os
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bytesaw import kernel
+from bytesaw.jobs.split.framing import Framer
+from bytesaw.pipeline import runs
+from bytesaw.storage import folder
+from tests.support import run_job
+
+pytestmark = pytest.mark.skipif(not kernel.library(), reason="needs the kernel")
+
+PARTS = [b"H", b"D", b"D", b"DD", b"x" * 9, b"y" * 40, "é".encode(), b"\xff", b"\0", b"\r", b"\xef\xbb\xbf", b"\xef"]
+RECORD = st.tuples(st.lists(st.sampled_from(PARTS), max_size=4).map(b"".join), st.sampled_from([b"\n", b"\r\n"]))
+TYPES = st.lists(st.sampled_from(["H", "D", "DD", "é", "D\r"]), min_size=1, max_size=3).map(",".join)
+OPTIONS = st.tuples(
+    st.just(()) | st.tuples(st.sampled_from(["--preserve", "--omit"]), TYPES),
+    st.just(()) | st.tuples(st.just("--max-bytes"), st.integers(20, 300)),
+    st.sampled_from([(), (), ("--header", 1), ("--group", "H"), ("--encoding", "latin-1"), ("--line-end", "any")]),
+    st.tuples(st.just("--range-size"), st.integers(1, 300)),
+).map(lambda parts: sum(parts, ()))
+
+
+def split(source, records, options, pure):
+    dest = source.with_name(f"out{pure}")
+    with mock.patch.dict(os.environ, BYTESAW_PURE_PYTHON=str(pure)):
+        ran = run_job("split", source, dest, *options, records=records)
+    findings = ran.manifest["findings"]
+    # How far a scan has read when it gives up depends on its blocks.
+    return ran.status, ran.files, findings["faults"] or findings
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(RECORD.map(b"".join), min_size=1, max_size=40).map(b"".join),
+    st.sampled_from([b"", b"D", b"H\r"]),
+    st.integers(1, 12),
+    OPTIONS,
+    st.sampled_from([1, 2, 5, 16, 1024]),
+    st.sampled_from([7, 64, 4096]),
+)
+def test_the_kernel_agrees_with_python(data, unfinished, records, options, block_size, reader_block):
+    context = runs.context
+
+    def small(*arguments):
+        return dataclasses.replace(context(*arguments), block_size=block_size)
+
+    with (
+        tempfile.TemporaryDirectory() as place,
+        mock.patch.object(runs, "context", small),
+        mock.patch.object(folder, "_BLOCK", reader_block),
+    ):
+        source = Path(place, "in.txt")
+        source.write_bytes(data + unfinished)
+        assert split(source, records, options, pure=0) == split(source, records, options, pure=1)
+
+
+def test_the_kernel_takes_plain_records_across_blocks(tmp_path):
+    source = tmp_path / "in.txt"
+    source.write_bytes(b"DTL one\r\nAUD DTL two\n" * 150_000)
+    with mock.patch.object(Framer, "batch", side_effect=AssertionError("Python was asked")):
+        ran = run_job("split", source, tmp_path / "out", "-pDTL", records=10**6)
+    assert ran.files == {"in.txt_1": b"DTL one\r\n" * 150_000}
