@@ -3,24 +3,24 @@
 Scalars stay text until a model asks for a number, so that an id such as 007 keeps its zeros.
 """
 
-import difflib
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-import yaml
 
 from bytesaw import limits
 from bytesaw.errors import UsageError
+
+if TYPE_CHECKING:
+    import yaml  # slow to import, and most processes read no YAML
 
 T = TypeVar("T")
 Step = str | int
 ReadFile = Callable[[str], bytes]
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False, "": None}
 _TYPE_NAMES = {
     "str": "text",
@@ -38,15 +38,18 @@ class Document:
 
     name: str
     value: Any
-    node: yaml.Node | None = None
+    node: "yaml.Node | None" = None
 
     @classmethod
     def parse(cls, text: bytes | str, name: str) -> "Document":
+        import yaml
+
         if len(text) > limits.SETTINGS_BYTES:
             raise UsageError(f"{name} is larger than the limit of {limits.SETTINGS_BYTES // limits.MB} MB.")
         try:
-            _check_depth(text, name)
-            node = yaml.compose(text, _LOADER)
+            loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+            _check_depth(text, name, loader)
+            node = yaml.compose(text, loader)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             place = f"{name}, line {mark.line + 1}" if mark else name
@@ -57,12 +60,13 @@ class Document:
 
     def at(self, *path: Step) -> "Document":
         """The value at `path`, or None where there is none. The line is then the nearest one known."""
-        value, node = self.value, self.node
+        value = self.value
+        node: Any = self.node
         for step in path:
-            if isinstance(value, dict) and isinstance(node, yaml.MappingNode):
+            if isinstance(value, dict) and getattr(node, "id", None) == "mapping":
                 value = value.get(step)
                 node = next((child for key, child in node.value if key.value == step), node)
-            elif isinstance(value, list) and isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            elif isinstance(value, list) and getattr(node, "id", None) == "sequence" and isinstance(step, int):
                 value, node = value[step], node.value[step]
             else:
                 value = None
@@ -107,6 +111,8 @@ class Document:
 
 
 def suggestion(word: str, known: list[str], cutoff: float = 0.6) -> str:
+    import difflib
+
     close = difflib.get_close_matches(word, known, n=1, cutoff=cutoff)
     return f" Did you mean `{close[0]}`?" if close else ""
 
@@ -122,21 +128,23 @@ def read_text(read: ReadFile, path: str) -> str:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _check_depth(text: bytes | str, name: str) -> None:
+def _check_depth(text: bytes | str, name: str, loader: Any) -> None:
+    import yaml
+
     # libyaml composes by recursion, so depth is checked on its event stream first.
     depth = 0
-    for event in yaml.parse(text, _LOADER):
+    for event in yaml.parse(text, loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.SETTINGS_DEPTH:
             raise UsageError(f"{name} nests deeper than the limit of {limits.SETTINGS_DEPTH} levels.")
 
 
-def _plain(node: yaml.Node, name: str, budget: Iterator[int], depth: int) -> Any:
+def _plain(node: Any, name: str, budget: Iterator[int], depth: int) -> Any:
     if next(budget, None) is None or depth > limits.SETTINGS_DEPTH:
         raise UsageError(f"{name} is too large or too deep once its aliases are expanded.")
-    if isinstance(node, yaml.ScalarNode):
+    if node.id == "scalar":
         return node.value if node.style else _WORDS.get(node.value, node.value)
-    if isinstance(node, yaml.SequenceNode):
+    if node.id == "sequence":
         return [_plain(child, name, budget, depth + 1) for child in node.value]
     mapping: dict[str, Any] = {}
     for key, child in node.value:

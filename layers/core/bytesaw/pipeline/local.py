@@ -141,12 +141,14 @@ def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manife
     """The steps up to the seal."""
     if manifest := runs.find(store, layout.manifest(run.id), Manifest):
         return manifest
-    steps.scan(store, run.id, progress=partial(progress, "Scanning"))
-    plan = runs.load_plan(store, run.id)
-    for title, step, items in (
-        ("Processing", steps.process, range(plan.ranges)),
-        ("Merging", steps.merge, range(plan.ranges, plan.ranges + plan.buckets)),
-    ):
-        for done, _ in enumerate(workers.each(partial(step, store, run.id), items, worker_count), 1):
-            progress(title, done, len(items))
+    with workers.Pool(worker_count) as pool:
+        pool.prepare(run.source.size // limits.MAX_RANGE_BYTES)  # so that they start while this process scans
+        steps.scan(store, run.id, progress=partial(progress, "Scanning"))
+        plan = runs.load_plan(store, run.id)
+        for title, step, items in (
+            ("Processing", steps.process, range(plan.ranges)),
+            ("Merging", steps.merge, range(plan.ranges, plan.ranges + plan.buckets)),
+        ):
+            for done, _ in enumerate(pool.each(partial(step, store, run.id), items), 1):
+                progress(title, done, len(items))
     return steps.seal(store, run.id)

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import TypeVar
 
 from bytesaw.document import Document
-from bytesaw.jobs.fragment.guides import health_care, stedi_format, yaml_format
+from bytesaw.jobs.fragment.guides import health_care, yaml_format
 from bytesaw.jobs.fragment.guides.dictionary import BUILT_IN
 from bytesaw.jobs.fragment.guides.health_care import Recipe
 from bytesaw.jobs.fragment.guides.model import Guide, release_number
@@ -27,6 +27,8 @@ class Listed:
 @lru_cache(maxsize=64)
 def parse(text: str, name: str) -> list[Guide]:
     """The guides in a file, one for each of its releases."""
+    from bytesaw.jobs.fragment.guides import stedi_format  # slow to import
+
     if stedi_format.recognises(text):
         return stedi_format.read(text, name)
     return yaml_format.read(Document.parse(text, name))

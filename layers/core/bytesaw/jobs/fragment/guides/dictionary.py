@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -11,7 +11,7 @@ from bytesaw.document import Document
 from bytesaw.errors import UsageError
 from bytesaw.jobs.fragment.guides.model import COMPOSITE, TYPES, Element, release_number, slug
 
-BUILT_IN = files(__package__) / "builtin"
+BUILT_IN = Path(__file__).with_name("builtin")
 EXACT = "="  # before an element's name, makes that its key as it stands
 
 Position = Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])$")]

@@ -1,0 +1,30 @@
+"""The pool: every item runs once, the parent takes a share, and a worker's error comes back as itself."""
+
+import os
+from functools import partial
+
+import psutil
+import pytest
+
+from bytesaw.errors import SourceError
+from bytesaw.pipeline import workers
+from tests.pipeline import pool_steps
+
+
+def test_the_parent_and_the_same_worker_share_every_step(tmp_path):
+    ran = []
+    with workers.Pool(2) as pool:
+        for step in ("process", "merge"):
+            (folder := tmp_path / step).mkdir()
+            assert len(list(pool.each(partial(pool_steps.meet, folder), range(20)))) == 20
+            assert sorted(int(item) for path in folder.iterdir() for item in path.read_text().split()) == [*range(20)]
+            ran.append({int(path.name) for path in folder.iterdir()})
+    [worker] = ran[0] - {os.getpid()}
+    assert ran == [{os.getpid(), worker}] * 2
+    assert not psutil.pid_exists(worker)
+
+
+def test_a_workers_error_comes_back_as_itself(tmp_path):
+    step = partial(pool_steps.fail_in_a_worker, tmp_path, os.getpid(), SourceError("It changed."))
+    with pytest.raises(SourceError, match="It changed"), workers.Pool(2) as pool:
+        list(pool.each(step, range(4)))
