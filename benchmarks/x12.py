@@ -1,11 +1,14 @@
 """`bytesaw fragment`, against npm's x12-parser with its grouper."""
 
 import shutil
+import sys
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect, occurrences
+from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect, occurrences, run
 from bytesaw import samples, settings, storage
 from bytesaw.pipeline import runs, steps, workers
 
@@ -38,10 +41,67 @@ def inventory(bench: Bench, megabytes: int) -> Path:
     return bench.input(f"846-{megabytes}.edi", samples.inventory(megabytes * MB))
 
 
+def claims(bench: Bench, megabytes: int) -> Path:
+    return bench.input(f"837-{megabytes}.edi", samples.claims(megabytes * MB))
+
+
+def changed(bench: Bench, source: Path, name: str, old: bytes, new: bytes) -> Path:
+    def chunks() -> Iterator[bytes]:
+        yield source.read_bytes().replace(old, new)
+
+    return bench.input(f"{name}-{source.name}", chunks())
+
+
+def floor(bench: Bench, source: Path) -> Contender:
+    """Only writes as many bytes, in as many files."""
+    run([BYTESAW, "fragment", source, bench.out])
+    sizes = [path.stat().st_size for path in bench.out.glob("*.pieces/*/*")]
+    command = [sys.executable, "-S", "-c", _WRITE, bench.out, len(sizes), sum(sizes) // len(sizes)]
+    return Contender("floor", command, lambda _: expect(len(list(bench.out.iterdir())), len(sizes)))
+
+
+_WRITE = """
+import sys
+data = b"x" * int(sys.argv[3])
+for number in range(int(sys.argv[2])):
+    with open(f"{sys.argv[1]}/{number}", "wb") as file:
+        file.write(data)
+"""
+
+
 def speed(bench: Bench) -> None:
-    source = inventory(bench, 100)
-    mine, theirs = bench.race("846, 100 MB", ours(bench, source, "LIN"), peer(bench, source, "LIN"))
-    bench.target("CPU time against x12-parser", mine.cpu / theirs.cpu, at_most=1)
+    for title, source, loop in (("846", inventory(bench, 200), "LIN"), ("837P", claims(bench, 200), "CLM")):
+        lines = changed(bench, source, "crlf", b"~", b"~\r\n")
+        contenders = ours(bench, source, loop), peer(bench, source, loop), floor(bench, source)
+        mine, theirs, _ = bench.race(f"{title}, 200 MB", *contenders)
+        bench.target("Times as fast as x12-parser, in CPU time", theirs.cpu / mine.cpu, at_least=12)
+        mine, theirs = bench.race(
+            f"{title}, a segment to a CRLF line", ours(bench, lines, loop), peer(bench, lines, loop)
+        )
+        bench.target("Times as fast as x12-parser, in CPU time", theirs.cpu / mine.cpu, at_least=6)
+
+
+def hard_cases(bench: Bench) -> None:
+    """Files where the kernel can do little, and the same file with no kernel. These have no target."""
+    plain = inventory(bench, 50)
+    small = bench.input("846-small.edi", samples.inventory(50 * MB, transactions=100_000))
+    warned = changed(bench, plain, "warned", b"QTY*33*", b"QTY*33*x")
+    for title, source, prefix in (
+        ("846, 100,000 small transactions", small, []),
+        ("846, 50 MB, a warning on every item", warned, []),
+        ("846, 50 MB, pure Python", plain, ["env", "BYTESAW_PURE_PYTHON=1"]),
+    ):
+        contender = ours(bench, source, "LIN")
+        contender = replace(contender, command=[*prefix, *contender.command])
+        mine, theirs = bench.race(title, contender, peer(bench, source, "LIN"), repeats=1)
+        print(f"- Times as fast as x12-parser, in CPU time: {theirs.cpu / mine.cpu:.2f}")
+
+
+def scale(bench: Bench) -> None:
+    contenders = [ours(bench, inventory(bench, size), "LIN", name=f"{size} MB") for size in (100, 1000)]
+    small, large = bench.race("846, ten times the input", *contenders)
+    bench.target("Time", large.wall / small.wall, at_most=11)
+    bench.target("Memory", large.peak_mb / small.peak_mb, at_most=1.2)
 
 
 def gigabyte(bench: Bench) -> None:
@@ -65,14 +125,14 @@ def parallel(bench: Bench) -> None:
     seconds = {}
     for count in (1, 2):
         store = storage.open_store(str(bench.out))
-        run = steps.start(store, source, settings.default().task_for(""))
+        run_id = steps.start(store, source, settings.default().task_for("")).id
         started = time.perf_counter()
-        steps.scan(store, run.id)
+        steps.scan(store, run_id)
         scanned = time.perf_counter()
-        plan = runs.load_plan(store, run.id)
-        list(workers.each(partial(steps.process, store, run.id), range(plan.ranges), count))
+        plan = runs.load_plan(store, run_id)
+        list(workers.each(partial(steps.process, store, run_id), range(plan.ranges), count))
         seconds[count] = scanned - started, time.perf_counter() - scanned
-        expect(steps.seal(store, run.id).findings.fault_count, 0)
+        expect(steps.seal(store, run_id).findings.fault_count, 0)
         shutil.rmtree(bench.out)
     print("\n### 846, 200 MB, by step\n\n| workers | scan s | process s | scan's share |\n|--:|--:|--:|--:|")
     for count, (scan, process) in seconds.items():
@@ -83,6 +143,8 @@ def parallel(bench: Bench) -> None:
 
 SUITES = {
     "x12-speed": speed,
+    "x12-hard-cases": hard_cases,
+    "x12-scale": scale,
     "x12-gigabyte": gigabyte,
     "x12-health-gigabyte": health_gigabyte,
     "x12-parallel": parallel,

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw import limits
+from bytesaw.jobs.fragment.outline import Node
 from bytesaw.jobs.fragment.plan import Fragment, Span
 from bytesaw.jobs.fragment.table import Move, State
 
@@ -61,6 +62,16 @@ class Cutter(Struct):
         else:
             self.ancestors.append(here)
         return fragment
+
+    def skipped(self, loop: Node, items: int) -> None:
+        """Count whole iterations of the loop whose first move was just taken, none of which needed a cut."""
+        if items and loop.level is not None:
+            self.items += items - loop.is_item
+            self.settled = loop.level
+
+    def room(self, loop: Node) -> int:
+        """How many items those iterations may hold."""
+        return self.batch_size - self.items + loop.is_item
 
     def finish(self, end: int) -> Fragment | None:
         self._close_span(replace(self.open, start=end))

@@ -14,6 +14,7 @@ from bytesaw.jobs.fragment import isa
 from bytesaw.jobs.fragment.isa import BOM, PADDING, Delimiters, Header
 from bytesaw.storage.base import Reader
 
+_AFTER_JUMP = 256
 _NO_BYTE = "\u0100"  # separates the elements of a binary segment, since base64 may hold a delimiter
 _ENVELOPE_LIKE = re.compile(r"(?<![A-Za-z0-9])(?:ST|SE|GS|GE|IEA)([^\w\s])\w+\1|ISA[^\w\s]\d\d|^I(?:SA?)?\W?\d?$")
 
@@ -85,7 +86,11 @@ class Framer:
         self.delimiters = delimiters  # None between interchanges
         self._source = source
         self._end = end
-        self._block = min(block, limits.SEGMENT_BYTES)
+        self._block = self._size = min(block, limits.SEGMENT_BYTES)
+
+    def jump(self, offset: int) -> None:
+        """Go on from a later segment. Batches start small again, since the kernel may well take the rest."""
+        self.offset, self._size = offset, min(self._block, _AFTER_JUMP)
 
     @property
     def done(self) -> bool:
@@ -118,7 +123,7 @@ class Framer:
 
     def _inside(self, delimiters: Delimiters) -> Batch | None:
         terminator = delimiters.segment
-        size = self._block
+        size, self._size = self._size, min(2 * self._size, self._block)
         text = self._text(self.offset, size)
         while terminator not in text and len(text) == size <= limits.SEGMENT_BYTES:
             size = min(size * 4, limits.SEGMENT_BYTES + 1)

@@ -27,6 +27,10 @@ class Delimiters(Struct, frozen=True, array_like=True):
     segment: str
     repetition: str | None
 
+    @property
+    def marks(self) -> tuple[str, ...]:
+        return self.element, self.component, self.segment, *filter(None, [self.repetition])
+
 
 @dataclass(frozen=True)
 class Header:

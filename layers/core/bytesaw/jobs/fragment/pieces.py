@@ -54,8 +54,8 @@ class _Writer:
                 partial(Tree.shell, spans=part.shell, detail=detail),
                 role="transaction",
             )
-            source = self.context.source.chunks(transaction.start, transaction.end)
-            self.output.write(f"{folder}/input.edi", source, role="input", unit=part.unit)
+            span = transaction.start, transaction.end
+            self.output.copy(f"{folder}/input.edi", self.context.source, *span, role="input", unit=part.unit)
         return Translated(transaction, detail)
 
     def loose(self, loose: Loose) -> None:

@@ -1,5 +1,7 @@
 """The scan of an X12 source: check its envelopes, walk its transactions, and gather their pieces into ranges."""
 
+from functools import lru_cache, partial
+
 from msgspec import Raw, Struct, field
 
 from bytesaw import checksum
@@ -11,7 +13,8 @@ from bytesaw.jobs.fragment.framing import Batch, Framer, Stray, Unframed
 from bytesaw.jobs.fragment.isa import Delimiters, Header
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Fragment, Loose, Part, Span, Transaction, Work, note_key
-from bytesaw.jobs.fragment.table import ENVELOPE, Fork
+from bytesaw.jobs.fragment.sprint import Sprinter, sprinter
+from bytesaw.jobs.fragment.table import ENVELOPE, Fork, Move, State
 from bytesaw.jobs.fragment.treatments import Treatments
 from bytesaw.jobs.fragment.walker import Place, Walker
 from bytesaw.records import Findings, Range, decode, encode
@@ -57,6 +60,7 @@ class X12Scanner(Scanner):
         self._state = state = decode(checkpoint, _State) if checkpoint else _State(unused=self._treatments.demands())
         self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
         self._envelopes = Envelopes(state.nesting, state.findings, context.encoding, options.lenient, options.strict)
+        self._sprinter = lru_cache(maxsize=8)(partial(sprinter, context.source, encoding=context.encoding))
         self._ranges: list[Range] = []
         self._done = False
 
@@ -109,7 +113,6 @@ class X12Scanner(Scanner):
             self._envelopes.warn("STRAY_TEXT", "Text outside any interchange was passed over", stray.start)
 
     def _batch(self, batch: Batch) -> None:
-        self._state.findings.count(read=len(batch.segments))
         if batch.warning:
             self._envelopes.warn("BINARY_LENGTH", batch.warning, batch.start_of(0))
         index = 0
@@ -118,19 +121,23 @@ class X12Scanner(Scanner):
                 index = self._walk(self._state.open, batch, index)
             else:
                 index += self._outside(batch, index)
+        self._state.findings.count(read=index)
         if self._state.open:
-            self._sum(self._state.open, batch.end)
+            self._sum(self._state.open, self._framer.offset)
 
     def _walk(self, current: _Open, batch: Batch, first: int) -> int:
-        """Follow the transaction as far as it goes in this batch, and give the next row's index."""
-        transaction, cutter = current.transaction, current.cutter
-        segments, separator = batch.segments, batch.separator
+        """Follow the transaction some way. Gives the next segment's index, which may be past the batch."""
+        cutter, segments, separator = current.cutter, batch.segments, batch.separator
         level = self._state.nesting.levels[-1]
-        walker = Walker(self._treatments.table(transaction), current.place, batch.delimiters.component)
+        table = self._treatments.table(current.transaction)
+        walker, sprinter = (
+            Walker(table, current.place, batch.delimiters.component),
+            self._sprinter(table, batch.delimiters),
+        )
         state, choose = walker.state, walker.choose
-        before = level.count - first  # segments of the transaction, less the row's index
-        # Items pass with only a count, until the batch is full or the cap on bytes is near.
-        room = cutter.batch_size if batch.end < cutter.byte_limit else 0
+        before = level.count - first  # segments of the transaction, less the segment's index
+        # Without the kernel, items pass with only a count until the batch is full or the cap on bytes is near.
+        room = cutter.batch_size if batch.end < cutter.byte_limit and not sprinter else 0
         for index in range(first, len(segments)):
             segment_id = segments[index].partition(separator)[0]
             move = state[segment_id]
@@ -146,16 +153,38 @@ class X12Scanner(Scanner):
                     start = batch.start_of(index)
                     here = Span(start, start, before + index + 1, walker.place_before(state, move))
                     self._add(current, cutter.take(state, move, here), cutter.open.start)
-                    room = cutter.batch_size if batch.end < cutter.byte_limit else 0
+                    room = cutter.batch_size if batch.end < cutter.byte_limit and not sprinter else 0
                     if segment_id == "SE":
                         level.count = here.position
                         self._trailer(current, batch.row(index), start, batch.end_of(index))
                         return index + 1
+            if (
+                sprinter
+                and move.in_bulk
+                and (taken := self._sprint(sprinter, cutter, walker, state, move, batch, index))
+            ):
+                following = index + taken
+                break
             state = move.state
-        walker.state = state
+        else:
+            walker.state, following = state, len(segments)
         current.place = walker.place()
-        level.count = before + len(segments)
-        return len(segments)
+        level.count = before + following
+        return following
+
+    def _sprint(
+        self, sprinter: Sprinter, cutter: Cutter, walker: Walker, state: State, move: Move, batch: Batch, index: int
+    ) -> int:
+        """Let the kernel pass over iterations that need no cut, and give how many segments they have."""
+        assert move.loop is not None
+        end = cutter.byte_limit if cutter.inside else self._context.source.size
+        stretch = sprinter.skip(walker, state, move, batch.start_of(index), end, cutter.room(move.loop))
+        if stretch is None:
+            return 0
+        cutter.skipped(move.loop, stretch.items)
+        if stretch.end > batch.end:
+            self._framer.jump(stretch.end)
+        return stretch.segments
 
     def _outside(self, batch: Batch, index: int) -> int:
         """Take a segment that is in no transaction. Gives 0 for an ST, which is walked with the rest."""

@@ -138,9 +138,14 @@ def as_text(row: list[str]) -> Object:
     return {"segment": row[0], **_numbered(row[1:])}
 
 
+def structure_length(segment_id: str) -> int:
+    """How many elements the standard gives HL, LS or LE."""
+    return 4 if segment_id == "HL" else 1
+
+
 def has_data(row: list[str]) -> bool:
     """Whether a segment that is only structure carries more than the standard gives it."""
-    return any(row[5 if row[0] == "HL" else 2 :])
+    return any(row[structure_length(row[0]) + 1 :])
 
 
 def _numbered(values: list[str]) -> dict[str, str]:

@@ -28,6 +28,7 @@ class Move:
     plain: bool = False  # none of: a new area, anything missing, a segment that is unplaced or only structure
     # For the scan, which passes over any move that is not notable.
     notable: bool = False
+    in_bulk: bool = False  # opens an iteration that the kernel may take, with those that follow it
     next_item: bool = False  # opens an item straight after another of the same parent
 
 
@@ -145,6 +146,7 @@ class Table:
         missing = tuple(node.key for node in _passed_over(state, target))
         structural = target.segment.id in STRUCTURAL and not _is_any_other_level(target)
         moves_cut = target.level is not None or (state.inside, state.in_head) != (after.inside, after.in_head)
+        in_bulk = bool(target.children) and target.repeats and (target.level is not None or not after.inside)
         follows_item = any(parent is target.parent and child.is_item for parent, child in state.node.upwards())
         return Move(
             state=after,
@@ -156,6 +158,7 @@ class Table:
             area=area,
             missing=missing,
             structural=structural,
+            in_bulk=in_bulk,
             plain=area is None and not missing and not structural,
             notable=moves_cut or target.segment.id in ENVELOPE,
             next_item=target.is_item and follows_item,

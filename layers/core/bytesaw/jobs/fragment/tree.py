@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from bytesaw import limits
 from bytesaw.jobs.base import Context
@@ -12,7 +12,8 @@ from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Fragment, Span
 from bytesaw.jobs.fragment.segments import UNMAPPED, Form, Object, SegmentReader, as_text, has_data
 from bytesaw.jobs.fragment.spool import Spool
-from bytesaw.jobs.fragment.table import Fork, Move, Table
+from bytesaw.jobs.fragment.sprint import Sprinter, sprinter
+from bytesaw.jobs.fragment.table import Fork, Move, State, Table
 from bytesaw.jobs.fragment.walker import Walker
 
 CONTINUED = "x-continued"
@@ -20,6 +21,7 @@ FRAGMENT_DETAIL = "x-stedi-fragment-detail"
 SPOOL_EVERY = 256 * limits.KB  # of source. As objects, that is about 25 times as large.
 
 Warn = Callable[[str, str, int], None]  # code, message, byte
+Sprint = Callable[[Walker, State, Move, Batch, int], int]
 
 
 class Undecodable(Exception):
@@ -57,6 +59,7 @@ class Tree:
         self._areas: list[Object] = [{} for _ in table.outline.areas]
         # The open object at each depth. Moves give absolute depths, so nothing is ever popped.
         self._stack: list[Object] = [self._areas[0]] * (limits.LOOP_DEPTH + 2)
+        self._sprinter = sprinter(context.source, table, delimiters, context.encoding)
         self._spool = Spool()
         self._unspooled = 0
 
@@ -67,7 +70,7 @@ class Tree:
         self._areas = [root] * len(self._areas)
         warn, self._warn = self._warn, lambda code, message, byte: None
         for level, head in enumerate(fragment.heads):
-            self._span(head)
+            self._span(head, is_head=True)
             self._stack[top.depth + level][CONTINUED] = True
         self._warn, self.records = warn, 0
         for span in fragment.body:
@@ -87,34 +90,45 @@ class Tree:
         areas = {key: area for key, area in zip(outline.areas, self._areas, strict=True) if area}
         return self._spool.chunks(areas.get("", areas))
 
-    def _span(self, span: Span) -> None:
+    def _span(self, span: Span, is_head: bool = False) -> None:
         context = self._context
         framer = Framer(context.source, span.start, span.end, self._delimiters, context.block_size)
         walker = Walker(self._table, span.place, self._delimiters.component)
         self._stack[0] = self._areas[walker.state.node.area]
+        # An ancestor stays open after its head, so the kernel, which closes what it opens, has no part in that.
+        sprint = partial(self._sprint, self._sprinter, framer, span.end) if self._sprinter and not is_head else None
+        if sprint:
+            framer.jump(span.start)
         position = span.position
         while not framer.done:
             batch = framer.next()
             assert isinstance(batch, Batch)
-            self._batch(walker, batch, position)
-            position += len(batch.segments)
+            index = 0
+            while index < len(batch.segments):
+                index = self._batch(walker, batch, index, position, sprint)
+            position += index
             self._unspooled += len(batch.text)
             if self._unspooled > SPOOL_EVERY:
                 self._put_away(walker.state.depth)
         self.records += position - span.position
 
-    def _batch(self, walker: Walker, batch: Batch, position: int) -> None:
+    def _batch(self, walker: Walker, batch: Batch, first: int, position: int, sprint: Sprint | None) -> int:
+        """Translate some way, and give the next segment's index. The kernel may take that past the batch."""
         state, stack, forms = walker.state, self._stack, self._forms
         read, problems = forms.reader.read, forms.reader.problems
-        is_ascii, separator = batch.text.isascii(), batch.separator
-        for index, segment in enumerate(batch.segments):
-            row = segment.split(separator)
+        is_ascii, separator, segments = batch.text.isascii(), batch.separator, batch.segments
+        for index in range(first, len(segments)):
+            row = segments[index].split(separator)
             move = state[row[0]]
             if type(move) is Fork:
                 move = walker.choose(move, row)
-            state = move.state
-            if not is_ascii and not segment.isascii():
+            if not is_ascii and not segments[index].isascii():
                 row = self._decoded(row, batch, index)
+            if not move.plain:
+                self._pass_over(move, batch, index)
+            if sprint and move.in_bulk and (taken := sprint(walker, state, move, batch, index)):
+                return index + taken
+            state = move.state
             if not move.plain and self._unusual(move, row, batch, index, position + index):
                 continue
             target = self._open(move) if move.loop else stack[move.depth]
@@ -128,6 +142,28 @@ class Tree:
             if problems:
                 self._report(batch.start_of(index))
         walker.state = state
+        return len(segments)
+
+    def _sprint(
+        self,
+        sprinter: Sprinter,
+        framer: Framer,
+        end: int,
+        walker: Walker,
+        state: State,
+        move: Move,
+        batch: Batch,
+        index: int,
+    ) -> int:
+        """Let the kernel translate whole iterations, and give how many segments they have."""
+        assert move.loop is not None
+        stretch = sprinter.translate(walker, state, move, batch.start_of(index), end)
+        if stretch is None:
+            return 0
+        self._stack[move.depth].setdefault(move.loop.key, []).append(self._spool.keep(stretch.text))
+        if stretch.end > batch.end:
+            framer.jump(stretch.end)
+        return stretch.segments
 
     def _open(self, move: Move) -> Object:
         loop = move.loop
@@ -143,12 +179,14 @@ class Tree:
             parent[loop.key] = [opened]
         return opened
 
-    def _unusual(self, move: Move, row: list[str], batch: Batch, index: int, position: int) -> bool:
-        """Do what a plain move has no need of. True if that has dealt with the segment."""
+    def _pass_over(self, move: Move, batch: Batch, index: int) -> None:
         if move.area is not None:
             self._stack[0] = self._areas[move.area]
         for key in move.missing:
             self._warn("MISSING_SEGMENT", f"{key} is required, but missing", batch.start_of(index))
+
+    def _unusual(self, move: Move, row: list[str], batch: Batch, index: int, position: int) -> bool:
+        """Deal with a segment that has no form to be read by, and say whether it was one."""
         if move.loop and not move.node:
             self._stack[0].setdefault(move.loop.key, []).append(self._forms.reader.positional(row))
             return True

@@ -28,8 +28,11 @@ class Walker:
 
     def place_before(self, state: State, move: Move) -> Place:
         """Where the walk stood before the move that it has just chosen from `state`."""
+        return Place(state.node.index, state.seen, state.passing, self.hl_ids_before(move))
+
+    def hl_ids_before(self, move: Move) -> tuple[str, ...]:
         opens_hl = move.loop is not None and move.loop.segment.id == "HL"
-        return Place(state.node.index, state.seen, state.passing, self._earlier_hl_ids if opens_hl else self.hl_ids)
+        return self._earlier_hl_ids if opens_hl else self.hl_ids
 
     def step(self, row: list[str]) -> Move:
         move = self.choose(self.state[row[0]], row)

@@ -1,0 +1,143 @@
+"""Hands whole iterations of a loop to the kernel, and takes over again where it stops."""
+
+import ctypes
+import re
+import sys
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import cast
+
+from bytesaw import kernel, limits
+from bytesaw.jobs.fragment.flat import FlatTable
+from bytesaw.jobs.fragment.isa import Delimiters
+from bytesaw.jobs.fragment.packing import Packed
+from bytesaw.jobs.fragment.table import Move, State, Table
+from bytesaw.jobs.fragment.walker import Walker
+from bytesaw.storage.base import Reader
+
+_WINDOW = 512 * limits.KB  # under the limit on a segment, so that the kernel never accepts one that is too long
+_OUT = limits.MB
+_OUT_KEPT = 3 * limits.MB  # JSON that is left where the kernel wrote it, which saves a copy for most fragments
+_MOST_WORDS = 2**21
+_MAX_DEPTH = 24
+_PLAIN_HL_ID = re.compile("[1-9][0-9]{0,14}")
+_PATIENCE = 16  # failures in a row before the kernel is tried only now and then
+
+
+class _Walk(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_void_p) for name in ("words", "keys", "columns")),
+        ("source", ctypes.c_char_p),
+        ("out", ctypes.c_void_p),
+        *((name, ctypes.c_int64) for name in ("word_count", "key_bytes", "out_size")),
+        *((name, ctypes.c_int64) for name in ("element", "component", "terminator", "repetition", "is_utf8")),
+        *((name, ctypes.c_int64) for name in ("end", "end_closes", "loop", "most_items", "offset", "state")),
+        ("hl_ids", ctypes.c_int64 * _MAX_DEPTH),
+        *((name, ctypes.c_int64) for name in ("segments", "items", "written", "wanted_state", "wanted_column")),
+    )
+
+
+@dataclass(slots=True)
+class Stretch:
+    """Whole iterations. `text` is their JSON, with commas between. It is good until this thread's next Sprinter."""
+
+    end: int
+    segments: int
+    items: int
+    text: bytes = b""
+
+
+class Sprinter:
+    """Made for each use of a source, and cheap to make: the packed table and the buffers are shared in a thread."""
+
+    def __init__(
+        self, library: ctypes.CDLL, source: Reader, table: Table, delimiters: Delimiters, encoding: str
+    ) -> None:
+        self._library, self._source, self._table = library, source, table
+        self._walk = walk = _Walk()
+        walk.element, walk.component, walk.terminator = map(ord, delimiters.marks[:3])
+        walk.repetition = ord(delimiters.repetition) if delimiters.repetition else -1
+        walk.is_utf8 = encoding == "utf-8"
+        self._base = self._end = 0
+        self._failures = 0
+        self._out, self._kept = _buffer(threading.get_ident()), 0
+
+    def skip(self, walker: Walker, state: State, move: Move, start: int, end: int, most_items: int) -> Stretch | None:
+        """Pass over iterations that end before `end`, from the segment at `start`, whose move was just chosen."""
+        self._walk.out, self._walk.most_items = None, most_items
+        return self._run(walker, state, move, start, end, end_closes=False)
+
+    def translate(self, walker: Walker, state: State, move: Move, start: int, end: int) -> Stretch | None:
+        """As `skip`, but `end` is the end of the document's span, and closes what is open."""
+        walk = self._walk
+        walk.out, walk.most_items = ctypes.addressof(self._out) + self._kept, sys.maxsize
+        walk.out_size = min(_OUT, len(self._out) - self._kept)
+        if stretch := self._run(walker, state, move, start, end, end_closes=True):
+            text = memoryview(self._out).cast("B")[self._kept : self._kept + walk.written]
+            if self._kept + len(text) <= _OUT_KEPT:
+                stretch.text, self._kept = cast(bytes, text), self._kept + len(text)
+            else:
+                stretch.text = bytes(text)
+        return stretch
+
+    def _run(self, walker: Walker, state: State, move: Move, start: int, end: int, end_closes: bool) -> Stretch | None:
+        self._failures += 1
+        if start >= end or (self._failures > _PATIENCE and self._failures % _PATIENCE):
+            return None
+        walk = self._walk
+        hl_ids = walker.hl_ids_before(move)[: state.node.hl_depth]
+        if hl_ids:
+            if not all(map(_PLAIN_HL_ID.fullmatch, hl_ids)):
+                return None
+            walk.hl_ids[: len(hl_ids)] = [int(each) for each in hl_ids]
+        if not self._base <= start < self._end or (self._end < end and self._end - start < _WINDOW // 8):
+            self._base, self._end = start, min(start + _WINDOW, self._source.size, end if end_closes else sys.maxsize)
+            walk.source = self._source.read(start, self._end)
+        walk.offset, walk.end = start - self._base, min(end, self._end) - self._base
+        walk.end_closes = end_closes and end <= self._end
+
+        packed = self._call(state, move)
+        if not walk.segments:
+            return None
+        self._failures = 0
+        walker.state = packed.states[walk.state]
+        walker.hl_ids = tuple(map(str, walk.hl_ids[: walker.state.node.hl_depth]))
+        return Stretch(self._base + walk.offset, walk.segments, walk.items)
+
+    def _call(self, state: State, move: Move) -> Packed:
+        assert move.loop is not None
+        walk, packed = self._walk, _packed(self._table, threading.get_ident())
+        walk.state, walk.loop = packed.row(state), packed.member(move.loop)
+        walk.words, walk.word_count = packed.words.buffer_info()
+        walk.keys, walk.key_bytes = packed.keys.buffer_info()
+        walk.columns = packed.columns.buffer_info()[0]
+        self._library.x12_walk(ctypes.byref(walk))
+        if walk.wanted_state:
+            packed.compile(walk.wanted_state, walk.wanted_column)
+            self._failures = 0
+            if len(packed.words) > _MOST_WORDS:
+                _packed.cache_clear()
+        return packed
+
+
+def sprinter(source: Reader, table: Table, delimiters: Delimiters, encoding: str) -> Sprinter | None:
+    """None where there is no kernel, or where it could do nothing."""
+    library = kernel.library()
+    if library is None or isinstance(table, FlatTable):
+        return None
+    plain = (
+        all(len(mark) == 1 for mark in delimiters.marks)
+        and (delimiters.component + (delimiters.repetition or "")).isascii()
+    )
+    return Sprinter(library, source, table, delimiters, encoding) if plain else None
+
+
+@lru_cache(maxsize=16)
+def _packed(table: Table, thread: int) -> Packed:
+    return Packed(table)
+
+
+@lru_cache(maxsize=8)
+def _buffer(thread: int) -> ctypes.Array[ctypes.c_char]:
+    return ctypes.create_string_buffer(_OUT_KEPT + _OUT)

@@ -1,0 +1,91 @@
+/* The state table as the kernel reads it, and one call's arguments. jobs/fragment/packing.py writes the table. */
+#ifndef BYTESAW_X12_H
+#define BYTESAW_X12_H
+
+#include "kernel.h"
+
+#define MAX_DEPTH 24
+#define MAX_VALUES 100
+#define MAX_SEGMENT 2048
+#define ID_BASE 43  /* an id's characters are from '0' to 'Z' */
+#define SLACK 64    /* short texts are copied in one move of this size, so buffers have this much to spare */
+
+/* The table is an array of words. Records refer to one another by index, where 0 is none. */
+typedef int64_t Word;
+
+enum { NOT_COMPILED, HAND_BACK, MOVE, FORK, LEVELS };
+enum { WARNS = 1, OPENS_ITEM = 2 };
+enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, IMPLIED_DECIMAL /* and up, by the number of places */ };
+
+/* A state is a row of choices, one for each column. A choice is a Move, a Fork or Levels. */
+typedef struct { Word kind, state, depth, flags, loop, member, form; } Move;
+typedef struct { Word code, choice; } Branch;
+typedef struct { Word kind, element, component, otherwise, count; } Fork; /* then `count` branches */
+typedef struct { Word kind, count; } Levels;                              /* then `count` choices */
+
+/* A segment or loop as a member of its parent's object. Neighbours in one group have a bit each. */
+typedef struct { Word key, key_length, repeats, group, bit; } Member;
+typedef struct { Word key, key_length, type, required, repeats, form; } Field;
+typedef struct { Word least, count; } Form; /* then `count` fields, unless the segment is only structure */
+
+typedef struct {
+    const Word *words;
+    const uint8_t *keys;    /* JSON text such as ,"name_02": */
+    const uint8_t *columns; /* by id, twice ID_BASE cubed; 0 for an id that the kernel leaves alone */
+    const uint8_t *source;
+    uint8_t *out; /* NULL to walk without translating */
+    Word word_count, key_bytes, out_size;
+    Word element, component, terminator, repetition /* or -1 */, is_utf8;
+    Word end, end_closes; /* of the source, and whether the open iteration ends there */
+    Word loop, most_items;
+    /* In: where the loop's first segment is. Out: where the last whole iteration ended. */
+    Word offset, state, hl_ids[MAX_DEPTH];
+    Word segments, items, written;
+    Word wanted_state, wanted_column; /* a choice that has to be compiled, if that is what stopped the walk */
+} Walk;
+
+typedef struct { const uint8_t *at; size_t length; } Value;
+
+/* One segment without its line breaks. values[0] is its id. */
+typedef struct {
+    Value values[MAX_VALUES + 1];
+    size_t count;
+    bool needs_care; /* some byte cannot be copied into JSON as it is */
+    uint8_t text[MAX_SEGMENT + SLACK]; /* a copy, where the source has line breaks or too little after it */
+} Segment;
+
+typedef struct { const Walk *walk; uint8_t *at, *end; } Out;
+
+/* `count` records of `size` bytes at a word index, or NULL if they are not inside the table. */
+static inline const void *records(const Walk *walk, Word index, size_t size, Word count) {
+    if (index <= 0 || index > walk->word_count || count < 0 || count > walk->word_count) return NULL;
+    return (Word)(size / sizeof(Word)) * count <= walk->word_count - index ? walk->words + index : NULL;
+}
+#define RECORD(type, walk, index) ((const type *)records(walk, index, sizeof(type), 1))
+#define WORDS(type) ((Word)(sizeof(type) / sizeof(Word)))
+
+static inline bool has_room(const Out *out, size_t size) { return (size_t)(out->end - out->at) >= size + SLACK; }
+
+static inline bool put_byte(Out *out, uint8_t byte) { return out->at < out->end && (*out->at++ = byte, true); }
+
+/* Both buffers must have SLACK bytes after the text. */
+static inline void put_padded(Out *out, const uint8_t *text, size_t length) {
+    uint8_t *to = out->at;
+    out->at += length;
+    if (length <= SLACK) memcpy(to, text, SLACK);
+    else memcpy(to, text, length);
+}
+
+static inline bool put_key(Out *out, Word key, Word length) {
+    if (key < 0 || length < 1 || key > out->walk->key_bytes || length > out->walk->key_bytes - key - SLACK) return false;
+    if (!has_room(out, (size_t)length)) return false;
+    put_padded(out, out->walk->keys + key, (size_t)length);
+    return true;
+}
+
+/* A segment's elements as a JSON object. False for anything that Python would warn of or has more rules for. */
+bool x12_put_segment(Out *out, Word form, const Segment *segment);
+
+EXPORT void x12_walk(Walk *walk);
+
+#endif

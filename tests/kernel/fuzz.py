@@ -1,0 +1,58 @@
+"""Coverage-guided fuzzing of the kernel under the sanitizers: `python -m tests.kernel.fuzz SECONDS`. Needs clang."""
+
+import os
+import subprocess
+import sys
+from array import array
+from pathlib import Path
+
+from bytesaw import kernel
+from bytesaw.jobs.fragment.guides import catalog
+from bytesaw.jobs.fragment.packing import Packed
+from bytesaw.jobs.fragment.table import Table
+from bytesaw.jobs.fragment.walker import Place, Walker
+from tests.support import CASES
+
+HERE = Path(__file__).parent
+KERNEL = Path(kernel.__file__).parent
+WORK = HERE.parents[1] / ".tools/fuzz"
+
+
+def write_table():
+    """A whole table with every kind of record, and a seed for each place where a loop opens."""
+    guide = catalog.parse((HERE / "fuzz.yaml").read_text(), "fuzz.yaml")[0]
+    table = Table(guide, guide.fragment_on)
+    packed, walker = Packed(table), Walker(table, Place(), ":")
+    segments = (HERE / "fuzz.edi").read_text().replace("\n", "").split("~")[:-1]
+    starts = {}
+    for index, segment in enumerate(segments):
+        state = walker.state
+        move = walker.step(segment.split("*"))
+        if move.in_bulk:
+            starts.setdefault((packed.row(state), packed.member(move.loop)), "~".join([*segments[index:], ""]).encode())
+    done = set()
+    while rows := packed.states.keys() - done:
+        for row in rows:
+            for column in set(packed.columns) - {0}:
+                packed.compile(row, column)
+        done |= rows
+    for name, data in (("words", packed.words), ("keys", packed.keys), ("columns", packed.columns)):
+        (WORK / name).write_bytes(data.tobytes())
+    (WORK / "starts").write_bytes(array("q", [word for start in starts for word in start]).tobytes())
+    return [bytes([0, number, 1, 0, 0, 0, 0, 0, 0]) + text for number, text in enumerate(starts.values())]
+
+
+def main(seconds):
+    (WORK / "corpus").mkdir(parents=True, exist_ok=True)
+    seeds = write_table() + [bytes([part]) + path.read_bytes() for part in (1, 2) for path in CASES.glob("2*")]
+    for number, seed in enumerate(seeds):
+        (WORK / f"corpus/seed-{number}").write_bytes(seed)
+    flags = ["-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all", f"-I{KERNEL}"]
+    sources = [*KERNEL.glob("*.c"), *HERE.glob("*.c")]
+    subprocess.run([os.environ.get("CC", "clang"), *flags, *sources, "-o", WORK / "fuzz"], check=True)
+    arguments = [f"-max_total_time={seconds}", "-max_len=4096", "-print_final_stats=1"]
+    return subprocess.run([WORK / "fuzz", "corpus", *arguments], cwd=WORK, check=False).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1])))

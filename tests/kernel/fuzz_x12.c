@@ -1,0 +1,60 @@
+/* Walks any bytes over a real table, with every buffer exactly as large as the kernel is told. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "x12.h"
+
+typedef struct { void *data; size_t size; } File;
+
+/* fuzz.py writes these beside the binary. */
+static File load(const char *name) {
+    FILE *stream = fopen(name, "rb");
+    if (!stream || fseek(stream, 0, SEEK_END)) abort();
+    File file = {NULL, (size_t)ftell(stream)};
+    rewind(stream);
+    if (!(file.data = malloc(file.size)) || fread(file.data, 1, file.size, stream) != file.size) abort();
+    fclose(stream);
+    return file;
+}
+
+/* Whatever is written must at least have its brackets and quotes in pairs. */
+static void check_json(const uint8_t *text, Word size) {
+    Word depth = 0;
+    bool quoted = false;
+    for (Word i = 0; i < size; i++) {
+        if (text[i] < ' ') abort();
+        if (quoted && text[i] == '\\') i++;
+        else if (text[i] == '"') quoted = !quoted;
+        else if (!quoted) depth += (text[i] == '{' || text[i] == '[') - (text[i] == '}' || text[i] == ']');
+    }
+    if (depth || quoted) abort();
+}
+
+void fuzz_x12(const uint8_t *data, size_t size) {
+    static File words, keys, columns, starts;
+    if (!words.data) words = load("words"), keys = load("keys"), columns = load("columns"), starts = load("starts");
+    if (size < 8) return;
+    const Word *start = (const Word *)starts.data + 2 * (data[0] % (starts.size / (2 * sizeof(Word))));
+    uint8_t flags = data[1];
+    size_t out_size = flags & 1 ? 1 << 16 : (size_t)data[2] * 4 + 1;
+    uint8_t *source = malloc(size - 8 + !(size - 8)), *out = flags & 2 ? NULL : malloc(out_size);
+    memcpy(source, data + 8, size - 8);
+
+    /* The table comes from our own code, but a wrong word in it must not lead out of bounds either. */
+    Word word_count = (Word)(words.size / sizeof(Word));
+    Word *changed = (Word *)words.data + (data[3] << 16 | data[4] << 8 | data[5]) % word_count, before = *changed;
+    if (flags & 4) *changed = (int8_t)data[6] * ((Word)1 << data[7] % 56);
+
+    Walk walk = {
+        .words = words.data, .keys = keys.data, .columns = columns.data, .source = source, .out = out,
+        .word_count = word_count, .key_bytes = (Word)keys.size, .out_size = (Word)out_size,
+        .element = '*', .component = ':', .terminator = flags & 8 ? '\n' : '~', .repetition = flags & 16 ? -1 : '^',
+        .is_utf8 = !(flags & 32), .end = (Word)size - 8, .end_closes = !(flags & 64),
+        .loop = start[1], .most_items = flags & 128 ? data[2] : 1 << 20, .state = start[0], .hl_ids = {1, 2, 3},
+    };
+    x12_walk(&walk);
+    *changed = before;
+    if (walk.offset < 0 || walk.offset > walk.end || walk.written > (Word)out_size) abort();
+    if (out && !(flags & 4)) check_json(out, walk.written);
+    free(source), free(out);
+}

@@ -1,0 +1,120 @@
+"""The kernel and Python give identical bytes, warnings and faults, and the kernel does take the plain case."""
+
+import csv
+import os
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bytesaw import kernel, limits, samples
+from bytesaw.jobs.fragment import spool, sprint, tree
+from tests.fragment.test_properties import GUIDE, loops, sources
+from tests.fuzz.test_parsers import X12_SCRAPS, damaged, fuzz
+from tests.support import CASES, interchange, run_job, transaction
+
+pytestmark = pytest.mark.skipif(kernel.library() is None, reason="the kernel is not built")
+
+
+def result(data, options, pure):
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, BYTESAW_PURE_PYTHON=str(int(pure))):
+        Path(folder, "in.edi").write_bytes(data)
+        ran = run_job("fragment", Path(folder, "in.edi"), Path(folder, "out"), *options)
+        findings = ran.manifest["findings"]
+        keys = [event["detail"]["idempotencyKey"] for event in ran.events[:-1]]
+        return ran.status, ran.files, keys, findings["counts"], findings["faults"], findings["warnings"]
+
+
+def agree(data, *options):
+    """Twice with the kernel, which learns a table's moves as it meets them. Gives the share of segments it took."""
+    expected, taken, run = result(data, options, pure=True), [], sprint.Sprinter.translate
+
+    def translate(*arguments):
+        stretch = run(*arguments)
+        taken.append(stretch.segments if stretch else 0)
+        return stretch
+
+    assert result(data, options, pure=False) == expected
+    with mock.patch.object(sprint.Sprinter, "translate", translate):
+        assert result(data, options, pure=False) == expected
+    return sum(taken) / max(expected[3]["written"], 1)
+
+
+SAMPLES = {
+    make.__name__: b"".join(make(60_000))
+    for make in (samples.inventory, samples.claims, samples.enrollment, samples.remittance)
+}
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("options", [["--batch-size", 50], ["--no-fragments"]])
+def test_the_kernel_takes_the_plain_case_however_it_is_framed(sample, options):
+    data = SAMPLES[sample]
+    wrapped = b"\r\n".join(data[start : start + 80] for start in range(0, len(data), 80))
+    for framed in (data, data.replace(b"~", b"~\r\n"), data.replace(b"~", b"\r\n"), wrapped):
+        assert agree(framed, *options) > 0.8
+
+
+def test_small_buffers_only_hand_more_back():
+    with (
+        mock.patch.multiple(sprint, _WINDOW=900, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000),
+        mock.patch.object(spool, "IN_MEMORY", 5000),
+        mock.patch.object(tree, "SPOOL_EVERY", 100),
+    ):
+        for data in SAMPLES.values():
+            agree(data, "--no-fragments")
+    sprint._buffer.cache_clear()  # in case that it was made at the small size
+
+
+def test_the_cases():
+    for path in sorted(CASES.glob("*.edi")):
+        agree(path.read_bytes(), "--batch-size", 2)
+
+
+def test_the_corpus(shared):
+    with (shared / "corpus/index.tsv").open(newline="") as file:
+        names = [row["file"] for row in csv.DictReader(file, delimiter="\t") if row["format"] == "x12"]
+    shares = [agree((shared / "corpus" / name).read_bytes(), "--lenient") for name in names]
+    assert sum(share > 0 for share in shares) > 100
+
+
+@settings(max_examples=100)
+@given(sources(), loops, st.integers(1, 4), st.sampled_from([30, 90, 10**6]))
+def test_any_shape_of_guide(text, loop, batch, byte_cap):
+    with mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap):
+        agree(text.encode(), "--guide", GUIDE, "--loop", loop, "--batch-size", batch)
+
+
+@fuzz(150)
+@given(damaged([b"".join(make(1500)) for make in (samples.inventory, samples.claims)], X12_SCRAPS), st.integers(1, 5))
+def test_damaged_input(data, batch):
+    agree(data, "--lenient", "--batch-size", batch)
+
+
+VALUES_GUIDE = """
+version: 1
+transaction_set: 123
+releases: [005010]
+fragment_on: AB
+heading: [{segment: ST}, {loop: AB, max: many, contains: [{segment: AB}]}, {segment: SE}]
+segments:
+  AB:
+    repeats: [08, 09]
+    elements: {1: AN A, 2: R B, 3: N0 C, 4: N2 D, 5: DT E, 6: TM F, 7: C001, 8: R G, 9: C001}
+"""
+values = (
+    st.text("0019-+.E :^", max_size=6)
+    | st.text('a"\\é\x7f\t/\u2028😀', max_size=3)
+    | st.from_regex(r"(0000|1900|2000|2023|2024)?[012][0-4][0-6][0189][0-9]{0,2}", fullmatch=True)
+)
+
+
+@fuzz(100)
+@given(st.lists(st.tuples(st.integers(1, 10), values), min_size=10, max_size=40))
+def test_values_of_every_type(tmp_path_factory, pairs):
+    guide = tmp_path_factory.getbasetemp() / "values.yaml"
+    guide.write_text(VALUES_GUIDE)
+    agree(interchange(transaction("123", ["AB" + "*" * at + value for at, value in pairs])).encode(), "--guide", guide)
