@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import partition, refusals, sftp, split, x12
+from benchmarks import aws_model, partition, refusals, sftp, split, x12
 from benchmarks.measure import Bench
 from bytesaw.pipeline import workers
 
-SUITES = {**x12.SUITES, **partition.SUITES, **split.SUITES, **sftp.SUITES, **refusals.SUITES}
+SUITES = {**x12.SUITES, **partition.SUITES, **split.SUITES, **sftp.SUITES, **refusals.SUITES, **aws_model.SUITES}
 
 
 @click.command()

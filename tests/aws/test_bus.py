@@ -33,13 +33,13 @@ def answer(cloud, monkeypatch):
 
 def test_events_go_ten_at_a_time(cloud, requests):
     bus.send(iter(events(25)))
-    assert [len(entries) for entries in requests] == [10, 10, 5]
+    assert sorted(map(len, requests)) == [5, 10, 10]
     assert sorted(event["detail"]["number"] for event in cloud.events()) == list(range(25))
 
 
 def test_a_request_stays_under_the_size_limit_in_bytes(requests):
     bus.send(events(5, padding=50_000))
-    assert [len(entries) for entries in requests] == [2, 2, 1]
+    assert sorted(map(len, requests)) == [1, 2, 2]
 
 
 def test_only_the_entries_that_failed_are_sent_again(requests, answer):

@@ -13,7 +13,7 @@ def test_every_range_is_processed_and_published(cloud):
     cloud.configure("bytesaw.yaml", SMALL_RANGES)
     events = cloud.run("a.edi", inventory(2000))
     assert kinds(events) == {"transaction.processed": 1, "fragment.processed": 3, "file.processed": 1}
-    assert cloud.calls.count("process") == cloud.calls.count("publish") > 1
+    assert cloud.calls.count("process") - 1 == cloud.calls.count("publish") > 1  # the trailers have no piece
     assert [execution["status"] for execution in cloud.executions()] == ["SUCCEEDED"]
 
 
@@ -61,3 +61,10 @@ def test_new_settings_do_not_reach_a_run_in_progress(cloud, monkeypatch):
     monkeypatch.setattr(steps, "scan", scan_after_a_change)
     assert {event["source"] for event in cloud.run("a.edi", inventory(1))} == {"bytesaw"}
     assert {event["source"] for event in cloud.run("b.edi", inventory(1))} == {"changed"}
+
+
+def test_work_items_with_nothing_to_announce_start_no_publish(cloud):
+    cloud.configure("bytesaw.yaml", "routes: [{match: '*', job: partition, by: [id]}]")
+    events = cloud.run("in.csv", b"id,n\na,1\nb,2\n")
+    assert len(events) == 3
+    assert [cloud.calls.count(name) for name in ("process", "merge", "publish")] == [1, 1, 1]

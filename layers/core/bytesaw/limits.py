@@ -9,6 +9,9 @@ MAX_RANGE_BYTES = 64 * MB
 RANGE_PIECES = 2_000
 RANGES = 5_000
 
+# Requests to S3 that overlap with work
+IN_FLIGHT_BYTES = 32 * MB  # that one stream of reads or writes holds
+
 # What a receipt or manifest lists in full. The rest is counted.
 LISTED_FAULTS = 100
 WARNING_KINDS = 200

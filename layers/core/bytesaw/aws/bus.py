@@ -6,7 +6,7 @@ PutEvents answers 200 when some entries failed, and when the bus does not exist.
 import random
 import time
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import boto3
@@ -17,11 +17,13 @@ from bytesaw import limits
 from bytesaw.aws.environment import environment
 from bytesaw.aws.failures import ServiceError
 from bytesaw.events import Event
+from bytesaw.storage.overlap import InFlight
 
 if TYPE_CHECKING:
     from mypy_boto3_events import EventBridgeClient
     from mypy_boto3_events.type_defs import PutEventsRequestEntryTypeDef as Entry
 
+IN_FLIGHT = 4  # times the Publish Map's concurrency, this is near the smallest Regions' quota
 _ATTEMPTS = 6
 _TRANSIENT = {"InternalFailure", "InternalException", "ThrottlingException"}
 
@@ -33,10 +35,11 @@ def client() -> "EventBridgeClient":
 
 def send(events: Iterable[Event]) -> None:
     bus = environment().event_bus
-    for number, batch in enumerate(_batches(_entry(event, bus) for event in events)):
-        if number == 0:
-            _require(bus)
-        _put(batch)
+    with InFlight[None](IN_FLIGHT) as requests:
+        for number, batch in enumerate(_batches(_entry(event, bus) for event in events)):
+            if number == 0:
+                _require(bus)
+            requests.start(partial(_put, batch))
 
 
 def _require(bus: str) -> None:

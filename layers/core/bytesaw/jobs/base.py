@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Generic, Protocol, TypeVar
+from functools import cached_property, partial
+from itertools import chain
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from msgspec import Raw
 
@@ -13,10 +14,12 @@ from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.records import Entry, Findings, Manifest, Piece, Plan, Range, Receipt, Run
 from bytesaw.storage.base import Reader, Store
+from bytesaw.storage.overlap import InFlight
 
 O = TypeVar("O")  # noqa: E741
 
 READ_BLOCK = 64 * limits.KB  # small enough for a block's segments to stay in the processor's cache
+_SMALL_PIECE = 16 * limits.MB  # may wait in memory for its turn to be written
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,10 @@ def run_fields(run: Run) -> dict[str, str]:
 
 
 class Output:
-    """Takes the pieces and findings of one work item. `key` says where the nth piece goes for now."""
+    """Takes the pieces and findings of one work item. `key` says where the nth piece goes for now.
+
+    Pieces are sure to be in the store only once its `with` block has ended.
+    """
 
     def __init__(self, store: Store, item: int, key: Callable[[int, str], str]) -> None:
         self.item = item
@@ -59,6 +65,13 @@ class Output:
         self._key = key
         self.pieces: list[Piece] = []
         self.findings = Findings()
+        self._writes = InFlight[None](store.in_flight)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._writes.__exit__(kind)
 
     def write(self, name: str, chunks: Iterable[bytes], **details: Any) -> None:
         """Write a piece. `details` are further fields of `Piece`."""
@@ -71,8 +84,30 @@ class Output:
                 crc32 = checksum.crc32(chunk, crc32)
                 yield chunk
 
-        self._store.write(self._key(len(self.pieces), name), measured())
+        self._put(self._key(len(self.pieces), name), measured())
         self.pieces.append(Piece(name, size, crc32, **details))
+
+    def copy(self, name: str, source: Reader, start: int, end: int, **details: Any) -> None:
+        """Write a piece that is a span of the source."""
+        key = self._key(len(self.pieces), name)
+        crc32 = self._store.copy(key, source.remote, start, end) if source.remote else None
+        if crc32 is None:
+            self.write(name, source.chunks(start, end), **details)
+        else:
+            self.pieces.append(Piece(name, end - start, crc32, **details))
+
+    def _put(self, key: str, chunks: Iterator[bytes]) -> None:
+        """The chunks are always made in this thread, so a job sees its own errors at once."""
+        if self._store.in_flight == 1:
+            self._store.write(key, chunks)
+            return
+        held, size = [], 0
+        for chunk in chunks:
+            held.append(bytes(chunk))
+            if (size := size + len(chunk)) > _SMALL_PIECE:
+                self._store.write(key, chain(held, chunks))
+                return
+        self._writes.start(partial(self._store.write, key, b"".join(held)), size)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,9 @@ def process(store: Store, run_id: str, item: int) -> None:
     output.findings = work.findings
     detail = None
     if work.detail != NOTHING:
-        detail = jobs.get(run.task.job).process(runs.context(store, run, plan.source, plan.encoding), work, output)
+        context = runs.context(store, run, plan.source, plan.encoding)
+        with output, context.source.expecting(work.start, work.end):
+            detail = jobs.get(run.task.job).process(context, work, output)
     _write_receipt(store, run_id, work.start, work.end, output, detail)
 
 
@@ -39,8 +41,9 @@ def merge(store: Store, run_id: str, item: int) -> None:
     if store.size(layout.receipt(run_id, item)) is not None:
         return
     run, plan = runs.load_run(store, run_id), runs.load_plan(store, run_id)
-    output = Output(store, item, partial(layout.piece, run, item))
-    jobs.get(run.task.job).merge(runs.context(store, run, plan.source, plan.encoding), item - plan.ranges, plan, output)
+    context = runs.context(store, run, plan.source, plan.encoding)
+    with Output(store, item, partial(layout.piece, run, item)) as output:
+        jobs.get(run.task.job).merge(context, item - plan.ranges, plan, output)
     _write_receipt(store, run_id, plan.source.size, plan.source.size, output, None)
 
 

@@ -1,6 +1,7 @@
 """The scan: read the source once, in order, and write ranges that tile it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from msgspec import Raw, Struct
@@ -11,6 +12,7 @@ from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.unpack import Unreadable, unpack
 from bytesaw.records import Findings, Plan, Range, Run, Source, encode
 from bytesaw.storage.base import Store
+from bytesaw.storage.overlap import InFlight
 
 
 class _Checkpoint(Struct, frozen=True):
@@ -53,19 +55,23 @@ def scan(
 
     count = saved.ranges if saved else 0
     context = runs.context(store, run, source, encoding)
-    scanner = job.scanner(context, saved.state if saved else None)
-    while True:
-        for work in scanner.step():
-            store.write(layout.work(run_id, count), encode(work))
-            count += 1
-        progress(scanner.offset, source.size)
-        if scanner.done:
-            _write_plan(store, run, Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets))
-            return True
-        if out_of_time():
-            saved = _Checkpoint(source, encoding, count, scanner.checkpoint(), run.attempt)
-            store.write(layout.checkpoint(run_id), encode(saved))
-            return False
+    # The plan and the checkpoint vouch for the range files, so they come after this block.
+    with InFlight[None](store.in_flight) as writes, context.source.expecting(0, source.size):
+        scanner = job.scanner(context, saved.state if saved else None)
+        while True:
+            for work in scanner.step():
+                data = encode(work)
+                writes.start(partial(store.write, layout.work(run_id, count), data), len(data))
+                count += 1
+            progress(scanner.offset, source.size)
+            if scanner.done or out_of_time():
+                break
+        state = None if scanner.done else scanner.checkpoint()
+    if state is None:
+        _write_plan(store, run, Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets))
+    else:
+        store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, state, run.attempt)))
+    return scanner.done
 
 
 def _write_plan(store: Store, run: Run, plan: Plan) -> None:

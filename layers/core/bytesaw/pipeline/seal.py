@@ -40,9 +40,15 @@ def seal(store: Store, run_id: str) -> Manifest:
         if not store.create(layout.manifest(run_id), encode(manifest)):
             manifest = runs.load_manifest(store, run_id)
     if manifest.run.prefix is not None:
-        store.write(layout.items(run_id, "publish"), encode([entry.item for entry in manifest.receipts]))
+        store.write(layout.items(run_id, "publish"), encode(_to_publish(manifest)))
         feed.append(store, manifest)
     return manifest
+
+
+def _to_publish(manifest: Manifest) -> list[int]:
+    """The work items with pieces to announce or, if held back, to delete. Each costs a child execution."""
+    items = [entry.item for entry in manifest.receipts if entry.files or manifest.findings.holds]
+    return items or [0]  # so that the Map never depends on how an empty list is read
 
 
 def _add_up(store: Store, run: Run, plan: Plan, known_holds: list[Units]) -> Manifest:

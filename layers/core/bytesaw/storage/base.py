@@ -1,6 +1,7 @@
 """The one interface that steps have to storage, and the reader that jobs have to a source."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from typing import Protocol
 
@@ -11,6 +12,7 @@ class Store(Protocol):
     """Keys are relative paths with `/`. A write is whole or absent. A missing key is `FileNotFoundError`."""
 
     location: str
+    in_flight: int  # how many requests are worth having under way at once
 
     def url(self, key: str) -> str: ...
 
@@ -24,10 +26,16 @@ class Store(Protocol):
     def read_span(self, key: str, start: int, end: int) -> bytes:
         """The bytes [start, end), which must all be there."""
 
+    def read_spans(self, spans: Iterable[tuple[str, int, int]]) -> Iterator[bytes]:
+        """`read_span` of each key, start and end in order, a bounded number ahead."""
+
     def size(self, key: str) -> int | None:
         """None if there is no such key."""
 
     def write(self, key: str, data: bytes | Iterable[bytes]) -> None: ...
+
+    def copy(self, key: str, source: Source, start: int, end: int) -> int | None:
+        """Copy a span without its bytes passing through here, and give its CRC-32. If None, use `write`."""
 
     def create(self, key: str, data: bytes) -> bool:
         """Write only if the key is absent, and say whether it was."""
@@ -63,10 +71,16 @@ def whole(data: bytes, size: int) -> bytes:
 class Reader:
     """Reads any span of one version of a source, through a few cached blocks."""
 
-    def __init__(self, fetch: Callable[[int, int], bytes], size: int, block_size: int) -> None:
+    remote: Source | None = None  # if a store may be able to copy from it
+
+    def __init__(self, fetch: Callable[[int, int], bytes], size: int, block_size: int, blocks: int = 4) -> None:
         self.size = size
         self._block_size = block_size
-        self._block = lru_cache(maxsize=4)(lambda start: fetch(start, min(start + block_size, size)))
+        self._block = lru_cache(maxsize=blocks)(lambda start: fetch(start, min(start + block_size, size)))
+
+    def expecting(self, start: int, end: int) -> AbstractContextManager[None]:
+        """Says that this span is about to be read, mostly in order."""
+        return nullcontext()
 
     def chunks(self, start: int, end: int) -> Iterator[bytes]:
         end = min(end, self.size)

@@ -1,10 +1,9 @@
 """A store under an S3 prefix, and S3 sources, whose every read is pinned to one version."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import boto3
@@ -14,22 +13,23 @@ from botocore.exceptions import ClientError
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.records import Source
+from bytesaw.storage import s3_parts
 from bytesaw.storage.base import Reader, whole
+from bytesaw.storage.overlap import overlapped
+from bytesaw.storage.read_ahead import BLOCK, ReadAhead
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
 
-_BLOCK = 4 * limits.MB
-_PART = 16 * limits.MB
-_READ_AHEAD = 16
 _CONFLICTS = 8
 _MISSING = {"404", "NoSuchKey", "NoSuchVersion"}
 _CONDITION_FAILED = {"412", "PreconditionFailed"}
+_CANNOT_COPY = {"AccessDenied", "NotImplemented", "InvalidRequest", "InvalidArgument"}
 
 
 @cache
 def client() -> "S3Client":
-    return boto3.client("s3", config=Config(retries={"mode": "standard", "max_attempts": 8}, max_pool_connections=32))
+    return boto3.client("s3", config=Config(retries={"mode": "standard", "max_attempts": 8}, max_pool_connections=64))
 
 
 def split_url(url: str) -> tuple[str, str]:
@@ -52,7 +52,19 @@ def _missing_as_file_error(key: str) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def _unchanged(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except ClientError as error:
+        if _code(error) in _MISSING | _CONDITION_FAILED:
+            raise SourceError(f"{source.name} was replaced or deleted while it was being read.") from None
+        raise
+
+
 class S3Store:
+    in_flight = 16
+
     def __init__(self, bucket: str, prefix: str = "") -> None:
         self.bucket = bucket
         self.prefix = prefix.rstrip("/") + "/" if prefix else ""
@@ -65,21 +77,23 @@ class S3Store:
         return b"".join(self.chunks(key))
 
     def read_many(self, keys: Iterable[str]) -> Iterator[bytes]:
-        keys = iter(keys)
-        with ThreadPoolExecutor(_READ_AHEAD) as pool:
-            while batch := list(islice(keys, _READ_AHEAD)):
-                yield from pool.map(self.read, batch)
+        client()  # making one is not safe in threads
+        return overlapped(self.read, keys, self.in_flight)
 
     def chunks(self, key: str) -> Iterator[bytes]:
         with _missing_as_file_error(key):
             body = client().get_object(Bucket=self.bucket, Key=self.prefix + key)["Body"]
         with body:
-            yield from body.iter_chunks(_BLOCK)
+            yield from body.iter_chunks(BLOCK)
 
     def read_span(self, key: str, start: int, end: int) -> bytes:
         with _missing_as_file_error(key):
             found = client().get_object(Bucket=self.bucket, Key=self.prefix + key, Range=f"bytes={start}-{end - 1}")
         return whole(found["Body"].read(), end - start)
+
+    def read_spans(self, spans: Iterable[tuple[str, int, int]]) -> Iterator[bytes]:
+        client()
+        return overlapped(lambda span: self.read_span(*span), spans, self.in_flight, lambda span: span[2] - span[1])
 
     def size(self, key: str) -> int | None:
         try:
@@ -89,23 +103,27 @@ class S3Store:
             return None
 
     def write(self, key: str, data: bytes | Iterable[bytes]) -> None:
-        chunks = iter([data] if isinstance(data, bytes) else data)
-        start = bytearray()
-        for chunk in chunks:
-            start += chunk
-            if len(start) > _PART:
-                self._write_in_parts(key, start, chunks)
-                return
-        client().put_object(Bucket=self.bucket, Key=self.prefix + key, Body=bytes(start))
+        target: dict[str, Any] = {"Bucket": self.bucket, "Key": self.prefix + key}
+        parts = s3_parts.parts_of([data] if isinstance(data, bytes) else data)
+        first = list(islice(parts, 2))
+        if len(first) == 1:
+            client().put_object(Body=first[0], **target)
+        else:
+            s3_parts.upload(client(), target, chain((first.pop(0) for _ in range(2)), parts))
 
-    def _write_in_parts(self, key: str, start: bytearray, rest: Iterator[bytes]) -> None:
-        from smart_open import s3  # slow to import, and most pieces fit one request
-
-        with s3.open(self.bucket, self.prefix + key, "wb", client=client(), min_part_size=_PART) as upload:
-            upload.write(start)
-            start.clear()
-            for chunk in rest:
-                upload.write(chunk)
+    def copy(self, key: str, source: Source, start: int, end: int) -> int | None:
+        if end - start < s3_parts.COPY_PART:
+            return None
+        bucket, name = split_url(source.url)
+        pin = _pin(source)
+        origin = {"CopySourceIfMatch": pin.pop("IfMatch"), "CopySource": {"Bucket": bucket, "Key": name, **pin}}
+        try:
+            with _unchanged(source):
+                return s3_parts.copy(client(), {"Bucket": self.bucket, "Key": self.prefix + key}, origin, start, end)
+        except ClientError as error:
+            if _code(error) in _CANNOT_COPY:
+                return None
+            raise
 
     def create(self, key: str, data: bytes) -> bool:
         tries = 0
@@ -199,14 +217,11 @@ def presign(source: Source, media_type: str, disposition: str) -> str:
 def reader(source: Source) -> Reader:
     bucket, key = split_url(source.url)
     pin = _pin(source)
+    client()  # making one is not safe in threads
 
     def fetch(start: int, end: int) -> bytes:
-        try:
+        with _unchanged(source):
             data = client().get_object(Bucket=bucket, Key=key, Range=f"bytes={start}-{end - 1}", **pin)["Body"].read()
-        except ClientError as error:
-            if _code(error) in _MISSING | _CONDITION_FAILED:
-                raise SourceError(f"{source.name} was replaced or deleted while it was being read.") from None
-            raise
         return whole(data, end - start)
 
-    return Reader(fetch, source.size, _BLOCK)
+    return ReadAhead(fetch, source)
