@@ -1,16 +1,18 @@
-"""`bytesaw partition`, checked against Python's csv module."""
+"""`bytesaw partition`, against DuckDB. Outputs are checked against Python's csv module."""
 
 import csv
 import io
 import json
 import random
+import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from benchmarks.measure import BYTESAW, MB, Bench, Contender, expect
+from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect
 
 _HEADER = ("Order_ID", "Customer", "Placed", "SKU", "Description", "Quantity", "Price", "Ship_To")
 _GOODS = ("Sheet Set", "Pillow, firm", 'Pipe 12"', "Mattress Topper", "Side Table", "Lamp", "Café Chair", "Rug")
@@ -95,4 +97,50 @@ def memory(bench: Bench) -> None:
         bench.target("Largest process, MB", mine.peak_mb, at_most=200)
 
 
-SUITES = {"partition-memory": memory}
+_FLOOR = """
+import os, sys
+sizes = [line.split() for line in open(sys.argv[1])]
+content = memoryview(b"x" * max(int(size) for _, size in sizes))
+for name, size in sizes:
+    file = os.open(f"{sys.argv[2]}/{name}", os.O_WRONLY | os.O_CREAT)
+    os.write(file, content[: int(size)])
+    os.close(file)
+"""
+
+
+def _sizes(folder: Path) -> str:
+    return "".join(sorted(f"{path.name} {path.stat().st_size}\n" for path in folder.glob("*.json")))
+
+
+def _against_duckdb(bench: Bench, keys: int, share: float) -> None:
+    source, listing = source_of(bench, 600, keys), bench.out.with_name("sizes")
+
+    def check_and_list(_: str) -> None:
+        check(source, bench.out)
+        listing.write_text(_sizes(bench.out))
+
+    peer = Contender("DuckDB", [sys.executable, PEERS / "duckdb_partition.py", source, bench.out], check_and_list)
+    floor = Contender(
+        "only writing the same files",
+        [sys.executable, "-S", "-c", _FLOOR, listing, bench.out],
+        lambda _: expect(_sizes(bench.out), listing.read_text()),
+    )
+    mine, theirs, _ = bench.race(f"CSV, 600 MB, {keys:,} keys", ours(bench, source), peer, floor)
+    bench.target("CPU time against DuckDB", mine.cpu / theirs.cpu, at_most=share)
+    bench.target("Largest process, MB", mine.peak_mb, at_most=200)
+
+
+def speed(bench: Bench) -> None:
+    _against_duckdb(bench, 2_000, 1 / 2)
+    _against_duckdb(bench, 100_000, 2 / 3)
+
+
+def scale(bench: Bench) -> None:
+    sizes = [replace(ours(bench, source_of(bench, size, 2_000)), name=f"{size} MB") for size in (60, 600)]
+    small, large = bench.race("CSV, 2,000 keys, and ten times the input", *sizes)
+    bench.target("CPU time, times", large.cpu / small.cpu, at_most=11)
+    bench.target("Wall time, times", large.wall / small.wall, at_most=11)
+    bench.target("Memory, times", large.peak_mb / small.peak_mb, at_most=1.2)
+
+
+SUITES = {"partition-speed": speed, "partition-scale": scale, "partition-memory": memory}

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bytesaw import limits
-from bytesaw.jobs.partition import groups, scanner
+from bytesaw.jobs.partition import groups, scanner, spill
 from bytesaw.pipeline import runs, steps
 from tests.support import CASES, run_job
 
@@ -160,6 +160,7 @@ def cut(text, *options, block=65536, checkpoints=False, small=False):
         mock.patch.object(runs, "context", lambda *a: dataclasses.replace(real_context(*a), block_size=block)),
         mock.patch.object(steps, "scan", scan),
         mock.patch.object(groups, "IN_MEMORY", 10 if small else groups.IN_MEMORY),
+        mock.patch.object(spill, "IN_MEMORY", 10 if small else spill.IN_MEMORY),
         mock.patch.object(scanner, "_BUCKET_LINES", 3 if small else 5000),
     ):
         Path(folder, "in.csv").write_bytes(text.encode())

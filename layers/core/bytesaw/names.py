@@ -13,11 +13,14 @@ RUN_FIELDS: Mapping[str, str] = {"source": "source", "date": "2000-01-01", "run"
 
 # What Windows, macOS or Linux refuses or hides, and % itself, so that no two texts share a name.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff<>:"/\\|?*%]|\A[. ]|[. ]\Z')
+_ORDINARY = re.compile(r"[A-Za-z0-9_-]+")
 _DEVICE = re.compile(r"(?:CON|PRN|AUX|NUL|COM[0-9¹²³]|LPT[0-9¹²³]|CONIN\$|CONOUT\$) *(?:\.|\Z)", re.IGNORECASE)
 
 
 def safe(text: str) -> str:
     """A visible file name that is safe on every system. Ordinary text is its own name."""
+    if len(text) <= limits.NAME_BYTES and _ORDINARY.fullmatch(text) and not _DEVICE.match(text):
+        return text
     name = _UNSAFE.sub(lambda found: _escape(found[0]), text) or "%empty"
     if _DEVICE.match(name):
         name = _escape(name[0]) + name[1:]

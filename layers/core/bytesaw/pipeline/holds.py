@@ -25,6 +25,8 @@ def shared(receipt: Receipt) -> list[Units]:
 
 def announced(receipt: Receipt, shared_holds: list[Units]) -> list[Piece]:
     holds = merged(receipt.findings.holds + shared_holds)
+    if not holds:
+        return receipt.pieces
     # A unit is inside a hold when an odd number of edges lie at or before it.
     edges = [edge for hold in holds for edge in hold]
     return [piece for piece in receipt.pieces if bisect_right(edges, piece.unit) % 2 == 0]

@@ -33,8 +33,9 @@ def place(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
             claims.write_list(store, claims.retired(run_id) + run.id, _surplus(store, manifest, [run_id]))
         for piece in _leftovers(store, manifest, [run_id]):
             store.delete(piece.name)
-    for staged, piece in _staged(store, manifest):
-        store.move(staged, piece.name)
+    for staged, piece in _staging(store, manifest):
+        if store.size(staged) is not None:
+            store.move(staged, piece.name)
     for run_id in earlier if overwrite and not faulty else ():
         forget(store, run_id)
         store.delete(series + run_id)
@@ -80,24 +81,23 @@ def series_id(run: Run) -> str:
     return ids.digest(run.task.job, run_fields(run)["source"], template, used)[:20]
 
 
-def _staged(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
-    """The announced pieces that have not been moved yet."""
+def _staging(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
+    """The announced pieces, and where each is until it has been moved."""
     for sealed in runs.load_sealed(store, manifest):
-        announced = set(sealed.pieces)
+        announced = None if len(sealed.pieces) == len(sealed.receipt.pieces) else set(sealed.pieces)
         for number, piece in enumerate(sealed.receipt.pieces):
-            key = layout.piece(manifest.run, sealed.receipt.item, number, piece.name)
-            if piece in announced and store.size(key) is not None:
-                yield key, piece
+            if announced is None or piece in announced:
+                yield layout.piece(manifest.run, sealed.receipt.item, number, piece.name), piece
 
 
 def _clash(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
     checked = ""
-    for _, piece in _staged(store, manifest):
+    for staged, piece in _staging(store, manifest):
         if isinstance(store, FolderStore) and _folder(piece) != checked:
             checked = _folder(piece)
             if name := store.non_folder(checked):
                 return _refusal(f"{name} is a file in DEST, where pieces need a folder. Move it, or change --name.")
-        if store.size(piece.name) is None:
+        if store.size(piece.name) is None or store.size(staged) is None:
             continue
         if _is_folder(store, piece.name):
             return _refusal(f"{piece.name} is a folder in DEST, where a piece should go. Move it, or change --name.")

@@ -1,13 +1,15 @@
 """A store in a local folder, and local sources."""
 
+# For what is done once a piece, pathlib costs more than the disk does.
+# ruff: noqa: PTH103, PTH105, PTH108, PTH116, PTH118, PTH120, PTH123
+
 import os
 import shutil
 import stat
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
@@ -16,15 +18,20 @@ from bytesaw.records import Source
 from bytesaw.storage.base import Reader, whole
 
 _BLOCK = limits.MB
+_BUFFER = 32 * limits.KB
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _TEMPORARY = ".partial"
 _SCRATCH = f"{HIDDEN_FOLDER}/scratch/"
 PARTIALS = f"{HIDDEN_FOLDER}/partial/"  # writes under way, in one place so that a kill's leavings can be found
 
 
 class FolderStore:
+    in_flight = 1
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.location = str(self.root)
+        self._prefix = os.path.join(self.location, "")
 
     def url(self, key: str) -> str:
         return (self.root / key).as_uri()
@@ -49,47 +56,56 @@ class FolderStore:
         return prefix if prefix and not self.is_folder(prefix) else None
 
     def read_span(self, key: str, start: int, end: int) -> bytes:
-        with (self.root / key).open("rb", buffering=0) as file:
+        with open(self._prefix + key, "rb", buffering=0) as file:
             file.seek(start)
             return whole(file.read(end - start), end - start)
 
+    def read_spans(self, spans: Iterable[tuple[str, int, int]]) -> Iterator[bytes]:
+        return (self.read_span(*span) for span in spans)
+
+    def copy(self, key: str, source: Source, start: int, end: int) -> int | None:
+        return None
+
     def size(self, key: str) -> int | None:
         try:
-            return (self.root / key).stat().st_size
+            return os.stat(self._prefix + key).st_size
         except (FileNotFoundError, NotADirectoryError):
             return None
 
     def write(self, key: str, data: bytes | Iterable[bytes]) -> None:
-        with self._temporary(key, data) as temporary:
-            temporary.replace(self.root / key)
+        temporary = self._temporary(key, data)
+        try:
+            _rename(temporary, self._prefix + key)
+        except BaseException:
+            _remove(temporary)
+            raise
 
     def create(self, key: str, data: bytes) -> bool:
         if self.size(key) is not None:
             return False
-        with self._temporary(key, data) as temporary:
-            try:
-                os.link(temporary, self.root / key)
-            except FileExistsError:
-                return False
-            except OSError:
-                return self._create_without_link(temporary, key)
-            finally:
-                temporary.unlink(missing_ok=True)
+        _make_folder_of(self._prefix + key)
+        temporary = self._temporary(key, data)
+        try:
+            os.link(temporary, self._prefix + key)
+        except FileExistsError:
+            return False
+        except OSError:
+            return self._create_without_link(temporary, key)
+        finally:
+            _remove(temporary)
         return True
 
-    def _create_without_link(self, temporary: Path, key: str) -> bool:
+    def _create_without_link(self, temporary: str, key: str) -> bool:
         """Not every file system has hard links."""
         from filelock import FileLock  # slow to import
 
         with FileLock(self.root / HIDDEN_FOLDER / "create.lock"):
             if absent := self.size(key) is None:
-                temporary.replace(self.root / key)
+                os.replace(temporary, self._prefix + key)
         return absent
 
     def move(self, key: str, to: str) -> None:
-        target = self.root / to
-        target.parent.mkdir(parents=True, exist_ok=True)
-        (self.root / key).replace(target)
+        _rename(self._prefix + key, self._prefix + to)
 
     def delete(self, key: str) -> None:
         path = self.root / key
@@ -116,29 +132,73 @@ class FolderStore:
             elif key >= start and not name.endswith(_TEMPORARY):
                 yield key
 
-    @contextmanager
-    def _temporary(self, key: str, data: bytes | Iterable[bytes]) -> Iterator[Path]:
-        folder = (self.root / key).parent
-        folder.mkdir(parents=True, exist_ok=True)
-        if not key.startswith(_SCRATCH):  # which goes as a whole
-            folder = self.root / PARTIALS
-            folder.mkdir(parents=True, exist_ok=True)
-        temporary = folder / (uuid.uuid4().hex + _TEMPORARY)
+    def _temporary(self, key: str, data: bytes | Iterable[bytes]) -> str:
+        folder = key[: key.rfind("/") + 1] if key.startswith(_SCRATCH) else PARTIALS  # scratch goes as a whole
+        path = f"{self._prefix}{folder}{os.urandom(16).hex()}{_TEMPORARY}"
         try:
-            with temporary.open("wb") as file:
-                file.writelines([data] if isinstance(data, bytes) else data)
-            yield temporary
+            descriptor = _open_new(path)
+            try:
+                _write_all(descriptor, [data] if isinstance(data, bytes) else data)
+            finally:
+                os.close(descriptor)
         except BaseException:
-            temporary.unlink(missing_ok=True)
+            _remove(path)
             raise
+        return path
+
+
+def _open_new(path: str) -> int:
+    try:
+        return os.open(path, _NEW_FILE, 0o666)
+    except FileNotFoundError:
+        _make_folder_of(path)
+        return os.open(path, _NEW_FILE, 0o666)
+
+
+def _write_all(descriptor: int, chunks: Iterable[bytes]) -> None:
+    """A small file takes one system call, where `open` would add three."""
+    waiting = bytearray()
+    for chunk in chunks:
+        if len(waiting) + len(chunk) > _BUFFER:
+            _write(descriptor, waiting)
+            waiting.clear()
+        if len(chunk) > _BUFFER:
+            _write(descriptor, chunk)
+        else:
+            waiting += chunk
+    _write(descriptor, waiting)
+
+
+def _write(descriptor: int, data: bytes | bytearray) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def _rename(path: str, to: str) -> None:
+    try:
+        os.replace(path, to)
+    except FileNotFoundError:
+        _make_folder_of(to)
+        os.replace(path, to)
+
+
+def _make_folder_of(path: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.unlink(path)
 
 
 def path_of(location: str) -> Path:
     if not location.startswith("file://"):
         return Path(location)
+    parts = urlsplit(location)
+    if os.name == "posix" and not parts.netloc:
+        return Path(os.fsdecode(unquote_to_bytes(parts.path)))
     from urllib.request import url2pathname  # slow to import
 
-    parts = urlsplit(location)
     return Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
 
 

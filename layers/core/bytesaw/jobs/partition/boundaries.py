@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bytesaw import limits
+from bytesaw.jobs.partition import native
 from bytesaw.storage.base import Reader
 
 NEWLINE = re.compile(rb"\r\n?|\n")
@@ -34,6 +35,8 @@ class Block:
 
 
 def count_lines(data: bytes) -> int:
+    if kernel := native.library():
+        return int(kernel.rows_lines(data, len(data)))
     lines = data.count(b"\n")
     return lines + data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else lines
 
@@ -45,6 +48,7 @@ class Boundaries:
         ends = re.escape(self._ends)
         sound = rb'[^"]*+(?:(?:(?<=[^%b])"|%b(?=[%b]))[^"]*+)*+' % (ends, _QUOTED, ends)
         self._sound = re.compile(sound) if delimiter else None
+        self._kernel = native.library()
 
     def read(self, source: Reader, start: int, size: int, end: int) -> Block:
         """The fewest records from `start` that come to `size` bytes, or all those before `end`."""
@@ -56,8 +60,7 @@ class Boundaries:
             slack *= 8
         raise TooLong
 
-    def records(self, block: Block, final: bool = True) -> Iterator[Block]:
-        position = 0
+    def records(self, block: Block, final: bool = True, position: int = 0) -> Iterator[Block]:
         while position < len(block.data) and (found := self.find(block.data, position, position, final)):
             end, bad_quote = found
             yield Block(
@@ -71,9 +74,7 @@ class Boundaries:
         while (end := _line_end(data, max(position, target), final)) is not None:
             if self._sound is None or data.find(b'"', position, end) < 0:
                 return end, bad_quote
-            sound = self._sound.match(data, position, end)
-            assert sound is not None
-            if (quote := sound.end()) == end:
+            if (quote := self._sound_until(data, position, end)) == end:
                 return end, bad_quote
             closed = _QUOTED_FIELD.match(data, quote, quote + limits.RECORD_BYTES)
             if not final and (closed.end() == len(data) if closed else len(data) < quote + limits.RECORD_BYTES):
@@ -86,6 +87,13 @@ class Boundaries:
             if position > target:
                 return position, bad_quote
         return None
+
+    def _sound_until(self, data: bytes, position: int, end: int) -> int:
+        if self._kernel:
+            return int(self._kernel.rows_sound(data, position, end, self._ends[-1]))
+        sound = self._sound and self._sound.match(data, position, end)
+        assert sound is not None
+        return sound.end()
 
 
 def _line_end(data: bytes, position: int, final: bool) -> int | None:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from bytesaw.jobs.partition import native
 from bytesaw.jobs.partition.layout import Column
 from bytesaw.jobs.partition.options import Format
 from bytesaw.jobs.partition.spill import ROW_END, SEPARATOR
@@ -53,6 +54,9 @@ class _Json:
         self._open, self._between, self._close = b"[\n", b",\n", b"\n]"
         if lines:
             self._open, self._between, self._close = (b"[", b",", b"]") if self._lifted else (b"", b"\n", b"")
+        kernel = native.library()
+        texts = (self._template % ((SEPARATOR,) * (len(columns) - len(self._lifted)))).split(SEPARATOR)
+        self._kernel = native.Objects(kernel, columns, texts, self._between) if kernel else None
 
     def chunks(self, rows: Rows) -> Iterator[bytes]:
         before = self._open
@@ -60,9 +64,18 @@ class _Json:
             members = _members([self._columns[index] for index in self._lifted]) % self._lifted_values(rows)
             before = b"{%b,%b:%b" % (members, encode(self._array), before)
         for chunk in rows():
-            yield before + self._objects(chunk)
-            before = self._between
+            start = 0
+            while start < len(chunk):
+                start, objects = self._some_objects(chunk, start)
+                yield before + objects
+                before = self._between
         yield self._close + (b"}\n" if self._lifted else b"\n")
+
+    def _some_objects(self, rows: bytes, start: int) -> tuple[int, bytes | memoryview]:
+        """The objects of at least one row, and where the next row starts."""
+        if self._kernel and (taken := self._kernel.take(rows, start))[0] > start:
+            return taken
+        return len(rows), self._objects(rows[start:])
 
     def _objects(self, rows: bytes) -> bytes:
         values, width = self._json_values(rows), len(self._columns)

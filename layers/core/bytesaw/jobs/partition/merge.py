@@ -26,9 +26,8 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             return
         output.findings.count(pieces=len(keys))
         for key, parts, name in _named(context, keys, rejects):
-            records = sum(chunk.count(spill.ROW_END) for chunk in groups.rows(key))
             try:
-                output.write(name, write(partial(groups.rows, key)), records=records, key=_shown(parts))
+                output.write(name, write(partial(groups.rows, key)), records=groups.count(key), key=_shown(parts))
             except formats.Disagreement as error:
                 message = f"the rows of key {', '.join(parts)[:100]} disagree on {error}. Do not lift that column."
                 output.findings.fault(Fault("FAILED_TO_TRANSLATE", message))

@@ -6,7 +6,7 @@ from operator import itemgetter
 from bytesaw import limits
 from bytesaw.errors import UsageError
 from bytesaw.jobs.base import Context, Output
-from bytesaw.jobs.partition import spill, typed
+from bytesaw.jobs.partition import native, spill, typed
 from bytesaw.jobs.partition.boundaries import Block, Boundaries, count_lines
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.scanner import BAD_QUOTE, Work
@@ -18,6 +18,7 @@ _KEY_END, _ROW_END, _SEPARATOR = (
     mark.decode(errors="surrogateescape") for mark in (spill.KEY_END, spill.ROW_END, spill.SEPARATOR)
 )
 _CACHED_KEYS = 200_000
+_HANDED_BACK = 16  # rows of one block. With more, Python is quicker taking the rest at once
 
 Spilled = tuple[bytearray, bytes]  # a row, and the slot that it goes into
 
@@ -30,19 +31,15 @@ def process(context: Context[Options], work: Work, end: int, output: Output) -> 
     if context.store.size(spill.shape_key(context.scratch)) is None:
         return  # the scan stopped at a fault
     shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
-    rows = _Rows(context, shape, output)
-    boundaries = Boundaries(shape.delimiter)
-    offset, line = work.start, work.line
-    while offset < end and output.findings.fault_count < limits.LISTED_FAULTS:
-        block = boundaries.read(context.source, offset, 4 * context.block_size, end)
-        if not rows.take_all(block):
-            for record in boundaries.records(block):
-                rows.take_one(record, line)
-                line += count_lines(record.data)
-        else:
-            line += count_lines(block.data)
-        offset = block.end
-    spill.write(context.store, context.scratch, output.item, rows.slots, abandoned=output.findings.fault_count > 0)
+    with spill.Slots(shape.buckets) as slots:
+        rows = _Rows(context, shape, output, slots.held)
+        offset, line = work.start, work.line
+        while offset < end and output.findings.fault_count < limits.LISTED_FAULTS:
+            block = rows.boundaries.read(context.source, offset, 4 * context.block_size, end)
+            rows.take(block, line)
+            slots.make_room()
+            offset, line = block.end, line + count_lines(block.data)
+        spill.write(context.store, context.scratch, output.item, slots, abandoned=output.findings.fault_count > 0)
 
 
 def _picker(indexes: list[int]) -> Callable[[list[str]], list[str] | tuple[str, ...]]:
@@ -50,8 +47,9 @@ def _picker(indexes: list[int]) -> Callable[[list[str]], list[str] | tuple[str, 
 
 
 class _Rows:
-    def __init__(self, context: Context[Options], shape: Shape, output: Output) -> None:
-        self.slots = [bytearray() for _ in range(shape.buckets + 1)]
+    def __init__(self, context: Context[Options], shape: Shape, output: Output, slots: list[bytearray]) -> None:
+        self._slots = slots
+        self.boundaries = Boundaries(shape.delimiter)
         self._context, self._shape, self._findings = context, shape, output.findings
         self._slot_of: dict[str, bytearray] = {}
         self._key, self._values = _picker(shape.key), _picker(shape.fields)
@@ -69,8 +67,35 @@ class _Rows:
         self._in_bytes = layout is not None and layout.is_fixed and layout.count == "bytes"
         if self._in_bytes and context.encoding != context.run.task.encoding:
             raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
+        kernel = native.library() if shape.delimiter and not self._typed and native.reads(context.encoding) else None
+        self._scatter = native.Scatter(kernel, shape, context.encoding) if kernel else None
 
-    def take_all(self, block: Block) -> bool:
+    def take(self, block: Block, line: int) -> None:
+        position = self._take_plain(self._scatter, block, line) if self._scatter else 0
+        if position == len(block.data):
+            return
+        # A bad quote that is already dealt with only makes the rest go one record at a time.
+        rest = Block(block.start + position, block.data[position:], block.bad_quote)
+        if not self._take_all(rest):
+            line += count_lines(block.data[:position])
+            for record in self.boundaries.records(rest):
+                self._take_one(record, line)
+                line += count_lines(record.data)
+
+    def _take_plain(self, scatter: native.Scatter, block: Block, line: int) -> int:
+        """Take records with the kernel, and one by one those that it hands back. Gives where the rest starts."""
+        position = 0
+        for _ in range(_HANDED_BACK):
+            stop, count = scatter.take(block.data, position, self._slots)
+            self._findings.count(read=count)
+            if stop == len(block.data):
+                return stop
+            record = next(self.boundaries.records(block, position=stop))
+            self._take_one(record, line + count_lines(block.data[:stop]))
+            position = record.end - block.start
+        return position
+
+    def _take_all(self, block: Block) -> bool:
         """Take every record of the block, or none if any is bad."""
         try:
             self._take(block)
@@ -78,7 +103,7 @@ class _Rows:
             return False
         return True
 
-    def take_one(self, record: Block, line: int) -> None:
+    def _take_one(self, record: Block, line: int) -> None:
         try:
             self._take(record)
         except UnicodeDecodeError as error:
@@ -90,7 +115,7 @@ class _Rows:
             self._findings.count(read=1, rejected=1)
             if self._context.options.rejects:
                 self._findings.warn("REJECTED_ROW", f"A row was rejected: {error}", record.start)
-                self.slots[-1] += record.data
+                self._slots[-1] += record.data
             else:
                 message = f"line {line:,}: {error}. Mend the row, or pass --rejects."
                 self._findings.fault(Fault("FAILED_TO_PARSE", message, record.start))
@@ -145,7 +170,7 @@ class _Rows:
             raise _BadRow(f"it has {len(row)} field(s) where {shape.width} are expected")
         if len(key) > limits.KEY_CHARACTERS:
             raise _BadRow(f"its key is longer than the limit of {limits.KEY_CHARACTERS:,} characters")
-        slot = self.slots[spill.bucket_of(self._key(row), shape.buckets)]
+        slot = self._slots[spill.bucket_of(self._key(row), shape.buckets)]
         # A key that an empty row or a header could have is looked at anew each time.
         if any(self._key(names)) and (shape.header is None or self._key(names) != self._key(shape.header)):
             if len(self._slot_of) >= _CACHED_KEYS:

@@ -76,7 +76,7 @@ class RowScanner(Scanner):
 
     def _advance(self, found: Shape) -> list[Range]:
         state, context = self._state, self._context
-        # A range's rows are held in memory until they are spilled.
+        # A range's rows wait in a temporary file until they are spilled.
         range_size = min(context.range_size, limits.MAX_RANGE_BYTES)
         size = max(1, min(4 * context.block_size, state.range_start + range_size - state.offset))
         block = Boundaries(found.delimiter).read(context.source, state.offset, size, context.source.size)

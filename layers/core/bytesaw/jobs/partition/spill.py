@@ -5,9 +5,12 @@ A row is its key, KEY_END, its values and ROW_END, in UTF-8, which never uses th
 """
 
 import struct
+import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import accumulate
+from typing import IO
 
 from bytesaw import checksum, limits
 from bytesaw.storage.base import Store
@@ -15,6 +18,7 @@ from bytesaw.storage.base import Store
 KEY_END, ROW_END, SEPARATOR = b"\xfd", b"\xfe", b"\xff"
 _OFFSET = 8
 _READ = 4 * limits.MB
+IN_MEMORY = 5 * limits.MB  # of a range's rows. The smallest range fits
 
 
 class Abandoned(Exception):
@@ -41,26 +45,52 @@ def key_of(scratch: str, item: int) -> str:
     return f"{scratch}spill/{item}"
 
 
-def write(store: Store, scratch: str, item: int, slots: Sequence[bytearray], abandoned: bool) -> None:
-    ends = list(accumulate(map(len, slots), initial=_OFFSET * (len(slots) + 1)))
-    index = struct.pack(f"<{len(ends)}Q", *([0] * len(ends) if abandoned else ends))
-    store.write(key_of(scratch, item), index if abandoned else _chunks(index, slots))
+class Slots(ExitStack):
+    """A range's rows, by slot. Rows are added to `held`. What does not fit in memory waits in one temporary file."""
+
+    def __init__(self, buckets: int) -> None:
+        super().__init__()
+        self.held = [bytearray() for _ in range(buckets + 1)]
+        self._extents: list[list[tuple[int, int]]] = [[] for _ in self.held]
+        self._file: IO[bytes] | None = None
+
+    def make_room(self) -> None:
+        if sum(map(len, self.held)) <= IN_MEMORY:
+            return
+        self._file = self._file or self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        for rows, extents in zip(self.held, self._extents, strict=True):
+            if rows:
+                extents.append((self._file.tell(), len(rows)))
+                self._file.write(rows)
+                rows.clear()
+
+    def chunks(self) -> Iterator[bytes]:
+        """The spill object."""
+        slots = list(zip(self.held, self._extents, strict=True))
+        sizes = (len(rows) + sum(size for _, size in extents) for rows, extents in slots)
+        yield struct.pack(f"<{len(slots) + 1}Q", *accumulate(sizes, initial=_OFFSET * (len(slots) + 1)))
+        for rows, extents in slots:
+            for start, size in extents:
+                assert self._file is not None
+                self._file.seek(start)
+                yield self._file.read(size)
+            yield bytes(rows)
+            rows.clear()
 
 
-def _chunks(index: bytes, slots: Sequence[bytearray]) -> Iterator[bytes]:
-    yield index
-    for slot in slots:
-        for start in range(0, len(slot), _READ):
-            yield bytes(memoryview(slot)[start : start + _READ])
-        slot.clear()
+def write(store: Store, scratch: str, item: int, slots: Slots, abandoned: bool) -> None:
+    store.write(key_of(scratch, item), bytes(_OFFSET * (len(slots.held) + 1)) if abandoned else slots.chunks())
 
 
 def read(store: Store, scratch: str, ranges: int, slot: int) -> Iterator[bytes]:
     """One slot of every range, in order, in chunks that may end anywhere."""
-    for item in range(ranges):
-        key = key_of(scratch, item)
-        start, end = struct.unpack("<2Q", store.read_span(key, _OFFSET * slot, _OFFSET * (slot + 2)))
-        if not start:
-            raise Abandoned
-        for offset in range(start, end, _READ):
-            yield store.read_span(key, offset, min(offset + _READ, end))
+    keys = [key_of(scratch, item) for item in range(ranges)]
+    offsets = store.read_spans((key, _OFFSET * slot, _OFFSET * (slot + 2)) for key in keys)
+    slots = [struct.unpack("<2Q", pair) for pair in offsets]
+    if not all(start for start, _ in slots):
+        raise Abandoned
+    yield from store.read_spans(
+        (key, offset, min(offset + _READ, end))
+        for key, (start, end) in zip(keys, slots, strict=True)
+        for offset in range(start, end, _READ)
+    )

@@ -1,0 +1,315 @@
+/* Delimited rows: where they end, which bucket and key they belong to, and their JSON.
+ *
+ * jobs/partition/ is the definition, and native.py there mirrors these structs. A function that takes rows stops
+ * before the first that is unusual or does not fit, and returns where that row starts.
+ */
+#include "kernel.h"
+
+enum { KEY_END = 0xFD, ROW_END = 0xFE, SEPARATOR = 0xFF }; /* as in spill.py */
+enum { MOST_PROBES = 64 };                                 /* so that keys made to collide cost little */
+
+typedef struct { uint32_t start, size; } Span;
+typedef struct { uint32_t start, size, group; } Row;
+typedef struct { uint8_t *at, *end; } Writer;
+
+static inline bool put(Writer *out, const uint8_t *from, size_t size) {
+    if (size > (size_t)(out->end - out->at)) return false;
+    memcpy(out->at, from, size);
+    out->at += size;
+    return true;
+}
+
+static inline bool put_byte(Writer *out, uint8_t byte) { return put(out, &byte, 1); }
+
+static inline uint8_t lower(uint8_t byte) { return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte; }
+
+/* ---- The scan ---- */
+
+static inline bool ends_field(uint8_t byte, uint8_t delimiter) {
+    return byte == delimiter || byte == '\n' || byte == '\r';
+}
+
+/* Just past the quote that closes the field opened at `at`, or NULL. */
+static const uint8_t *past_quoted(const uint8_t *at, const uint8_t *end) {
+    do {
+        at = memchr(at + 1, '"', (size_t)(end - at - 1));
+        if (!at) return NULL;
+    } while (++at < end && *at == '"');
+    return at;
+}
+
+/* Where, from `start`, the first quote stands that opens a field and does not close before a field's end. Or `size`. */
+EXPORT size_t rows_sound(const uint8_t *data, size_t start, size_t size, uint8_t delimiter) {
+    if (start >= size) return size;
+    const uint8_t *at = data + start, *end = data + size, *quote;
+    while ((quote = memchr(at, '"', (size_t)(end - at)))) {
+        at = quote + 1;
+        if (quote > data && !ends_field(quote[-1], delimiter)) continue; /* an inch mark */
+        at = past_quoted(quote, end);
+        if (!at || at == end || !ends_field(*at, delimiter)) return (size_t)(quote - data);
+    }
+    return size;
+}
+
+/* How many of LF, CRLF and CR there are. */
+EXPORT size_t rows_lines(const uint8_t *data, size_t size) {
+    size_t lines = 0, at = 0;
+    for (; size - at > 128; at += 128) {
+        uint8_t found = 0; /* a fixed length and no branches, which compilers turn into vector code */
+        for (size_t i = 0; i < 128; i++)
+            found += (data[at + i] == '\n') | ((data[at + i] == '\r') & (data[at + i + 1] != '\n'));
+        lines += found;
+    }
+    for (; at < size; at++) lines += data[at] == '\n' || (data[at] == '\r' && (at + 1 == size || data[at + 1] != '\n'));
+    return lines;
+}
+
+/* ---- Sorting rows into groups ---- */
+
+/* Afterwards `out` holds `count` rows, by group and then in order, and group n of `groups` ends at `ends[n]`. */
+typedef struct {
+    Row *rows;
+    size_t most_rows;
+    uint32_t *ends;
+    size_t most_groups;
+    uint8_t *out;
+    size_t out_size;
+    size_t count, groups;
+} Sorted;
+
+/* The callers see to it that the rows fit `out`. */
+static void sort(Sorted *sorted, const uint8_t *data) {
+    uint32_t *ends = sorted->ends, total = 0;
+    const Row *first = sorted->rows, *last = first + sorted->count;
+    for (size_t group = 0; group < sorted->groups; group++) ends[group] = 0;
+    for (const Row *row = first; row < last; row++) ends[row->group] += row->size;
+    for (size_t group = 0; group < sorted->groups; group++) {
+        uint32_t size = ends[group];
+        ends[group] = total;
+        total += size;
+    }
+    for (const Row *row = first; row < last; row++) {
+        memcpy(sorted->out + ends[row->group], data + row->start, row->size);
+        ends[row->group] += row->size;
+    }
+}
+
+/* ---- Process: text to spilled rows, by bucket ---- */
+
+typedef struct { const uint32_t *at; size_t count; } Indexes;
+
+typedef struct {
+    Indexes key, values, unnamed;
+    const uint8_t *header; /* the name of the key's first column, trimmed and in lower case */
+    size_t header_size;
+    const uint32_t *crc_table; /* 256 entries */
+    size_t longest_key;
+    Span *fields; /* room for one row's, quotes and all */
+    size_t width;
+    uint8_t *spilled; /* room for the rows before they are sorted: `out_size` bytes */
+    uint8_t delimiter;
+    bool utf8; /* if not, only ASCII is plain */
+} Shape;
+
+static bool is_text(const uint8_t *at, const uint8_t *end, bool utf8) {
+    while (at < end) {
+        size_t length = *at < 0x80 ? 1 : utf8 ? utf8_length(at, end) : 0;
+        if (!length) return false;
+        at += length;
+    }
+    return true;
+}
+
+/* Finds the fields of the row at `at`. Returns where the next row starts, or NULL. */
+static const uint8_t *parse(const Shape *shape, const uint8_t *data, const uint8_t *at, const uint8_t *end) {
+    const uint8_t delimiter = shape->delimiter;
+    for (size_t index = 0; index < shape->width; index++) {
+        if (index && (at == end || *at++ != delimiter)) return NULL;
+        const uint8_t *start = at;
+        uint8_t bits = 0;
+        if (at < end && *at == '"') {
+            if (!(at = past_quoted(at, end))) return NULL;
+            bits = 0x80;
+        } else {
+            while (at < end && *at != delimiter && (*at > '\r' || !ends_field(*at, delimiter))) bits |= *at++;
+        }
+        if (bits & 0x80 && !is_text(start, at, shape->utf8)) return NULL;
+        shape->fields[index] = (Span){(uint32_t)(start - data), (uint32_t)(at - start)};
+    }
+    if (at == end) return at;
+    if (*at == '\r' && end - at > 1 && at[1] == '\n') return at + 2;
+    return *at == '\r' || *at == '\n' ? at + 1 : NULL;
+}
+
+static inline bool put_field(Writer *out, const uint8_t *at, size_t size) {
+    if (!size || *at != '"') return put(out, at, size);
+    for (size_t i = 1; i + 1 < size; i += at[i] == '"' ? 2 : 1)
+        if (!put_byte(out, at[i])) return false;
+    return true;
+}
+
+static bool put_fields(Writer *out, const Shape *shape, Indexes chosen, const uint8_t *data, uint8_t last) {
+    for (size_t i = 0; i < chosen.count; i++) {
+        if (chosen.at[i] >= shape->width) return false;
+        Span field = shape->fields[chosen.at[i]];
+        if (!put_field(out, data + field.start, field.size)) return false;
+        if (!put_byte(out, i + 1 < chosen.count ? SEPARATOR : last)) return false;
+    }
+    return chosen.count > 0;
+}
+
+static bool unnamed_are_empty(const Shape *shape) {
+    for (size_t i = 0; i < shape->unnamed.count; i++)
+        if (shape->unnamed.at[i] >= shape->width || shape->fields[shape->unnamed.at[i]].size) return false;
+    return true;
+}
+
+/* Whether a row with this key is surely neither empty nor a repeat of the header. Its first column tells. */
+static bool is_ordinary(const Shape *shape, const uint8_t *key, size_t size) {
+    size_t start = 0, end = 0;
+    while (end < size && key[end] != SEPARATOR) end++;
+    while (start < end && (key[start] <= ' ' || key[start] == '"')) start++;
+    while (start < end && (key[end - 1] <= ' ' || key[end - 1] == '"')) end--;
+    if (end - start != shape->header_size) return end > start;
+    for (size_t i = 0; i < shape->header_size; i++)
+        if (lower(key[start + i]) != shape->header[i]) return true;
+    return false;
+}
+
+/* The checksum that spill.bucket_of takes, if the key is ASCII. */
+static bool checksum(const Shape *shape, const uint8_t *key, size_t size, uint32_t *result) {
+    uint32_t crc = UINT32_MAX;
+    for (size_t i = 0; i < size; i++) {
+        uint8_t byte = key[i] == SEPARATOR ? '_' : lower(key[i]);
+        if (byte >= 0x80) return false;
+        crc = shape->crc_table[(crc ^ byte) & 0xFF] ^ (crc >> 8);
+    }
+    *result = ~crc;
+    return true;
+}
+
+/* Spills the records from `start`. A group is a bucket, of which there are `most_groups`. */
+EXPORT size_t rows_scatter(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size) {
+    sorted->count = sorted->groups = 0;
+    if (start > size || size > UINT32_MAX || sorted->out_size > UINT32_MAX || !sorted->most_groups) return start;
+    Writer out = {shape->spilled, shape->spilled + sorted->out_size};
+    const uint8_t *at = data + start, *end = data + size, *next;
+    for (; at < end && sorted->count < sorted->most_rows && (next = parse(shape, data, at, end)); at = next) {
+        const uint8_t *row = out.at;
+        if (!unnamed_are_empty(shape) || !put_fields(&out, shape, shape->key, data, KEY_END)) break;
+        size_t key_size = (size_t)(out.at - row) - 1;
+        uint32_t crc;
+        if (key_size > shape->longest_key || !is_ordinary(shape, row, key_size)) break;
+        if (!checksum(shape, row, key_size, &crc) || !put_fields(&out, shape, shape->values, data, ROW_END)) break;
+        sorted->rows[sorted->count++] =
+            (Row){(uint32_t)(row - shape->spilled), (uint32_t)(out.at - row), (uint32_t)(crc % sorted->most_groups)};
+    }
+    sorted->groups = sorted->most_groups;
+    sort(sorted, shape->spilled);
+    return (size_t)(at - data);
+}
+
+/* ---- Merge: spilled rows by key ---- */
+
+typedef struct {
+    Span *keys;      /* where each group's key is in the data: `most_groups` entries */
+    uint32_t *table; /* 0, or a group's number plus 1 */
+    size_t table_size; /* a power of two */
+} Keys;
+
+/* The key's group, which is new if the key is. False if there is no room for it. */
+static bool group_of(const Keys *keys, Sorted *sorted, const uint8_t *data, Span key, uint32_t *group) {
+    uint32_t hash = 2166136261u; /* FNV-1a */
+    for (size_t i = 0; i < key.size; i++) hash = (hash ^ data[key.start + i]) * 16777619u;
+    hash ^= hash >> 15;
+    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
+        uint32_t *entry = &keys->table[(hash + probe) & (keys->table_size - 1)];
+        if (!*entry) {
+            if (sorted->groups == sorted->most_groups) return false;
+            keys->keys[sorted->groups++] = key;
+            *entry = (uint32_t)sorted->groups;
+        }
+        *group = *entry - 1;
+        Span known = keys->keys[*group];
+        if (known.size == key.size && !memcmp(data + known.start, data + key.start, key.size)) return true;
+    }
+    return false;
+}
+
+/* Sorts the spilled rows from `start`, less their keys. A group is a key, numbered in the order that they come. */
+EXPORT size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, size_t start, size_t size) {
+    sorted->count = sorted->groups = 0;
+    if (start > size || size > UINT32_MAX || !keys->table_size) return start;
+    memset(keys->table, 0, keys->table_size * sizeof *keys->table);
+    const uint8_t *at = data + start, *end = data + size, *last, *mark;
+    size_t room = sorted->out_size;
+    for (; sorted->count < sorted->most_rows && (last = memchr(at, ROW_END, (size_t)(end - at))); at = last + 1) {
+        if (!(mark = memchr(at, KEY_END, (size_t)(last - at)))) break;
+        Span key = {(uint32_t)(at - data), (uint32_t)(mark - at)};
+        Row row = {(uint32_t)(mark + 1 - data), (uint32_t)(last - mark), 0};
+        if (row.size > room || !group_of(keys, sorted, data, key, &row.group)) break;
+        room -= row.size;
+        sorted->rows[sorted->count++] = row;
+    }
+    sort(sorted, data);
+    return (size_t)(at - data);
+}
+
+/* ---- Merge: one key's rows as JSON ---- */
+
+enum { STRING, BARE_OR_NULL, QUOTED_OR_NULL, LEFT_OUT };
+
+/* `before` is the JSON between the last value and this one. It has a string's quotes. */
+typedef struct { const uint8_t *before; size_t before_size; uint8_t kind; } Column;
+
+typedef struct {
+    const Column *columns;
+    size_t width;
+    const uint8_t *after; /* what follows every row */
+    size_t after_size;
+    uint8_t *out;
+    size_t out_size;
+    size_t written;
+} Json;
+
+/* Returns the mark that ends the value, or NULL. */
+static inline const uint8_t *put_escaped(Writer *out, const uint8_t *at, const uint8_t *end) {
+    static const uint8_t escapes[256] = {['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
+    for (; at < end; at++) {
+        uint8_t byte = *at;
+        if (byte >= ROW_END) return at;
+        if (escapes[byte] ? !put_byte(out, '\\') : byte < ' ') return NULL;
+        if (!put_byte(out, escapes[byte] ? escapes[byte] : byte)) return NULL;
+    }
+    return NULL;
+}
+
+static inline const uint8_t *put_value(Writer *out, uint8_t kind, const uint8_t *at, const uint8_t *end) {
+    if (kind == LEFT_OUT) {
+        while (at < end && *at < ROW_END) at++;
+        return at < end ? at : NULL;
+    }
+    if (kind != STRING && at < end && *at >= ROW_END) return put(out, (const uint8_t *)"null", 4) ? at : NULL;
+    if (kind == QUOTED_OR_NULL && !put_byte(out, '"')) return NULL;
+    at = put_escaped(out, at, end);
+    return kind != QUOTED_OR_NULL || put_byte(out, '"') ? at : NULL;
+}
+
+/* Writes the rows from `start`, which have no keys, as objects. */
+EXPORT size_t rows_json(Json *json, const uint8_t *data, size_t start, size_t size) {
+    Writer out = {json->out, json->out + json->out_size};
+    json->written = 0;
+    while (start < size && json->width) {
+        const uint8_t *at = data + start;
+        for (size_t index = 0; index < json->width; index++) {
+            const Column *column = &json->columns[index];
+            if (!put(&out, column->before, column->before_size)) return start;
+            at = put_value(&out, column->kind, at, data + size);
+            if (!at || *at++ != (index + 1 < json->width ? SEPARATOR : ROW_END)) return start;
+        }
+        if (!put(&out, json->after, json->after_size)) return start;
+        json->written = (size_t)(out.at - json->out);
+        start = (size_t)(at - data);
+    }
+    return start;
+}

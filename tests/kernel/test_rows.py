@@ -1,0 +1,142 @@
+"""`partition` gives the same bytes, counts, warnings and faults with the kernel as without it."""
+
+import csv
+import dataclasses
+import io
+import os
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bytesaw import kernel
+from bytesaw.jobs.partition import boundaries, formats, groups, native, rows, scanner, spill
+from bytesaw.pipeline import runs
+from tests.support import CASES, run_job
+
+pytestmark = pytest.mark.skipif(kernel.library() is None, reason="the kernel is not built, or is turned off")
+
+
+def pure():
+    return mock.patch.dict(os.environ, BYTESAW_PURE_PYTHON="1")
+
+
+def outcome(data, *options, block=65536):
+    """All that a user sees, and the spill, since workers with and without the kernel must agree on buckets."""
+    real_context, real_write, spilled = runs.context, spill.write, []
+
+    def write(store, scratch, item, *arguments, **more):
+        real_write(store, scratch, item, *arguments, **more)
+        spilled.append(store.read(spill.key_of(scratch, item)))
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(runs, "context", lambda *a: dataclasses.replace(real_context(*a), block_size=block)),
+        mock.patch.object(scanner, "_BUCKET_LINES", 2),
+        mock.patch.object(scanner, "_BUCKETS_FOR_LINES", 5),
+        mock.patch.object(spill, "write", write),
+    ):
+        Path(folder, "in.csv").write_bytes(data)
+        ran = run_job("partition", Path(folder, "in.csv"), Path(folder, "out"), *options)
+        pieces = [(detail["key"], detail["recordCount"]) for detail in ran.details("piece")]
+        return ran.status, ran.files, ran.manifest["findings"], pieces, spilled
+
+
+def same(data, *options, **more):
+    found = outcome(data, *options, **more)
+    with pure():
+        assert found == outcome(data, *options, **more)
+    return found
+
+
+def first_column(data):
+    return data.decode("utf-8-sig", "replace").replace(";", ",").splitlines()[0].split(",")[0].strip('" \0') or "none"
+
+
+@pytest.mark.parametrize("source", sorted(CASES.glob("*.csv")), ids=lambda path: path.name)
+@pytest.mark.parametrize("options", [(), ("--rejects", "bad", "--to", "jsonl")])
+def test_the_cases(source, options):
+    same(source.read_bytes(), "--by", "Order_ID", *options)
+
+
+def test_the_corpus(shared):
+    sources = [data for path in sorted((shared / "corpus").glob("*/**/*.[ct]sv")) if (data := path.read_bytes())]
+    statuses = [same(data, "--by", first_column(data), "--rejects", "bad")[0] for data in sources]
+    assert statuses.count(0) >= 20
+
+
+KEYS = ["A", "a", "B", "a_b", " A", "K", ' "k" ', "", " ", "é", "\x1a", "\x01", "x" * 4096, "x" * 4097]
+VALUES = st.text('av,;"\n\r é€😀\\\t%\0\x1f\x7f', max_size=4) | st.sampled_from(["", "v", "W"])
+DAMAGE = [b'"', b",", b"\n", b"\r", b"\xfd", b"\xfe", b"\xff", b"\xc3", b"\xed\xa0\x80", b"\xc0\x80", b"\nk,v,w\n"]
+
+
+@settings(max_examples=200)
+@given(
+    table=st.lists(st.tuples(st.sampled_from(KEYS[:4]) | st.sampled_from(KEYS), VALUES, VALUES), max_size=12),
+    delimiter=st.sampled_from(",,,;\t"),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    damage=st.lists(st.tuples(st.integers(0, 200), st.integers(0, 2), st.sampled_from(DAMAGE)), max_size=3),
+    options=st.sets(
+        st.sampled_from([("--rejects", "bad"), ("--by", "v"), ("--to", "jsonl"), ("--encoding", "cp1252")])
+    ).map(sorted),
+    block=st.sampled_from([3, 65536]),
+    room=st.sampled_from([40, 2**16]),
+)
+def test_sound_and_damaged_text(table, delimiter, ending, damage, options, block, room):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=ending).writerows(table)
+    data = bytearray(text.getvalue().encode())
+    for at, size, mark in damage:
+        at %= len(data) + 1
+        data[at : at + size] = mark
+    header = (delimiter.join("kvw") + ending).encode()
+    with mock.patch.object(native, "_ROOM", room), mock.patch.object(native, "_ROWS", room // 10):
+        same(header + data, "--by", "k", *(word for option in options for word in option), block=block)
+
+
+@settings(max_examples=1000)
+@given(st.text('a,""\n\r', max_size=30), st.sampled_from([1, 20]), st.integers(0, 30), st.booleans())
+def test_boundaries_and_line_counts(text, times, target, final):
+    def found():
+        data = text.encode() * times
+        return boundaries.count_lines(data), boundaries.Boundaries(",").find(data, 0, target, final)
+
+    with pure():
+        expected = found()
+    assert found() == expected
+
+
+@pytest.mark.parametrize("to", ["json", "jsonl"])
+@pytest.mark.parametrize("lifted", ["", "k", "kd", "knds"])
+def test_typed_and_lifted_columns(tmp_path, to, lifted):
+    types = {"k": "string", "n": "number", "d": "date", "s": "string"}
+    columns = [f"{{name: {name}, type: {kind}, lift: {name in lifted}}}" for name, kind in types.items()]
+    (tmp_path / "layout.yaml").write_text(f"columns: [{', '.join(columns)}]")
+    data = b'k,n,d,s\nA,01.50,2024/01/02,"5"" %b"\nA,,,\nB,,,\nC,-1,20240102,\x02\n'
+    assert same(data, "--by", "k", "--layout", tmp_path / "layout.yaml", "--to", to)[0] == 0
+
+
+def test_a_value_in_an_unnamed_column_is_refused():
+    status, _, findings, *_ = same(b"k,v,\n" + b"A,1,\n" * 200 + b"A,1, \nA,1,x\n", "--by", "k")
+    assert (status, findings["faults"][0]["message"][:9]) == (1, "line 203:")
+
+
+def test_faults_keep_their_lines_after_python_takes_over_a_block():
+    findings = same(b"k,v\n" + b'A,"1\r\n2"\nshort\n' * 40, "--by", "k")[2]
+    assert [fault["message"].split(":")[0] for fault in findings["faults"]] == [f"line {4 + 3 * n}" for n in range(40)]
+
+
+def test_the_kernel_takes_plain_rows_and_hands_back_only_the_others():
+    plain = 'A,"café, ""large""\r\n"\r\nB,12" pipe\\\n'.encode() * 500
+    with (
+        mock.patch.object(rows._Rows, "_spilled", autospec=True, side_effect=rows._Rows._spilled) as spilled,
+        mock.patch.object(groups.Groups, "_group", autospec=True, side_effect=groups.Groups._group) as grouped,
+        mock.patch.object(formats._Json, "_objects", side_effect=AssertionError),
+    ):
+        status, _, _, pieces, _ = outcome(b"k,v\n" + plain + "é,1\nK,V\n".encode() + plain, "--by", "k")
+    assert (status, sorted(pieces)) == (0, [("A", 1000), ("B", 1000), ("é", 1)])
+    assert [call.args[1] for call in spilled.call_args_list] == [["é", "1"], ["K", "V"]]
+    assert {call.args[1] for call in grouped.call_args_list} == {b""}
