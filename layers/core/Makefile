@@ -13,3 +13,5 @@ build-CoreLayer:
 	rm -f "$(ARTIFACTS_DIR)/python/bytesaw/kernel/kernel.lib"
 # Only the emulator's layer may lack the kernel, on a machine with no compiler.
 	cp "$(KERNEL)" "$(ARTIFACTS_DIR)/python/bytesaw/kernel/kernel.lib" || [ "$(LAYER_FOR)" = host ]
+# Lambda cannot cache bytecode. Without Python 3.13 here, the layer only starts a little more slowly.
+	python3.13 -m compileall -qq --invalidation-mode unchecked-hash "$(ARTIFACTS_DIR)/python/bytesaw" 2>/dev/null || true

@@ -50,7 +50,6 @@ sys.path.insert(0, sys.argv[1])
 for handler in pathlib.Path("functions").glob("*/handler.py"):
     runpy.run_path(handler)
 from bytesaw import jobs
-from smart_open import s3
 assert [jobs.get(name) for name in jobs.names()]
 """
     subprocess.run([sys.executable, "-I", "-S", "-c", program, stack.layer], cwd=emulator.ROOT, check=True)

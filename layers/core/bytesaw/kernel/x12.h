@@ -77,7 +77,8 @@ static inline void put_padded(Out *out, const uint8_t *text, size_t length) {
 }
 
 static inline bool put_key(Out *out, Word key, Word length) {
-    if (key < 0 || length < 1 || key > out->walk->key_bytes || length > out->walk->key_bytes - key - SLACK) return false;
+    Word size = out->walk->key_bytes;
+    if (key < 0 || length < 1 || key > size || length > size - key - SLACK) return false;
     if (!has_room(out, (size_t)length)) return false;
     put_padded(out, out->walk->keys + key, (size_t)length);
     return true;

@@ -59,7 +59,7 @@ class SegmentReader:
     def _read_carefully(self, form: Form, row: list[str]) -> Object:
         result: Object = {}
         unmapped = {}
-        for position in range(1, max(len(row), len(form.fields) + 1)):
+        for position in range(1, max(len(row), min(form.by_length))):
             text = row[position] if position < len(row) else ""
             _, key, convert, required = form.fields.get(position, (position, "", _no_place, False))
             try:
@@ -110,8 +110,18 @@ class SegmentReader:
     def positional(self, row: list[str]) -> Object:
         """A segment with no guide: repetitions become arrays, and components objects."""
         if row[0] in ("BIN", "BDS"):
-            return as_text(row)
+            return self.as_text(row)
         return {"segment": row[0], **{key: self._split(text) for key, text in _numbered(row[1:]).items()}}
+
+    def as_text(self, row: list[str]) -> Object:
+        """A segment that has no place. Components stay joined, since plain text may hold their separator."""
+        mark, values = self._repetition, _numbered(row[1:])
+        if mark and row[0] not in ("BIN", "BDS"):
+            return {
+                "segment": row[0],
+                **{key: text.split(mark) if mark in text else text for key, text in values.items()},
+            }
+        return {"segment": row[0], **values}
 
     def _split(self, text: str) -> object:
         if self._repetition and self._repetition in text:
@@ -132,10 +142,6 @@ class _Composites(dict[str, Object]):
         if not self._reader.problems and len(self) < 256 and len(text) < 64:
             self[text] = result
         return result
-
-
-def as_text(row: list[str]) -> Object:
-    return {"segment": row[0], **_numbered(row[1:])}
 
 
 def structure_length(segment_id: str) -> int:

@@ -10,7 +10,7 @@ from bytesaw.jobs.fragment.framing import Batch, Framer
 from bytesaw.jobs.fragment.isa import Delimiters
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Fragment, Span
-from bytesaw.jobs.fragment.segments import UNMAPPED, Form, Object, SegmentReader, as_text, has_data
+from bytesaw.jobs.fragment.segments import UNMAPPED, Form, Object, SegmentReader, has_data
 from bytesaw.jobs.fragment.spool import Spool
 from bytesaw.jobs.fragment.sprint import Sprinter, sprinter
 from bytesaw.jobs.fragment.table import Fork, Move, State, Table
@@ -194,7 +194,7 @@ class Tree:
             return False
         target = self._open(move) if move.loop else self._stack[move.depth]
         if not move.node or has_data(row):
-            target.setdefault(UNMAPPED, []).append({**as_text(row), "position": position})
+            target.setdefault(UNMAPPED, []).append({**self._forms.reader.as_text(row), "position": position})
             self._warn("UNMAPPED_SEGMENT", _no_place(row[0]), batch.start_of(index))
         return True
 
