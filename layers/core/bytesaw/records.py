@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from operator import add
 from typing import Annotated, Literal, Self, TypeVar
 
 import msgspec
@@ -102,8 +103,7 @@ class Counts(Struct, frozen=True):
     pieces: int = 0
 
     def __add__(self, other: Self) -> "Counts":
-        pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
-        return Counts(*(a + b for a, b in pairs))
+        return Counts(*map(add, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))
 
 
 class Findings(Struct):

@@ -14,7 +14,7 @@ from bytesaw.jobs.fragment import isa
 from bytesaw.jobs.fragment.isa import BOM, PADDING, Delimiters, Header
 from bytesaw.storage.base import Reader
 
-_AFTER_JUMP = 256
+_AFTER_JUMP = 64
 _NO_BYTE = "\u0100"  # separates the elements of a binary segment, since base64 may hold a delimiter
 _ENVELOPE_LIKE = re.compile(r"(?<![A-Za-z0-9])(?:ST|SE|GS|GE|IEA)([^\w\s])\w+\1|ISA[^\w\s]\d\d|^I(?:SA?)?\W?\d?$")
 
