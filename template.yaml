@@ -469,6 +469,12 @@ Resources:
         - !Ref ReadSources
         - !Ref ReadRecords
         - !Ref WriteScratch
+        - Statement:
+            - Effect: Allow
+              Action: s3:PutObject # control numbers for X12 output
+              Resource:
+                - !Sub ${OutputBucket.Arn}/.bytesaw/control-numbers/*
+                - !Sub ${OutputBucket.Arn}/.bytesaw/runs/*/job/*
 
   ProcessFunction:
     Type: AWS::Serverless::Function

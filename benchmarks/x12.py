@@ -118,6 +118,16 @@ def health_gigabyte(bench: Bench) -> None:
         bench.target("Largest process, MB", mine.peak_mb, at_most=150)
 
 
+def to_x12(bench: Bench) -> None:
+    source = claims(bench, 1000)
+    count = occurrences([source], b"~CLM*")
+    command = [BYTESAW, "fragment", source, bench.out, "--to", "x12"]
+    x12 = Contender("to X12", command, lambda _: expect(occurrences(bench.out.rglob("fragment-*"), b"~CLM*"), count))
+    mine, json = bench.race("837P, 1 GB", x12, ours(bench, source, "CLM", name="to JSON"))
+    bench.target("Largest process, MB", mine.peak_mb, at_most=150)
+    bench.target("Wall time against JSON", mine.wall / json.wall, at_most=1)
+
+
 def parallel(bench: Bench) -> None:
     """Times the steps one by one, which the command line does not show."""
     source = storage.find_source(str(inventory(bench, 200)))
@@ -145,6 +155,7 @@ SUITES = {
     "x12-speed": speed,
     "x12-hard-cases": hard_cases,
     "x12-scale": scale,
+    "x12-output": to_x12,
     "x12-gigabyte": gigabyte,
     "x12-health-gigabyte": health_gigabyte,
     "x12-parallel": parallel,

@@ -4,11 +4,12 @@ import json
 import re
 
 import pytest
+import yaml
 
 from scripts import emulator
 from tests.aws.inventory import kinds
 from tests.delivery.servers import PASSWORD, serving
-from tests.support import run_job
+from tests.support import CASES, run_job
 
 pytestmark = pytest.mark.stack
 
@@ -76,3 +77,14 @@ def test_a_secret_that_is_not_the_stacks_cannot_be_read(stack, partner):
     [error] = events[-1]["detail"]["errors"]
     assert error["faultCode"] == "DELIVERY_FAILURE" and "AccessDenied" in error["message"]
     assert partner.logins == 0
+
+
+def test_x12_pieces_are_delivered_alone_and_numbered_on_from_drop_to_drop(stack, partner):
+    settings = example(partner)
+    deliver = yaml.safe_load(settings)["routes"][-1]["deliver"]
+    route = {"match": "*", "job": "fragment", "to": "x12", "batch_size": 2, "first_control_number": 500}
+    stack.configure({"bytesaw.yaml": yaml.safe_dump({"routes": [route | {"deliver": deliver}]}).encode()})
+    for numbers in ([500, 501], [502, 503]):
+        events = stack.run("in.edi", (CASES / "01.edi").read_bytes())
+        assert kinds(events)["file.delivered"] == 2
+        assert [int(body.split(b"*")[13]) for _, body in sorted(delivered(partner, events).items())] == numbers

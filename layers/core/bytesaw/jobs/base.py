@@ -31,6 +31,7 @@ class Context(Generic[O]):
     range_size: int
     store: Store
     scratch: str  # a prefix in the store, for what the job passes between its own steps
+    records: str  # a prefix for what has to outlast scratch, because a retry must find it
     block_size: int = READ_BLOCK
 
     def name(self, template: str, **fields: object) -> str:
@@ -194,6 +195,10 @@ class Job(ABC, Generic[O]):
 
     @abstractmethod
     def piece_media_type(self, options: O) -> str: ...
+
+    def delivered_roles(self, options: O) -> tuple[str, ...]:
+        """Which of a run's files go to an SFTP destination."""
+        return ("piece",)
 
     @abstractmethod
     def events(self, sealed: Sealed) -> Iterator[Event]: ...

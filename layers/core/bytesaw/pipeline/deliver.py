@@ -79,6 +79,7 @@ class _Call:
         self.manifest = runs.load_manifest(store, run.id)
         self.target, self.ledger = target_of(run), ledger_of(store, run)
         self.job = jobs.get(run.task.job)
+        self._roles = self.job.delivered_roles(decode(run.task.options, self.job.options))
         self._resources, self._out_of_time = resources, out_of_time
         # Each run lists here what it sends to this folder, so that a later one can tell its leftovers.
         self._series = layout.series(ids.digest(place.series_id(run), self.target.id)[:20])
@@ -98,7 +99,7 @@ class _Call:
             report.files += len(batch)
             report.delivered += len(arrived)
             report.taken += sum(page.states[piece.name] == "taken" for piece in arrived)
-            progress(report.files, totals.pieces.announced + totals.transactions.announced)
+            progress(report.files, totals.pieces.announced + totals.transactions.announced * (len(self._roles) > 1))
         return True
 
     def conclude(self) -> None:
@@ -120,7 +121,7 @@ class _Call:
             for piece in sealed.pieces:
                 if piece.role == "piece":
                     yield piece, {"pieceIndex": next(indexes)}
-                elif piece.role == "transaction":
+                elif piece.role in self._roles:
                     yield piece, {"transactionId": ids.transaction_id(self.run.id, sealed.entry.item, piece.unit)}
 
     def _pieces(self) -> Iterator[Piece]:

@@ -75,4 +75,6 @@ def context(store: Store, run: Run, source: Source, encoding: str) -> Context[An
         range_size = max(range_size, source.size // limits.RANGES)
     options = decode(run.task.options, jobs.get(run.task.job).options)
     scratch = layout.job_scratch(run.id)
-    return Context(run, options, storage.open_source(source), encoding, range_size, store, scratch)
+    return Context(
+        run, options, storage.open_source(source), encoding, range_size, store, scratch, layout.records(run.id) + "job/"
+    )

@@ -29,9 +29,10 @@ def events(sealed: Sealed) -> Iterator[Event]:
         for piece in pieces:
             url = sealed.url(piece)
             if piece.role == "piece":
+                media_type = X12_MEDIA_TYPE if piece.name.endswith(".edi") else "application/json"
                 detail = {
                     "fragmentIndex": piece.index,
-                    "artifacts": [artifact("application/json", "output", "fragment", url, piece.size)],
+                    "artifacts": [artifact(media_type, "output", "fragment", url, piece.size)],
                     "idempotencyKey": ids.idempotency_key(identity, piece.index),
                 }
                 yield Event(source, "fragment.processed.v2", common | detail, (url,))

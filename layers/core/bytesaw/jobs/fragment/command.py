@@ -1,6 +1,7 @@
 """The command line of `bytesaw fragment`. The options that every job shares are added by the CLI."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -24,7 +25,13 @@ from bytesaw.jobs.fragment.options import Options, check_loop
 )
 @click.option("--no-fragments", is_flag=True, help="Write each transaction whole.")
 @click.option("--guide", metavar="FILE", help="A guide of your own, in place of the built-in one.")
-@click.option("--to", type=click.Choice(["json"]), default="json", expose_value=False, help="The pieces' format.")
+@click.option("--to", type=click.Choice(["json", "x12"]), default="json", show_default=True, help="The pieces' format.")
+@click.option(
+    "--first-control-number",
+    type=click.IntRange(1, limits.CONTROL_NUMBER),
+    metavar="N",
+    help="For X12 pieces: the first ISA13, if DEST has no counter for the partners yet.",
+)
 @click.option("--lenient", is_flag=True, help="Make a trailer that disagrees a warning.")
 @click.option("--strict", is_flag=True, help="Make every warning a fault.")
 @click.option(
@@ -34,29 +41,12 @@ from bytesaw.jobs.fragment.options import Options, check_loop
     metavar="TEMPLATE",
     help="Each transaction's folder. Also takes {date} and {run}.",
 )
-def command(
-    loop: str | None,
-    batch_size: int,
-    no_fragments: bool,
-    guide: str | None,
-    lenient: bool,
-    strict: bool,
-    name: str,
-) -> Options:
-    """Translate X12 to JSON, cut into fragments on a repeating loop."""
+def command(loop: str | None, no_fragments: bool, guide: str | None, **values: Any) -> Options:
+    """Cut X12 on a repeating loop, into JSON fragments or smaller X12."""
     guides = {}
     if guide:
         text = read_text(lambda path: Path(path).read_bytes(), guide)
         check_loop(catalog.parse(text, guide), loop)
         guides[Path(guide).stem] = text
-    return Options(
-        guide=next(iter(guides), None),
-        guides=guides,
-        fragments=not no_fragments,
-        loop=loop,
-        batch_size=batch_size,
-        lenient=lenient,
-        strict=strict,
-        name=name,
-        insist=True,
-    )
+    own = next(iter(guides), None)
+    return Options(guide=own, guides=guides, fragments=not no_fragments, loop=loop, insist=True, **values)

@@ -3,6 +3,8 @@
 The shell is what lies outside the outermost repeating ancestor: the transaction's own artifact.
 """
 
+from collections.abc import Callable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -10,6 +12,10 @@ from bytesaw import limits
 from bytesaw.jobs.fragment.outline import Node
 from bytesaw.jobs.fragment.plan import Fragment, Span
 from bytesaw.jobs.fragment.table import Move, State
+
+Joins = Callable[
+    [int, bool], bool
+]  # whether what starts at a byte must stay with what is before, even in a large piece
 
 
 class Cutter(Struct):
@@ -36,10 +42,10 @@ class Cutter(Struct):
         """The offset at which the open fragment has reached its cap."""
         return self.open.start + limits.FRAGMENT_BYTES - self.body_bytes
 
-    def take(self, state: State, move: Move, here: Span) -> Fragment | None:
+    def take(self, state: State, move: Move, here: Span, joins: Joins | None) -> Fragment | None:
         """Follow a notable move, and give the fragment that it closes, if any."""
         if state.in_head and (not move.state.in_head or (move.loop and move.loop.level is not None)):
-            self.ancestors[-1] = replace(self.ancestors[-1], end=here.start)
+            self.ancestors[-1] = _until(self.ancestors[-1], here)
         if move.state.inside != self.inside:
             self._close_span(here)
             self.inside = move.state.inside
@@ -49,13 +55,14 @@ class Cutter(Struct):
         level = move.loop.level
         del self.ancestors[level:]
         self.settled = min(self.settled, level)
-        fragment = None
-        if move.loop.is_item and self.items >= self.batch_size:
-            # Ancestors that were opened for this item go with it.
+        fragment, is_large = None, here.start >= self.byte_limit
+        if (is_large or (move.loop.is_item and self.items >= self.batch_size)) and not (
+            joins and joins(here.start, is_large)
+        ):
+            if not self.items:
+                self.settled = level
+            # Ancestors that were opened since the last item go with the next one.
             fragment = self._cut([*self.ancestors, here][self.settled], self.settled)
-        elif here.start >= self.byte_limit:
-            fragment = self._cut(here, level)
-            self.settled = level
         if move.loop.is_item:
             self.items += 1
             self.settled = level
@@ -73,20 +80,20 @@ class Cutter(Struct):
         """How many items those iterations may hold."""
         return self.batch_size - self.items + loop.is_item
 
-    def finish(self, end: int) -> Fragment | None:
-        self._close_span(replace(self.open, start=end))
+    def finish(self, end: int, segments: int) -> Fragment | None:
+        self._close_span(replace(self.open, start=end, position=segments + 1))
         return self._cut(self.open, 0) if self.body else None
 
     def _cut(self, at: Span, continued: int) -> Fragment:
         self._close_span(at)
-        fragment = Fragment(self.index, self.heads, self.body)
+        fragment = Fragment(self.index, self.heads, self.body, goes_on=continued > 0)
         self.index += 1
         self.heads, self.body = self.ancestors[:continued], []
         self.items = self.body_bytes = 0
         return fragment
 
     def _close_span(self, following: Span) -> None:
-        span, self.open = replace(self.open, end=following.start), following
+        span, self.open = _until(self.open, following), following
         if span.end == span.start:
             return
         if self.inside:
@@ -98,3 +105,7 @@ class Cutter(Struct):
             self.oversized = span
         if len(self.shell) <= limits.UNCUT_SPANS + 1:
             (self.body if self.inside else self.shell).append(span)
+
+
+def _until(span: Span, following: Span) -> Span:
+    return replace(span, end=following.start, segments=following.position - span.position)

@@ -40,6 +40,12 @@ class Header:
     delimiters: Delimiters
 
     @property
+    def padded_row(self) -> list[str]:
+        if self.is_padded:
+            return self.row
+        return [value.strip(" ").ljust(width) for value, width in zip(self.row, _WIDTHS, strict=True)]
+
+    @property
     def is_padded(self) -> bool:
         return all(len(value) == width or not value.isascii() for value, width in zip(self.row, _WIDTHS, strict=True))
 

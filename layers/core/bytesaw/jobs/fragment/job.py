@@ -9,6 +9,7 @@ from bytesaw.jobs.fragment import announce, describe, pieces
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
 from bytesaw.jobs.fragment.plan import Work
 from bytesaw.jobs.fragment.scanner import X12Scanner
+from bytesaw.jobs.fragment.x12_output.pieces import SHARED_TRACE
 from bytesaw.records import Manifest, Range, decode
 from bytesaw.storage.base import Reader
 
@@ -31,7 +32,10 @@ class FragmentJob(Job[Options]):
         return pieces.process(context, decode(work.detail, Work), output)
 
     def piece_media_type(self, options: Options) -> str:
-        return "application/json"
+        return announce.X12_MEDIA_TYPE if options.to == "x12" else "application/json"
+
+    def delivered_roles(self, options: Options) -> tuple[str, ...]:
+        return ("piece",) if options.to == "x12" else ("piece", "transaction")
 
     def events(self, sealed: Sealed) -> Iterator[Event]:
         return announce.events(sealed)
@@ -48,6 +52,8 @@ class FragmentJob(Job[Options]):
         ]
         if transactions.held_back:
             lines.append(f"Held back: {transactions.held_back:,} transaction(s).")
+        if SHARED_TRACE in manifest.findings.warnings and fragments.announced:
+            lines.append(f"{SHARED_TRACE}.")
         return lines
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:

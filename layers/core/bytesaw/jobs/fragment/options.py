@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -63,12 +63,16 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     fragments: bool = True
     loop: str | None = None
     batch_size: BatchSize = 800
+    to: Literal["json", "x12"] = "json"
+    first_control_number: Annotated[int, Meta(ge=1, le=limits.CONTROL_NUMBER)] | None = None
     lenient: bool = False
     strict: bool = False
     name: str = "{source}.pieces/{transaction}"
 
     def __post_init__(self) -> None:
         names.check_template(self.name, NAME_FIELDS, needs="transaction")
+        if self.first_control_number and self.to != "x12":
+            raise UsageError("A first control number is for X12 output.")
         if self.lenient and self.strict:
             raise UsageError("Choose either lenient or strict.")
         if self.loop and not self.fragments:

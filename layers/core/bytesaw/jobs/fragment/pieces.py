@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec import Struct
 
@@ -15,9 +15,11 @@ from bytesaw.jobs.fragment.plan import Loose, Part, Span, Transaction, Work, not
 from bytesaw.jobs.fragment.segments import Object
 from bytesaw.jobs.fragment.table import Table
 from bytesaw.jobs.fragment.treatments import Treatments
-from bytesaw.jobs.fragment.tree import Tree, Undecodable
+from bytesaw.jobs.fragment.tree import FRAGMENT_DETAIL, Tree, Undecodable
 from bytesaw.jobs.fragment.walker import Place
-from bytesaw.records import Fault, decode
+from bytesaw.jobs.fragment.x12_output import numbers
+from bytesaw.jobs.fragment.x12_output import pieces as x12_pieces
+from bytesaw.records import Fault, decode, encode
 
 
 class Translated(Struct, frozen=True, array_like=True):
@@ -42,6 +44,13 @@ class _Writer:
         label = f"{transaction.number:06}-{transaction.set[:3]}-{transaction.control[:20]}"
         folder = self.context.name(self.context.options.name, transaction=names.safe(label))
         detail = _fragment_detail(transaction, table)
+        (self._as_x12 if self.context.options.to == "x12" else self._as_json)(part, transaction, table, folder, detail)
+        if part.shell is not None:
+            span = transaction.start, transaction.end
+            self.output.copy(f"{folder}/input.edi", self.context.source, *span, role="input", unit=part.unit)
+        return Translated(transaction, detail)
+
+    def _as_json(self, part: Part, transaction: Transaction, table: Table, folder: str, detail: Object | None) -> None:
         write = partial(
             self._write, table, transaction.delimiters, part.unit, f", transaction {transaction.control[:20]}"
         )
@@ -50,13 +59,24 @@ class _Writer:
             write(name, partial(Tree.fragment, fragment=fragment), index=fragment.index)
         if part.shell is not None:
             write(
-                f"{folder}/transaction.json",
-                partial(Tree.shell, spans=part.shell, detail=detail),
-                role="transaction",
+                f"{folder}/transaction.json", partial(Tree.shell, spans=part.shell, detail=detail), role="transaction"
             )
-            span = transaction.start, transaction.end
-            self.output.copy(f"{folder}/input.edi", self.context.source, *span, role="input", unit=part.unit)
-        return Translated(transaction, detail)
+
+    def _as_x12(self, part: Part, transaction: Transaction, table: Table, folder: str, detail: Object | None) -> None:
+        line_id = table.outline.top.segment.id if table.outline.top else ""
+        first = self._first_numbers[numbers.pair_of(transaction.envelope)]
+        x12_pieces.write(self.context, self.output, part, transaction, folder, line_id, first)
+        if part.shell is not None:
+            # The heading and trailer are in every piece, and are counted here, once.
+            records = sum(span.segments for span in transaction.shell)
+            document = encode({FRAGMENT_DETAIL: detail}) + b"\n"
+            self.output.write(
+                f"{folder}/transaction.json", [document], role="transaction", unit=part.unit, records=records
+            )
+
+    @cached_property
+    def _first_numbers(self) -> dict[str, int]:
+        return numbers.reserved(self.context)
 
     def loose(self, loose: Loose) -> None:
         name = self.context.name(self.context.options.name, transaction=f"segments-at-{loose.start}") + ".json"
@@ -105,11 +125,11 @@ def _refuse(code: str, message: str, byte: int) -> None:
 
 def _fragment_detail(transaction: Transaction, table: Table) -> Object | None:
     outline = table.outline
-    if not outline.top or not transaction.fragment_count:
+    if not transaction.fragment_count:
         return None
     detail: Object = {
         "batchSize": transaction.treatment.batch_size,
         "fragmentCount": transaction.fragment_count,
-        "keyName": outline.top.key,
+        "keyName": outline.top.key if outline.top else None,
     }
     return detail | {"itemKeyName": outline.item_key} if outline.item_key else detail

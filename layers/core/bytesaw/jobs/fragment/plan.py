@@ -13,12 +13,14 @@ class Span(Struct, frozen=True, array_like=True):
     end: int
     position: int
     place: Place
+    segments: int = 0
 
 
 class Fragment(Struct, frozen=True, array_like=True):
     index: int
     heads: list[Span]  # the data before the items of each ancestor that an earlier fragment opened
     body: list[Span]
+    goes_on: bool = False  # whether the next fragment continues one of its ancestors
 
 
 class Party(Struct, frozen=True, array_like=True):
@@ -73,6 +75,12 @@ class Transaction(Struct, array_like=True):
     fragment_count: int = 0
     sound: bool = False
     item: int = 0  # the work item that writes its own artifacts
+    # For X12 output only
+    headers: list[tuple[int, int]] = []  # where its ISA and GS are
+    trailer: int = 0  # where its SE starts
+    segments: int = 0
+    shell: list[Span] = []  # if it is cut
+    number_offset: int = 0  # of its first piece, in the partners' block of control numbers
 
 
 class Part(Struct, array_like=True):

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct, field
 from bytesaw import checksum
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import census, isa
-from bytesaw.jobs.fragment.cutter import Cutter
+from bytesaw.jobs.fragment.cutter import Cutter, Joins
 from bytesaw.jobs.fragment.envelopes import GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
 from bytesaw.jobs.fragment.framing import Batch, Framer, Stray, Unframed
 from bytesaw.jobs.fragment.isa import Delimiters, Header
@@ -17,6 +17,8 @@ from bytesaw.jobs.fragment.sprint import Sprinter, sprinter
 from bytesaw.jobs.fragment.table import ENVELOPE, Fork, Move, State
 from bytesaw.jobs.fragment.treatments import Treatments
 from bytesaw.jobs.fragment.walker import Place, Walker
+from bytesaw.jobs.fragment.x12_output import checks, numbers
+from bytesaw.jobs.fragment.x12_output.text import Refusal
 from bytesaw.records import Findings, Range, decode, encode
 
 _BETWEEN_GROUPS = frozenset({"TA1", "ISB", "ISE"})
@@ -44,6 +46,8 @@ class _State(Struct):
     faulted: bool = False
     transactions: int = 0
     unused: set[str] = set()  # options that the command line gave, and that no transaction has had a use for
+    headers: list[tuple[int, int]] = []  # where the open ISA and GS are
+    needs: dict[str, numbers.Need] = {}  # of control numbers, by pair of partners
     # The open range
     ranges: int = 0
     start: int = 0
@@ -100,6 +104,7 @@ class X12Scanner(Scanner):
         self._state.seen_isa = True
         self._state.findings.count(read=1, filtered=1)
         self._envelopes.open_interchange(header.row)
+        self._state.headers = [(header.start, header.end)]
         if not header.is_padded:
             self._envelopes.warn("ISA_WIDTH", "ISA's elements do not have their fixed widths", header.start)
 
@@ -134,7 +139,7 @@ class X12Scanner(Scanner):
             Walker(table, current.place, batch.delimiters.component),
             self._sprinter(table, batch.delimiters),
         )
-        state, choose = walker.state, walker.choose
+        state, choose, joins = walker.state, walker.choose, self._joins(current.transaction)
         before = level.count - first  # segments of the transaction, less the segment's index
         # Without the kernel, items pass with only a count until the batch is full or the cap on bytes is near.
         room = cutter.batch_size if batch.end < cutter.byte_limit and not sprinter else 0
@@ -152,7 +157,7 @@ class X12Scanner(Scanner):
                 else:
                     start = batch.start_of(index)
                     here = Span(start, start, before + index + 1, walker.place_before(state, move))
-                    self._add(current, cutter.take(state, move, here), cutter.open.start)
+                    self._add(current, cutter.take(state, move, here, joins), cutter.open.start)
                     room = cutter.batch_size if batch.end < cutter.byte_limit and not sprinter else 0
                     if segment_id == "SE":
                         level.count = here.position
@@ -203,6 +208,7 @@ class X12Scanner(Scanner):
         if row[0] == "GS":
             envelopes.abandon(GROUP, start, "GS comes")
             envelopes.open_group(row)
+            state.headers = [state.headers[0], (start, batch.end_of(index))]
         elif row[0] == "IEA":
             envelopes.abandon(GROUP, start, "IEA comes")
             envelopes.close(row, start)
@@ -271,12 +277,35 @@ class X12Scanner(Scanner):
             self._close_range(end)
 
     def _trailer(self, current: _Open, row: list[str], start: int, end: int) -> None:
-        last = current.cutter.finish(end)
+        segments = self._state.nesting.levels[-1].count
+        last = current.cutter.finish(end, segments)
         transaction, span = current.transaction, current.cutter.oversized
         if span and transaction.treatment.loop:
             message = census.too_large(self._context.source, span, self._treatments.table(transaction), transaction)
             self._envelopes.fault(message, span.start, "FAILED_TO_TRANSLATE", hold=True)
+        if self._context.options.to == "x12":
+            transaction.headers, transaction.trailer, transaction.segments = self._state.headers, start, segments
+            last = self._last_x12_piece(current, last)
         self._end_transaction(current, last, end, self._envelopes.close(row, start))
+
+    def _joins(self, transaction: Transaction) -> Joins | None:
+        if (self._context.options.to, transaction.set) != ("x12", "834"):
+            return None
+        return partial(checks.joins_family, self._context.source, transaction.delimiters)
+
+    def _last_x12_piece(self, current: _Open, last: Fragment | None) -> Fragment | None:
+        """A transaction with nothing to cut on is one piece. One that is cut has to allow it."""
+        transaction, cutter = current.transaction, current.cutter
+        if cutter.index == 0:
+            cutter.index = 1
+            return Fragment(0, [], [])
+        if cutter.index > 1 and not cutter.oversized:
+            try:
+                checks.check_shell(self._context.source, transaction, cutter.shell)
+                transaction.shell = cutter.shell
+            except Refusal as refusal:
+                self._envelopes.fault(checks.advice(refusal), transaction.start, "FAILED_TO_TRANSLATE", hold=True)
+        return last
 
     def _end_transaction(self, current: _Open, last: Fragment | None, end: int, sound: bool) -> None:
         state, transaction = self._state, current.transaction
@@ -284,6 +313,8 @@ class X12Scanner(Scanner):
         self._add(current, last, end)
         self._sum(current, end)
         transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
+        if sound and self._context.options.to == "x12":
+            transaction.number_offset = numbers.add(state.needs, transaction)
         transaction.item = state.ranges + current.spans_ranges
         if current.spans_ranges:
             self._context.store.write(note_key(self._context.scratch, transaction.unit), encode(transaction))
@@ -307,7 +338,7 @@ class X12Scanner(Scanner):
     def _abandon(self, depth: int, offset: int, cause: str) -> None:
         self._envelopes.abandon(depth, offset, cause)
         if current := self._state.open:
-            self._end_transaction(current, current.cutter.finish(offset), offset, sound=False)
+            self._end_transaction(current, current.cutter.finish(offset, 0), offset, sound=False)
         self._close_loose(offset)
 
     def _finish(self, offset: int, cause: str) -> None:
@@ -319,6 +350,8 @@ class X12Scanner(Scanner):
             self._envelopes.fault("the file has envelopes, but no transaction.", 0, "NO_TRANSACTION_SETS")
         if state.transactions:
             self._treatments.refuse_unmet(state.unused)
+        if self._context.options.to == "x12":
+            numbers.reserve(self._context, state.needs)
         self._close_range(source.size)
         self._done = True
 

@@ -54,7 +54,9 @@ class Treatments:
             loop = self._loop(guide, setting.loop) if guide else FLAT_LOOP
         batch_size = setting.batch_size or options.batch_size
         guide_id = own_guide or (catalog.id_of(guide) if guide else None)
-        fingerprint = ids.digest(options.guides.get(own_guide or "", guide_id), loop, batch_size, self._encoding)
+        fingerprint = ids.digest(
+            options.guides.get(own_guide or "", guide_id), loop, batch_size, self._encoding, options.to
+        )
         return Treatment(
             partnership_id,
             partnership.sender,
