@@ -76,7 +76,7 @@ def speed(bench: Bench) -> None:
         mine, theirs, _ = bench.race(f"{title}, 200 MB", *contenders)
         bench.target("Times as fast as x12-parser, in CPU time", theirs.cpu / mine.cpu, at_least=12)
         mine, theirs = bench.race(
-            f"{title}, a segment to a CRLF line", ours(bench, lines, loop), peer(bench, lines, loop)
+            f"{title}, a segment to a CRLF line", ours(bench, lines, loop), peer(bench, lines, loop), repeats=1
         )
         bench.target("Times as fast as x12-parser, in CPU time", theirs.cpu / mine.cpu, at_least=6)
 
@@ -130,7 +130,7 @@ def to_x12(bench: Bench) -> None:
 
 def parallel(bench: Bench) -> None:
     """Times the steps one by one, which the command line does not show."""
-    source = storage.find_source(str(inventory(bench, 200)))
+    source = storage.find_source(str(inventory(bench, 1000)))
     workers.collect_garbage_rarely()
     seconds = {}
     for count in (1, 2):
@@ -140,11 +140,12 @@ def parallel(bench: Bench) -> None:
         steps.scan(store, run_id)
         scanned = time.perf_counter()
         plan = runs.load_plan(store, run_id)
-        list(workers.each(partial(steps.process, store, run_id), range(plan.ranges), count))
+        with workers.Pool(count) as pool:
+            list(pool.each(partial(steps.process, store, run_id), range(plan.ranges)))
         seconds[count] = scanned - started, time.perf_counter() - scanned
         expect(steps.seal(store, run_id).findings.fault_count, 0)
         shutil.rmtree(bench.out)
-    print("\n### 846, 200 MB, by step\n\n| workers | scan s | process s | scan's share |\n|--:|--:|--:|--:|")
+    print("\n### 846, 1 GB, by step\n\n| workers | scan s | process s | scan's share |\n|--:|--:|--:|--:|")
     for count, (scan, process) in seconds.items():
         print(f"| {count} | {scan:.2f} | {process:.2f} | {scan / (scan + process):.0%} |")
     print()

@@ -81,9 +81,16 @@ def test_a_secret_that_is_not_the_stacks_cannot_be_read(stack, partner):
 
 def test_x12_pieces_are_delivered_alone_and_numbered_on_from_drop_to_drop(stack, partner):
     settings = example(partner)
-    deliver = yaml.safe_load(settings)["routes"][-1]["deliver"]
+    deliver = yaml.safe_load(settings)["routes"][0]["deliver"]
+    del deliver["done_file"]
     route = {"match": "*", "job": "fragment", "to": "x12", "batch_size": 2, "first_control_number": 500}
-    stack.configure({"bytesaw.yaml": yaml.safe_dump({"routes": [route | {"deliver": deliver}]}).encode()})
+    stack.configure(
+        {
+            "bytesaw.yaml": yaml.safe_dump(
+                {"routes": [route | {"deliver": deliver, "name": "{run}/{transaction}"}]}
+            ).encode()
+        }
+    )
     for numbers in ([500, 501], [502, 503]):
         events = stack.run("in.edi", (CASES / "01.edi").read_bytes())
         assert kinds(events)["file.delivered"] == 2
