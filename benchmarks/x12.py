@@ -133,7 +133,7 @@ def parallel(bench: Bench) -> None:
     source = storage.find_source(str(inventory(bench, 1000)))
     workers.collect_garbage_rarely()
     seconds = {}
-    for count in (1, 2):
+    for count in (2, 1, 2):  # the first only warms the memory up
         store = storage.open_store(str(bench.out))
         run_id = steps.start(store, source, settings.default().task_for("")).id
         started = time.perf_counter()
@@ -146,7 +146,7 @@ def parallel(bench: Bench) -> None:
         expect(steps.seal(store, run_id).findings.fault_count, 0)
         shutil.rmtree(bench.out)
     print("\n### 846, 1 GB, by step\n\n| workers | scan s | process s | scan's share |\n|--:|--:|--:|--:|")
-    for count, (scan, process) in seconds.items():
+    for count, (scan, process) in sorted(seconds.items()):
         print(f"| {count} | {scan:.2f} | {process:.2f} | {scan / (scan + process):.0%} |")
     print()
     bench.target("Process step, two workers against one", seconds[1][1] / seconds[2][1], at_least=1.6)

@@ -133,6 +133,12 @@ class Findings(Struct):
         for warning in other.warnings.values():
             self._add_warning(warning)
 
+    def taken(self) -> "Findings":
+        """All that has been tallied. This one starts again from nothing."""
+        taken = Findings(*msgspec.structs.astuple(self))
+        self.counts, self.faults, self.fault_count, self.warnings, self.holds = Counts(), [], 0, {}, []
+        return taken
+
     def _add_faults(self, faults: Iterable[Fault], count: int) -> None:
         self.fault_count += count
         self.faults.extend(faults)

@@ -1,59 +1,40 @@
-"""The scan of an X12 source: check its envelopes, walk its transactions, and gather their pieces into ranges."""
-
-from functools import lru_cache, partial
+"""The scan of an X12 source: what stands around its transactions, and where each one begins and ends."""
 
 from msgspec import Raw, Struct, field
 
-from bytesaw import checksum
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import census, isa
-from bytesaw.jobs.fragment.cutter import Cutter, Joins
+from bytesaw.jobs.fragment.cutter import Cutter
 from bytesaw.jobs.fragment.envelopes import GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
+from bytesaw.jobs.fragment.following import Follower, OpenTransaction
 from bytesaw.jobs.fragment.framing import Batch, Framer, Stray, Unframed
+from bytesaw.jobs.fragment.gathering import Gatherer, OpenRange
 from bytesaw.jobs.fragment.isa import Delimiters, Header
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Fragment, Loose, Part, Span, Transaction, Work, note_key
-from bytesaw.jobs.fragment.sprint import Sprinter, sprinter
-from bytesaw.jobs.fragment.table import ENVELOPE, Fork, Move, State
+from bytesaw.jobs.fragment.plan import Fragment, Loose, Span, Transaction
+from bytesaw.jobs.fragment.table import ENVELOPE
 from bytesaw.jobs.fragment.treatments import Treatments
-from bytesaw.jobs.fragment.walker import Place, Walker
+from bytesaw.jobs.fragment.walker import Place
 from bytesaw.jobs.fragment.x12_output import checks, numbers
 from bytesaw.jobs.fragment.x12_output.text import Refusal
-from bytesaw.records import Findings, Range, decode, encode
+from bytesaw.records import Range, decode, encode
 
 _BETWEEN_GROUPS = frozenset({"TA1", "ISB", "ISE"})
-
-
-class _Open(Struct):
-    """The transaction being scanned."""
-
-    transaction: Transaction
-    cutter: Cutter
-    summed_to: int
-    place: Place = Place()
-    fragments: list[Fragment] = []
-    spans_ranges: bool = False
 
 
 class _State(Struct):
     offset: int = 0
     delimiters: Delimiters | None = None
     nesting: Nesting = field(default_factory=Nesting)
-    open: _Open | None = None
+    open: OpenTransaction | None = None
     loose: Loose | None = None
     skipping: bool = False  # through a transaction that is outside any group
     seen_isa: bool = False
-    faulted: bool = False
     transactions: int = 0
     unused: set[str] = set()  # options that the command line gave, and that no transaction has had a use for
     headers: list[tuple[int, int]] = []  # where the open ISA and GS are
     needs: dict[str, numbers.Need] = {}  # of control numbers, by pair of partners
-    # The open range
-    ranges: int = 0
-    start: int = 0
-    pieces: int = 0
-    work: Work = field(default_factory=Work)
-    findings: Findings = field(default_factory=Findings)
+    range: OpenRange = field(default_factory=OpenRange)
 
 
 class X12Scanner(Scanner):
@@ -63,9 +44,10 @@ class X12Scanner(Scanner):
         self._treatments = Treatments(options, context.run.task.encoding)
         self._state = state = decode(checkpoint, _State) if checkpoint else _State(unused=self._treatments.demands())
         self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
-        self._envelopes = Envelopes(state.nesting, state.findings, context.encoding, options.lenient, options.strict)
-        self._sprinter = lru_cache(maxsize=8)(partial(sprinter, context.source, encoding=context.encoding))
-        self._ranges: list[Range] = []
+        self._findings = state.range.findings
+        self._envelopes = Envelopes(state.nesting, self._findings, context.encoding, options.lenient, options.strict)
+        self._gatherer = Gatherer(context, state.range)
+        self._follower = Follower(context, self._framer, self._gatherer)
         self._done = False
 
     @property
@@ -96,13 +78,12 @@ class X12Scanner(Scanner):
                 self._stray(found)
             if self._framer.done:
                 self._finish(self._framer.offset, "the file ends")
-        ranges, self._ranges = self._ranges, []
-        return ranges
+        return self._gatherer.take()
 
     def _header(self, header: Header) -> None:
         self._abandon(INTERCHANGE, header.start, "ISA comes")
         self._state.seen_isa = True
-        self._state.findings.count(read=1, filtered=1)
+        self._findings.count(read=1, filtered=1)
         self._envelopes.open_interchange(header.row)
         self._state.headers = [(header.start, header.end)]
         if not header.is_padded:
@@ -123,73 +104,22 @@ class X12Scanner(Scanner):
         index = 0
         while index < len(batch.segments):
             if self._state.open:
-                index = self._walk(self._state.open, batch, index)
+                index = self._inside(self._state.open, batch, index)
             else:
                 index += self._outside(batch, index)
-        self._state.findings.count(read=index)
+        self._findings.count(read=index)
         if self._state.open:
-            self._sum(self._state.open, self._framer.offset)
+            self._follower.sum(self._state.open, self._framer.offset)
 
-    def _walk(self, current: _Open, batch: Batch, first: int) -> int:
-        """Follow the transaction some way. Gives the next segment's index, which may be past the batch."""
-        cutter, segments, separator = current.cutter, batch.segments, batch.separator
-        level = self._state.nesting.levels[-1]
-        table = self._treatments.table(current.transaction)
-        walker, sprinter = (
-            Walker(table, current.place, batch.delimiters.component),
-            self._sprinter(table, batch.delimiters),
-        )
-        state, choose, joins = walker.state, walker.choose, self._joins(current.transaction)
-        before = level.count - first  # segments of the transaction, less the segment's index
-        # Without the kernel, items pass with only a count until the batch is full or the cap on bytes is near.
-        room = cutter.batch_size if batch.end < cutter.byte_limit and not sprinter else 0
-        for index in range(first, len(segments)):
-            segment_id = segments[index].partition(separator)[0]
-            move = state[segment_id]
-            if type(move) is Fork:
-                move = choose(move, segments[index].split(separator))
-            if move.notable:
-                if move.next_item and cutter.items < room and segment_id not in ENVELOPE:
-                    cutter.items += 1
-                elif segment_id in ENVELOPE and segment_id != "SE" and before + index:
-                    self._abandon(TRANSACTION, batch.start_of(index), f"{segment_id} comes")
-                    return index
-                else:
-                    start = batch.start_of(index)
-                    here = Span(start, start, before + index + 1, walker.place_before(state, move))
-                    self._add(current, cutter.take(state, move, here, joins), cutter.open.start)
-                    room = cutter.batch_size if batch.end < cutter.byte_limit and not sprinter else 0
-                    if segment_id == "SE":
-                        level.count = here.position
-                        self._trailer(current, batch.row(index), start, batch.end_of(index))
-                        return index + 1
-            if (
-                sprinter
-                and move.in_bulk
-                and (taken := self._sprint(sprinter, cutter, walker, state, move, batch, index))
-            ):
-                following = index + taken
-                break
-            state = move.state
-        else:
-            walker.state, following = state, len(segments)
-        current.place = walker.place()
-        level.count = before + following
-        return following
-
-    def _sprint(
-        self, sprinter: Sprinter, cutter: Cutter, walker: Walker, state: State, move: Move, batch: Batch, index: int
-    ) -> int:
-        """Let the kernel pass over iterations that need no cut, and give how many segments they have."""
-        assert move.loop is not None
-        end = cutter.byte_limit if cutter.inside else self._context.source.size
-        stretch = sprinter.skip(walker, state, move, batch.start_of(index), end, cutter.room(move.loop))
-        if stretch is None:
-            return 0
-        cutter.skipped(move.loop, stretch.items)
-        if stretch.end > batch.end:
-            self._framer.jump(stretch.end)
-        return stretch.segments
+    def _inside(self, current: OpenTransaction, batch: Batch, first: int) -> int:
+        """Gives the next segment's index."""
+        index, ending = self._follower.follow(current, self._treatments.table(current.transaction), batch, first)
+        if ending == "SE":
+            self._trailer(current, batch.row(index), batch.start_of(index), batch.end_of(index))
+            return index + 1
+        if ending:
+            self._abandon(TRANSACTION, batch.start_of(index), f"{ending} comes")
+        return index
 
     def _outside(self, batch: Batch, index: int) -> int:
         """Take a segment that is in no transaction. Gives 0 for an ST, which is walked with the rest."""
@@ -204,7 +134,7 @@ class X12Scanner(Scanner):
         if row[0] == "ST" and envelopes.depth > GROUP:
             self._begin_transaction(batch, row, start)
             return 0
-        state.findings.count(filtered=1)
+        self._findings.count(filtered=1)
         if row[0] == "GS":
             envelopes.abandon(GROUP, start, "GS comes")
             envelopes.open_group(row)
@@ -216,7 +146,7 @@ class X12Scanner(Scanner):
             envelopes.close(row, start)
         elif row[0] == "ST":
             envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
-            state.findings.count(transactions=1)
+            self._findings.count(transactions=1)
             state.skipping = True
         elif not (was_skipping and row[0] == "SE"):
             envelopes.fault(f"{row[0]} closes nothing. Ask the sender for a whole file.", start)
@@ -233,10 +163,8 @@ class X12Scanner(Scanner):
         state = self._state
         state.skipping = False
         if state.loose:
-            state.work.loose.append(state.loose)
+            self._gatherer.add_loose(state.loose, offset)
             state.loose = None
-            state.pieces += 1
-            self._close_range_if_full(offset)
 
     def _begin_transaction(self, batch: Batch, row: list[str], start: int) -> None:
         state, envelopes = self._state, self._envelopes
@@ -250,7 +178,7 @@ class X12Scanner(Scanner):
             state.unused -= self._treatments.demands_met(treatment)
         envelopes.open_inner(control)
         state.transactions += 1
-        state.findings.count(transactions=1)
+        self._findings.count(transactions=1)
         transaction = Transaction(
             envelopes.new_unit(),
             state.transactions,
@@ -262,22 +190,10 @@ class X12Scanner(Scanner):
             treatment,
             start,
         )
-        state.open = _Open(transaction, Cutter(treatment.batch_size, Span(start, start, 1, Place())), start)
+        state.open = OpenTransaction(transaction, Cutter(treatment.batch_size, Span(start, start, 1, Place())), start)
 
-    def _add(self, current: _Open, fragment: Fragment | None, end: int) -> None:
-        state = self._state
-        if fragment is None:
-            return
-        current.fragments.append(fragment)
-        state.pieces += 1
-        state.findings.count(pieces=1)
-        if state.open and self._context.is_full(end - state.start, state.pieces, state.ranges):
-            state.work.parts.append(Part(current.transaction.unit, current.fragments))
-            current.fragments, current.spans_ranges = [], True
-            self._close_range(end)
-
-    def _trailer(self, current: _Open, row: list[str], start: int, end: int) -> None:
-        segments = self._state.nesting.levels[-1].count
+    def _trailer(self, current: OpenTransaction, row: list[str], start: int, end: int) -> None:
+        self._state.nesting.levels[-1].count = segments = current.segments
         last = current.cutter.finish(end, segments)
         transaction, span = current.transaction, current.cutter.oversized
         if span and transaction.treatment.loop:
@@ -288,12 +204,7 @@ class X12Scanner(Scanner):
             last = self._last_x12_piece(current, last)
         self._end_transaction(current, last, end, self._envelopes.close(row, start))
 
-    def _joins(self, transaction: Transaction) -> Joins | None:
-        if (self._context.options.to, transaction.set) != ("x12", "834"):
-            return None
-        return partial(checks.joins_family, self._context.source, transaction.delimiters)
-
-    def _last_x12_piece(self, current: _Open, last: Fragment | None) -> Fragment | None:
+    def _last_x12_piece(self, current: OpenTransaction, last: Fragment | None) -> Fragment | None:
         """A transaction with nothing to cut on is one piece. One that is cut has to allow it."""
         transaction, cutter = current.transaction, current.cutter
         if cutter.index == 0:
@@ -307,38 +218,21 @@ class X12Scanner(Scanner):
                 self._envelopes.fault(checks.advice(refusal), transaction.start, "FAILED_TO_TRANSLATE", hold=True)
         return last
 
-    def _end_transaction(self, current: _Open, last: Fragment | None, end: int, sound: bool) -> None:
+    def _end_transaction(self, current: OpenTransaction, last: Fragment | None, end: int, sound: bool) -> None:
         state, transaction = self._state, current.transaction
         state.open = None
-        self._add(current, last, end)
-        self._sum(current, end)
+        self._follower.sum(current, end)
         transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
         if sound and self._context.options.to == "x12":
             transaction.number_offset = numbers.add(state.needs, transaction)
-        transaction.item = state.ranges + current.spans_ranges
-        if current.spans_ranges:
-            self._context.store.write(note_key(self._context.scratch, transaction.unit), encode(transaction))
-            state.work.parts.append(Part(transaction.unit, current.fragments, transaction))
-            self._close_range(end)
-            # Copying out its input is as much work as a range, so that is a work item of its own.
-            state.work.parts.append(Part(transaction.unit, [], transaction, current.cutter.shell))
-            self._close_range(end)
-        else:
-            state.work.parts.append(Part(transaction.unit, current.fragments, transaction, current.cutter.shell))
-            state.pieces += 2
-            self._close_range_if_full(end)
-
-    def _sum(self, current: _Open, end: int) -> None:
-        """Line breaks are left out, so that a resend that is wrapped anew has the same checksum."""
-        for chunk in self._context.source.chunks(current.summed_to, end):
-            unwrapped = chunk.translate(None, b"\r\n") if b"\n" in chunk or b"\r" in chunk else chunk
-            current.transaction.checksum = checksum.crc32(unwrapped, current.transaction.checksum)
-        current.summed_to = end
+        if last:
+            self._gatherer.add_fragment(transaction.unit, last, None)
+        self._gatherer.add_transaction(transaction, current.cutter.shell)
 
     def _abandon(self, depth: int, offset: int, cause: str) -> None:
         self._envelopes.abandon(depth, offset, cause)
         if current := self._state.open:
-            self._end_transaction(current, current.cutter.finish(offset, 0), offset, sound=False)
+            self._end_transaction(current, current.cutter.finish(offset, current.segments), offset, sound=False)
         self._close_loose(offset)
 
     def _finish(self, offset: int, cause: str) -> None:
@@ -346,23 +240,11 @@ class X12Scanner(Scanner):
         self._abandon(INTERCHANGE, offset, cause)
         if not state.seen_isa:
             self._envelopes.fault(isa.diagnose(source.read(0, isa.LONGEST)), 0)
-        elif not (state.nesting.units or state.faulted or state.findings.fault_count):
+        elif not (state.nesting.units or state.range.earlier_faults or self._findings.fault_count):
             self._envelopes.fault("the file has envelopes, but no transaction.", 0, "NO_TRANSACTION_SETS")
         if state.transactions:
             self._treatments.refuse_unmet(state.unused)
         if self._context.options.to == "x12":
             numbers.reserve(self._context, state.needs)
-        self._close_range(source.size)
+        self._gatherer.close(source.size)
         self._done = True
-
-    def _close_range_if_full(self, end: int) -> None:
-        if self._context.is_full(end - self._state.start, self._state.pieces, self._state.ranges):
-            self._close_range(end)
-
-    def _close_range(self, end: int) -> None:
-        state = self._state
-        self._ranges.append(Range(state.start, end, Raw(encode(state.work)), state.findings))
-        state.faulted |= state.findings.fault_count > 0
-        state.ranges += 1
-        state.start, state.pieces, state.work = end, 0, Work()
-        self._envelopes.findings = state.findings = Findings()

@@ -50,7 +50,8 @@ class Treatments:
         guide = self._guide(own_guide, set_id, release)
 
         loop = None
-        if options.fragments or bool(setting.loop) if setting.fragments is None else setting.fragments:
+        by_default = options.fragments or setting.loop is not None
+        if by_default if setting.fragments is None else setting.fragments:
             loop = self._loop(guide, setting.loop) if guide else FLAT_LOOP
         batch_size = setting.batch_size or options.batch_size
         guide_id = own_guide or (catalog.id_of(guide) if guide else None)
