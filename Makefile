@@ -22,7 +22,7 @@ seed: $(BIN)/bytesaw .tools/ministack/.done
 	$(BIN)/python -m scripts.seed
 
 test: tools $(KERNEL)
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 tools: .venv/.dev $(EMULATOR) .tools/layer-lambda/.done .tools/zig/.done $(if $(shell command -v npm),.tools/asl/.done)
 
@@ -33,7 +33,7 @@ sanitize: SANITIZED = BYTESAW_KERNEL="$(CURDIR)/.tools/kernel/sanitized.lib" BYT
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
 sanitize: .venv/.dev .tools/kernel/sanitized.lib
 	$(SANITIZED) $(BIN)/python -c 'from bytesaw import kernel; assert kernel.library(), "The library did not load."'
-	$(SANITIZED) $(BIN)/pytest --capture=sys tests/kernel
+	$(SANITIZED) $(BIN)/pytest --capture=sys -n 2 tests/kernel
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
