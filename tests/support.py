@@ -1,9 +1,12 @@
 """Runs the real command line in this process, and reads back what it wrote."""
 
 import json
-from dataclasses import dataclass
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
+from unittest import mock
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -11,6 +14,7 @@ from click.testing import CliRunner
 
 from bytesaw.cli import cli
 from bytesaw.jobs.fragment.join import join
+from bytesaw.pipeline import runs, steps
 
 DATA = Path(__file__).parent / "data"
 CASES = DATA / "cases"
@@ -87,6 +91,23 @@ def run_job(job, source, dest, *options, records=None):
     ran.dest = Path(dest)
     ran.events = [json.loads(line) for line in log.read_bytes().splitlines()] if log.exists() else []
     return ran
+
+
+@contextmanager
+def in_small_steps(block, checkpoints):
+    """Gives a new folder. Runs read `block` bytes at a time and, with `checkpoints`, resume after every scan step."""
+    real_context, real_scan = runs.context, steps.scan
+
+    def scan(store, run_id, progress):
+        while not real_scan(store, run_id, lambda: checkpoints):
+            pass
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(runs, "context", lambda *a: replace(real_context(*a), block_size=block)),
+        mock.patch.object(steps, "scan", scan),
+    ):
+        yield folder
 
 
 def transaction(set_id, body, control="0001"):

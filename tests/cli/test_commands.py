@@ -50,3 +50,22 @@ def test_a_terminal_shows_progress_from_spawned_workers(tmp_path):
     subprocess.run([*command, "--workers", "2"], stderr=device, stdout=subprocess.PIPE, check=True, env=environment)
     assert b"Processing" in os.read(terminal, 2**16) + (os.close(device) or b"")
     assert len(files(tmp_path)) == 6
+
+
+@pytest.mark.parametrize("events", ["in.txt.partial", "in.txt", "second-name"])
+def test_the_events_file_never_destroys_the_source(tmp_path, events):
+    """in.txt is drafted under the source's name. A second name is what another letter case is on macOS."""
+    source = tmp_path / "in.txt.partial"
+    source.write_bytes(b"a\nb\n")
+    (tmp_path / "second-name").hardlink_to(source)
+    ran = bytesaw("split", source, 1, tmp_path / "out", "--events", tmp_path / events)
+    assert source.read_bytes() == b"a\nb\n"
+    assert (ran.status, "--events" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(("text", "size"), [("4096", 4096), ("16MB", 16_000_000), ("16 MiB", 16 * 2**20)])
+def test_a_size_means_the_same_in_an_option_and_a_route(job, tmp_path, text, size):
+    config = tmp_path / "bytesaw.yaml"
+    config.write_text(f"routes: [{{match: '*', job: split, records: 1, range_size: {text}}}]")
+    for ran in (job("split", "a\n", "--range-size", text, records=1), job("run", "a\n", "--config", config)):
+        assert ran.manifest["run"]["task"]["range_size"] == size

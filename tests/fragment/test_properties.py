@@ -1,7 +1,5 @@
 """How the work is divided never shows in the pieces, and the fragments join to the whole translation."""
 
-import dataclasses
-import tempfile
 from pathlib import Path
 from unittest import mock
 
@@ -10,8 +8,7 @@ from hypothesis import strategies as st
 
 from bytesaw import limits
 from bytesaw.jobs.fragment import tree
-from bytesaw.pipeline import runs, steps
-from tests.support import DATA, interchange, inventory, run_job, transaction
+from tests.support import DATA, in_small_steps, interchange, inventory, run_job, transaction
 
 GUIDE = DATA / "nested.yaml"
 
@@ -62,17 +59,7 @@ def sources(draw):
 
 
 def cut(text, *options, block=65536, checkpoints=False):
-    real_context, real_scan = runs.context, steps.scan
-
-    def scan(store, run_id, progress):
-        while not real_scan(store, run_id, lambda: checkpoints):
-            pass
-
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        mock.patch.object(runs, "context", lambda *a: dataclasses.replace(real_context(*a), block_size=block)),
-        mock.patch.object(steps, "scan", scan),
-    ):
+    with in_small_steps(block, checkpoints) as folder:
         source = Path(folder, "in.edi")
         source.write_bytes(text.encode())
         ran = run_job("fragment", source, Path(folder, "out"), "--guide", GUIDE, *options)

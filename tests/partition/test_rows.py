@@ -1,9 +1,7 @@
 import csv
-import dataclasses
 import gzip
 import io
 import json
-import tempfile
 from pathlib import Path
 from unittest import mock
 
@@ -13,8 +11,7 @@ from hypothesis import strategies as st
 
 from bytesaw import limits
 from bytesaw.jobs.partition import groups, scanner, spill
-from bytesaw.pipeline import runs, steps
-from tests.support import CASES, run_job
+from tests.support import CASES, in_small_steps, run_job
 
 CLEAN = 'Order_ID,item,qty\nA,"café, large",01\nB,"say ""hi""",2\nA,cap,\n'
 ORDERS = {
@@ -149,16 +146,8 @@ def test_csv_spectrum(partition, shared):
 
 
 def cut(text, *options, block=65536, checkpoints=False, small=False):
-    real_context, real_scan = runs.context, steps.scan
-
-    def scan(store, run_id, progress):
-        while not real_scan(store, run_id, lambda: checkpoints):
-            pass
-
     with (
-        tempfile.TemporaryDirectory() as folder,
-        mock.patch.object(runs, "context", lambda *a: dataclasses.replace(real_context(*a), block_size=block)),
-        mock.patch.object(steps, "scan", scan),
+        in_small_steps(block, checkpoints) as folder,
         mock.patch.object(groups, "IN_MEMORY", 10 if small else groups.IN_MEMORY),
         mock.patch.object(spill, "IN_MEMORY", 10 if small else spill.IN_MEMORY),
         mock.patch.object(scanner, "_BUCKET_LINES", 3 if small else 5000),

@@ -1,17 +1,14 @@
 """However the work is divided, the pieces are those of a plain loop over the records."""
 
 import dataclasses
-import tempfile
 import tracemalloc
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bytesaw.pipeline import runs, steps
-from tests.support import run_job
+from tests.support import in_small_steps, run_job
 
 TYPES = st.lists(st.sampled_from(["H", "D", "DD", "é"]), min_size=1, max_size=2)
 
@@ -78,17 +75,7 @@ def oracle(case):
 
 
 def check(case, *options, block=65536, checkpoints=False):
-    real_context, real_scan = runs.context, steps.scan
-
-    def scan(store, run_id, progress):
-        while not real_scan(store, run_id, lambda: checkpoints):
-            pass
-
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        mock.patch.object(runs, "context", lambda *a: dataclasses.replace(real_context(*a), block_size=block)),
-        mock.patch.object(steps, "scan", scan),
-    ):
+    with in_small_steps(block, checkpoints) as folder:
         source = Path(folder, "in")
         source.write_bytes(b"".join(case.encoded))
         flags = [f"--{name}={value}" for name, value in case.options.items()]

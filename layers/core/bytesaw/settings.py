@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from bytesaw import jobs
+from bytesaw import jobs, sizes
 from bytesaw.delivery.destination import checked
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
@@ -31,7 +31,7 @@ class _Route(Struct, frozen=True):
     match: str | list[str]
     job: str
     encoding: str = "utf-8"
-    range_size: Annotated[int, Meta(gt=0)] | None = None
+    range_size: str | None = None
     deliver: str | Destination | None = None
 
 
@@ -113,13 +113,15 @@ def _route(document: Document, settings: Document, file: _File, read: ReadFile) 
     if route.job not in jobs.names():
         raise document.at("job").error(f"there is no job `{route.job}`. Use one of: {', '.join(jobs.names())}.")
     job = jobs.get(route.job)
+    with document.at("range_size").blamed():
+        range_size = None if route.range_size is None else sizes.parse(route.range_size)
     with document.blamed():
         options = job.configure(document.without(set(_Route.__struct_fields__)), settings.only(set(job.sections)), read)
         task = Task(
             job=route.job,
             options=Raw(encode(options)),
             encoding=encoding_name(route.encoding),
-            range_size=route.range_size,
+            range_size=range_size,
             event_source=file.event_source,
             deliver=_destination(route.deliver, document.at("deliver")),
         )

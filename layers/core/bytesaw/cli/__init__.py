@@ -9,16 +9,8 @@ import click
 from bytesaw import __version__, jobs, kernel
 from bytesaw.errors import SourceError, UsageError
 
-_COMMANDS = (
-    "run",
-    "inspect",
-    "verify",
-    "serve",
-    "guides",
-    "retry",
-    "webhooks",
-    "demo",
-)  # each a module here, loaded only when it is used
+# Each is a module here, loaded only when it is used.
+_COMMANDS = ("run", "inspect", "verify", "serve", "guides", "retry", "webhooks", "demo")
 
 
 class _Commands(click.Group):

@@ -6,9 +6,19 @@ from pathlib import Path
 
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
-from bytesaw.records import encode
+from bytesaw.records import Source, encode
+from bytesaw.storage.folder import path_of
 
 _OUTCOMES = ("file.processed.v2", "file.failed.v2")
+_DRAFT = ".partial"
+
+
+def check(name: str, source: Source) -> None:
+    """Files are compared, not paths, because one file may have several names."""
+    if source.url.startswith("file://"):
+        for path in (Path(name), Path(name + _DRAFT)):
+            if path.exists() and path.samefile(path_of(source.url)):
+                raise UsageError("--events would replace the source itself. Give it another name.")
 
 
 @contextmanager
@@ -18,7 +28,7 @@ def opened(name: str | None) -> Iterator[Send | None]:
         return
     path = Path(name)
     is_stream = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
-    draft = path if is_stream else path.with_name(path.name + ".partial")
+    draft = path if is_stream else path.with_name(path.name + _DRAFT)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not is_stream and path.exists():

@@ -8,7 +8,7 @@ import click
 import yaml
 from msgspec.structs import replace
 
-from bytesaw import jobs, settings, storage
+from bytesaw import jobs, settings, sizes, storage
 from bytesaw.cli import report
 from bytesaw.jobs.base import Guess
 from bytesaw.pipeline import workers
@@ -37,7 +37,7 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
 
     job, findings = result.manifest.run.task.job, result.manifest.findings
     kind = result.guess.kind if result.guess else f"routed to {job}"
-    click.secho(report.printable(f"{found.name}: {kind}, {report.size(found.size)}"), bold=True)
+    click.secho(report.printable(f"{found.name}: {kind}, {sizes.show(found.size)}"), bold=True)
     for line in result.lines:
         click.echo(report.printable(line))
     click.echo("\nA run would report:")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bytesaw import jobs
+from bytesaw import jobs, sizes
 from bytesaw.pipeline.deliver import target_of
 from bytesaw.pipeline.local import Progress, Result
 from bytesaw.records import Delivery, Fault, WarningCount
@@ -77,8 +77,8 @@ def show(result: Result, dest: str, seconds: float) -> None:
     if result.repeated:
         click.echo("This run was already done, so no piece was written. Pass --overwrite to write them again.")
     elif manifest.output_bytes:
-        sizes = f"{size(manifest.run.source.size)} became {size(manifest.output_bytes)}"
-        click.echo(f"{sizes} in {printable(dest)}, in {seconds:.1f} s.")
+        change = f"{sizes.show(manifest.run.source.size)} became {sizes.show(manifest.output_bytes)}"
+        click.echo(f"{change} in {printable(dest)}, in {seconds:.1f} s.")
     if result.delivery:
         _show_delivery(name, result.delivery, target_of(result.run).url())
 
@@ -119,13 +119,6 @@ def show_faults(name: str, faults: list[Fault], count: int) -> None:
         _complain(name, fault.message, "red")
     if count > _SHOWN:
         _complain(name, f"{count - _SHOWN:,} more fault(s).", "red")
-
-
-def size(count: int) -> str:
-    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("KB", 10**3)):
-        if count >= scale:
-            return f"{count / scale:,.1f} {unit}"
-    return f"{count} bytes"
 
 
 def printable(text: str) -> str:

@@ -1,19 +1,17 @@
 """What the commands that run a job have in common: their shared options, and the run itself."""
 
 import importlib
-import re
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
 from msgspec import Raw
 from msgspec.structs import replace
 
-from bytesaw import limits, settings, storage
+from bytesaw import limits, settings, sizes, storage
 from bytesaw.cli import event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
@@ -28,10 +26,10 @@ from bytesaw.webhooks.outbox import Outbox
 
 
 def _byte_count(text: str) -> int:
-    found = re.fullmatch(r"([0-9]+) ?(?:([KMG])I?)?B?", text.upper())
-    if not found or not int(found[1]):
-        raise click.BadParameter("Give a positive number of bytes, such as 4096 or 16MB.")
-    return int(found[1]) << 10 * " KMG".index(found[2] or " ")
+    try:
+        return sizes.parse(text)
+    except UsageError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def shared_options() -> list[click.Parameter]:
@@ -40,7 +38,7 @@ def shared_options() -> list[click.Parameter]:
         click.Option(["--overwrite"], is_flag=True, help="Replace an earlier run's pieces, on SFTP too."),
         click.Option(["--events"], type=click.Path(dir_okay=False), help="Write the run's events here, one a line."),
         click.Option(["--workers"], type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core]"),
-        click.Option(["--range-size"], type=_byte_count, metavar="BYTES", help="Bytes of source in a work item."),
+        click.Option(["--range-size"], type=_byte_count, metavar="BYTES", help="The size of a range, such as 16MB."),
         click.Option(["--deliver"], metavar="URL", help="Also send the pieces to sftp://user@host/folder/{run}."),
         click.Option(["--done-file"], metavar="NAME", help="Deliver this empty file last, once every piece is there."),
         click.Option(["--direct"], is_flag=True, help="Deliver with no rename, for servers that allow none."),
@@ -76,8 +74,8 @@ class Invocation:
             deliver=self._destination(task.deliver),
         )
         source = storage.find_source(self.source)
-        if self.events and Path(self.events).resolve().as_uri() == source.url:
-            raise UsageError("--events names the source itself.")
+        if self.events:
+            event_file.check(self.events, source)
         store = storage.open_store(self.dest)
         workers.collect_garbage_rarely()
         with lock.exclusive(store, report.waiting), spool.opened(webhooks) if webhooks else nullcontext() as waiting:

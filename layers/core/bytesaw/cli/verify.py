@@ -2,32 +2,33 @@ from pathlib import Path
 
 import click
 
-from bytesaw import storage
+from bytesaw import sizes, storage
 from bytesaw.cli import report
 from bytesaw.errors import UsageError
-from bytesaw.pipeline.verify import Tally, verify
+from bytesaw.pipeline.verify import Checked, verify
 
 
 @click.command("verify", epilog="Example: bytesaw verify out/")
 @click.argument("dest")
 def command(dest: str) -> None:
     """Check every piece in DEST against its run's sizes, checksums and counts, and name what is missing or changed."""
-    store, tally, problems = storage.open_store(dest), Tally(), 0
+    store, checked, problems = storage.open_store(dest), Checked(), 0
     if "://" not in dest and not Path(dest).is_dir():
         raise UsageError(f"{report.printable(dest)} is not a folder. Give the DEST that a run wrote to.")
-    for problem in verify(store, tally):
+    for problem in verify(store, checked):
         click.secho(report.printable(problem), fg="red", err=True)
         problems += 1
-    if not problems and not tally.runs:
+    if not problems and not checked.runs:
         click.echo(f"{report.printable(dest)} holds no completed run, so nothing was verified.", err=True)
         raise click.exceptions.Exit(1)
     verdict = f"{problems:,} problem(s)" if problems else "nothing is missing or changed"
     with report.unless_unread():
-        click.echo(f"Checked {tally.files:,} file(s), {report.size(tally.size)}, of {tally.runs:,} run(s): {verdict}.")
+        size = sizes.show(checked.size)
+        click.echo(f"Checked {checked.files:,} file(s), {size}, of {checked.runs:,} run(s): {verdict}.")
         for count, note in (
-            (tally.replaced, "file(s) of earlier runs were replaced or removed by later ones"),
-            (tally.failed, "run(s) ended in failure, so not all of their input is here"),
-            (tally.running, "run(s) have not ended yet"),
+            (checked.replaced, "file(s) of earlier runs were replaced or removed by later ones"),
+            (checked.failed, "run(s) ended in failure, so not all of their input is here"),
+            (checked.running, "run(s) have not ended yet"),
         ):
             if count:
                 click.echo(f"{count:,} {note}.")

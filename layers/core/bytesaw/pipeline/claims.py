@@ -1,17 +1,16 @@
-"""Which run the files in a shared DEST belong to. Only the holder of DEST's lock writes these records."""
+"""Which run the files in a shared folder belong to: in DEST, under its lock, or at an SFTP destination."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
 
-from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.pipeline import layout, runs
 from bytesaw.records import Piece, decode, encode
 from bytesaw.storage.base import Store
 
-_LATEST = f"{HIDDEN_FOLDER}/placed.json"
+_LIST_HEADER = b'{"version":1}'
 
 
 class Placed(Struct, frozen=True):
@@ -22,23 +21,18 @@ class Placed(Struct, frozen=True):
 
 
 def mark_placed(store: Store, run_id: str) -> None:
-    latest = runs.find(store, _LATEST, Placed)
+    latest = runs.find(store, layout.LAST_PLACED, Placed)
     record = encode(Placed(latest.turn + 1 if latest else 1))
-    store.write(_LATEST, record)
+    store.write(layout.LAST_PLACED, record)
     store.write(layout.placed(run_id), record)
 
 
-def retired(run_id: str) -> str:
-    """Lists of this run's pieces that later runs removed on request."""
-    return f"{layout.records(run_id)}retired/"
-
-
 def write_list(store: Store, key: str, pieces: Iterable[Piece]) -> None:
-    store.write(key, chain([b'{"version":1}\n'], (encode(piece) + b"\n" for piece in pieces)))
+    store.write(key, chain([_LIST_HEADER + b"\n"], (encode(piece) + b"\n" for piece in pieces)))
 
 
 def read_list(store: Store, key: str) -> Iterator[Piece]:
-    return (decode(line, Piece) for line in islice(_lines(store, key), 1, None))
+    return (decode(line, Piece) for line in _lines(store, key) if line != _LIST_HEADER)
 
 
 def _lines(store: Store, key: str) -> Iterator[bytes]:

@@ -15,7 +15,7 @@ from bytesaw.delivery.ledger import Ledger, Page, batches
 from bytesaw.errors import Unreachable
 from bytesaw.events import Event, Json, Send, artifact, now
 from bytesaw.jobs.base import run_fields
-from bytesaw.pipeline import layout, place, runs
+from bytesaw.pipeline import claims, layout, place, runs
 from bytesaw.records import Delivery, Fault, Piece, Run, decode, encode
 from bytesaw.storage.base import Store
 
@@ -161,7 +161,7 @@ class _Call:
         if name and name not in self.ledger.load(_DONE_PAGE).states:
             hired.clear_done_file(name)
         if self.job.numbered and self.store.size(self._series + self.run.id) is None:
-            self.store.write(self._series + self.run.id, (encode(piece) + b"\n" for piece in self._pieces()))
+            claims.write_list(self.store, self._series + self.run.id, self._pieces())
         return hired
 
     def _retire_leftovers(self) -> None:
@@ -174,18 +174,13 @@ class _Call:
         current = {hash(piece.name) for piece in self._pieces()} if earlier else set()
         try:
             for key in earlier:
-                for batch in batches(piece for piece in self._listed(key) if hash(piece.name) not in current):
+                listed = claims.read_list(self.store, key)
+                for batch in batches(piece for piece in listed if hash(piece.name) not in current):
                     self._fail(*self._courier.retire(batch))
                 if not self.report.findings.fault_count:
                     self.store.delete(key)
         except Unreachable as error:
             self.report.stopped = str(error)
-
-    def _listed(self, key: str) -> Iterator[Piece]:
-        rest = b""
-        for chunk in self.store.chunks(key):
-            *lines, rest = (rest + chunk).split(b"\n")
-            yield from (decode(line, Piece) for line in lines)
 
     def _fail(self, *messages: str) -> None:
         for message in messages:

@@ -10,6 +10,8 @@ INDEX = f"{HIDDEN_FOLDER}/index/"
 STARTED = f"{INDEX}started/"
 FEED = f"{INDEX}feed/"
 SCRATCH = f"{HIDDEN_FOLDER}/scratch/"
+UNFINISHED = f"{HIDDEN_FOLDER}/unfinished/"  # an empty mark for each run, from before its first record to its end
+LAST_PLACED = f"{HIDDEN_FOLDER}/placed.json"
 
 _NINES_COMPLEMENT = str.maketrans("0123456789", "9876543210", "-:.TZ")
 
@@ -36,6 +38,15 @@ def manifest(run_id: str) -> str:
 
 def placed(run_id: str) -> str:
     return f"{records(run_id)}placed"
+
+
+def retired(run_id: str) -> str:
+    """Lists of this run's pieces that later runs removed on request."""
+    return f"{records(run_id)}retired/"
+
+
+def job_records(run_id: str) -> str:
+    return f"{records(run_id)}job/"
 
 
 def outcome(run_id: str, attempt: int) -> str:

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from bytesaw import ids, jobs, limits
 from bytesaw.errors import SourceError, UsageError
-from bytesaw.events import Send, now
+from bytesaw.events import Send
 from bytesaw.pipeline import feed, layout, recover, runs, steps, workers
 from bytesaw.pipeline.deliver import is_owed, ledger_of
 from bytesaw.pipeline.place import forget, has_begun, has_content, is_placed, pieces_of, place
-from bytesaw.records import Delivery, Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, encode
+from bytesaw.records import Delivery, Manifest, Outcome, Run, Source, Task
 from bytesaw.storage.base import Store
 
 Progress = Callable[[str, int, int], None]  # step, done, total
@@ -39,7 +39,7 @@ def run(
     """The caller holds DEST's lock. Whatever stops this, calling it again goes on from there."""
     run_id = ids.run_id(source, task)
     recover.others(store, run_id, source)
-    store.write(recover.UNFINISHED + run_id, b"")
+    store.write(layout.UNFINISHED + run_id, b"")
     try:
         result = _attempt(store, steps.start(store, source, task), task, send, worker_count, progress)
     except UsageError:
@@ -49,7 +49,7 @@ def run(
             if runs.load_outcome(store, runs.load_run(store, run_id)) is None:
                 steps.fail(store, run_id, why_stopped(error), send or (lambda events: None))
         raise
-    store.delete(recover.UNFINISHED + run_id)
+    store.delete(layout.UNFINISHED + run_id)
     return result
 
 
@@ -80,7 +80,7 @@ def _attempt(store: Store, run: Run, task: Task, send: Send | None, worker_count
     except UsageError:
         if not has_begun(store, run):
             forget(store, run.id)
-            store.delete(recover.UNFINISHED + run.id)
+            store.delete(layout.UNFINISHED + run.id)
         raise
     except SourceError as error:
         recover.discard_work(store, run.id)
@@ -88,7 +88,7 @@ def _attempt(store: Store, run: Run, task: Task, send: Send | None, worker_count
 
     if refusal := place(store, manifest, task.overwrite):
         recover.discard_work(store, run.id)
-        return Result(run, _refuse(store, run, manifest, refusal, announce))
+        return Result(run, steps.fail_to_place(store, run, manifest, refusal, announce))
     feed.append(store, manifest)
     store.clear(layout.scratch(run.id))
     for sealed in runs.load_sealed(store, manifest) if send else ():
@@ -97,21 +97,6 @@ def _attempt(store: Store, run: Run, task: Task, send: Send | None, worker_count
     if task.deliver:
         delivery = steps.deliver(store, run, announce, progress=partial(progress, "Delivering"))
     return Result(run, steps.finish(store, run.id, announce), manifest, repeated, delivery)
-
-
-def _refuse(store: Store, run: Run, manifest: Manifest, refusal: Fault, send: Send) -> Outcome:
-    """Fail with the input's own faults too. The outcome recorded first is the one that is announced."""
-    findings = manifest.findings
-    outcome = Outcome(
-        attempt=run.attempt,
-        ended_at=now(),
-        sealed=False,
-        faults=[refusal, *findings.faults][: limits.LISTED_FAULTS],
-        fault_count=findings.fault_count + 1,
-        totals=Totals(Tally(0, findings.counts.transactions), Tally(0, findings.counts.pieces)),
-    )
-    store.create(layout.outcome(run.id, run.attempt), encode(outcome))
-    return steps.fail(store, run.id, refusal.message, send, refusal.code)
 
 
 def _was_killed_after_placing(store: Store, run: Run) -> bool:

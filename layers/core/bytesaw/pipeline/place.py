@@ -30,7 +30,7 @@ def place(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
     faulty = manifest.findings.fault_count > 0
     for run_id in earlier if overwrite else ():
         if faulty:
-            claims.write_list(store, claims.retired(run_id) + run.id, _surplus(store, manifest, [run_id]))
+            claims.write_list(store, layout.retired(run_id) + run.id, _surplus(store, manifest, [run_id]))
         for piece in _leftovers(store, manifest, [run_id]):
             store.delete(piece.name)
     for staged, piece in _staging(store, manifest):

@@ -1,17 +1,14 @@
 """Announcing a sealed run: its pieces, and then the outcome of the attempt."""
 
-from collections.abc import Sequence
-
 from msgspec import Raw, to_builtins
 from msgspec.structs import replace
 
 from bytesaw import ids, jobs, limits
 from bytesaw.events import Event, Send, artifact, now
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Delivery, Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, decode, encode
+from bytesaw.records import Counts, Delivery, Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, decode, encode
 from bytesaw.storage.base import Store
 
-_NO_TOTALS = Totals(Tally(0, 0), Tally(0, 0))
 _MESSAGE_CHARACTERS = 1_000  # a hundred of these stay well under the smallest event limit, 256 KB
 
 
@@ -36,21 +33,23 @@ def finish(store: Store, run_id: str, send: Send, attempt: int | None = None) ->
     if run.task.deliver:
         undelivered = decode(store.read(layout.delivery(run_id, run.attempt)), Delivery).findings
         # Listed first: the input's faults are in the manifest too.
-        faults, count = (undelivered.faults + faults)[: limits.LISTED_FAULTS], count + undelivered.fault_count
+        faults, count = undelivered.faults + faults, count + undelivered.fault_count
     return _end(store, run, send, faults, count, manifest.totals, sealed=True)
 
 
-def fail(
-    store: Store, run_id: str, message: str, send: Send, code: str = "UNKNOWN_ERROR", attempt: int | None = None
-) -> Outcome:
+def fail(store: Store, run_id: str, message: str, send: Send, attempt: int | None = None) -> Outcome:
     """End an attempt that did not get as far as `finish`. It vouches for no piece."""
     run = _at(store, run_id, attempt)
     manifest = runs.find(store, layout.manifest(run_id), Manifest)
-    totals = _NO_TOTALS
-    if manifest:
-        counts = manifest.findings.counts
-        totals = Totals(Tally(0, counts.transactions), Tally(0, counts.pieces))
-    return _end(store, run, send, [Fault(code, message)], 1, totals, sealed=manifest is not None)
+    totals = _all_held_back(manifest.findings.counts if manifest else Counts())
+    return _end(store, run, send, [Fault("UNKNOWN_ERROR", message)], 1, totals, sealed=manifest is not None)
+
+
+def fail_to_place(store: Store, run: Run, manifest: Manifest, fault: Fault, send: Send) -> Outcome:
+    """End an attempt whose pieces DEST could not take, and whose manifest is gone. The input's faults are told too."""
+    findings = manifest.findings
+    faults, count = [fault, *findings.faults], findings.fault_count + 1
+    return _end(store, run, send, faults, count, _all_held_back(findings.counts), sealed=False)
 
 
 def refuse(store: Store, source: Source, message: str, send: Send) -> Outcome:
@@ -59,20 +58,22 @@ def refuse(store: Store, source: Source, message: str, send: Send) -> Outcome:
     return fail(store, run.id, message, send)
 
 
+def _all_held_back(counts: Counts) -> Totals:
+    return Totals(Tally(0, counts.transactions), Tally(0, counts.pieces))
+
+
 def _at(store: Store, run_id: str, attempt: int | None) -> Run:
     """A caller that may be late names its attempt, so that it cannot end a newer one."""
     run = runs.load_run(store, run_id)
     return replace(run, attempt=attempt or run.attempt)
 
 
-def _end(
-    store: Store, run: Run, send: Send, faults: Sequence[Fault], count: int, totals: Totals, sealed: bool
-) -> Outcome:
+def _end(store: Store, run: Run, send: Send, faults: list[Fault], count: int, totals: Totals, sealed: bool) -> Outcome:
     outcome = Outcome(
         attempt=run.attempt,
         ended_at=now(),
         sealed=sealed,
-        faults=list(faults),
+        faults=faults[: limits.LISTED_FAULTS],
         fault_count=count,
         totals=totals,
     )

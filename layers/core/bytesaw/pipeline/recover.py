@@ -1,19 +1,16 @@
 """Tidies up after runs that were stopped. It needs DEST's lock, under which every other unfinished run is dead."""
 
 from bytesaw.errors import UsageError
-from bytesaw.names import HIDDEN_FOLDER
-from bytesaw.pipeline import claims, feed, layout, place, runs, steps
+from bytesaw.pipeline import feed, layout, place, runs, steps
 from bytesaw.records import Manifest, Run, Source
 from bytesaw.storage import folder
 from bytesaw.storage.base import Store
 
-UNFINISHED = f"{HIDDEN_FOLDER}/unfinished/"  # an empty mark for each run, from before its first record to its end
-
 
 def others(store: Store, run_id: str, source: Source) -> None:
     """A dead run of another file keeps its work, to be resumed. One of this file, or of a changed one, does not."""
-    for key in list(store.keys(UNFINISHED)):
-        if (other := key.removeprefix(UNFINISHED)) == run_id:
+    for key in list(store.keys(layout.UNFINISHED)):
+        if (other := key.removeprefix(layout.UNFINISHED)) == run_id:
             continue
         if run := runs.find(store, layout.run(other), Run):
             _finish_placing(store, run)
@@ -34,7 +31,7 @@ def discard_work(store: Store, run_id: str) -> None:
     store.clear(layout.receipts(run_id))
     store.delete(layout.plan(run_id))
     store.clear(layout.scratch(run_id))
-    store.clear(claims.retired(run_id))
+    store.clear(layout.retired(run_id))
     store.delete(layout.placed(run_id))
 
 

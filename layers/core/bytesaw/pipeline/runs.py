@@ -74,7 +74,5 @@ def context(store: Store, run: Run, source: Source, encoding: str) -> Context[An
     if run.prefix is not None or run.task.range_size is None:
         range_size = max(range_size, source.size // limits.RANGES)
     options = decode(run.task.options, jobs.get(run.task.job).options)
-    scratch = layout.job_scratch(run.id)
-    return Context(
-        run, options, storage.open_source(source), encoding, range_size, store, scratch, layout.records(run.id) + "job/"
-    )
+    scratch, records = layout.job_scratch(run.id), layout.job_records(run.id)
+    return Context(run, options, storage.open_source(source), encoding, range_size, store, scratch, records)

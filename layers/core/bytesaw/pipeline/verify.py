@@ -12,7 +12,7 @@ from bytesaw.storage.base import Store
 
 
 @dataclass
-class Tally:
+class Checked:
     runs: int = 0
     files: int = 0
     size: int = 0
@@ -21,12 +21,12 @@ class Tally:
     running: int = 0  # in the stack
 
 
-def verify(store: Store, tally: Tally) -> Iterator[str]:
+def verify(store: Store, checked: Checked) -> Iterator[str]:
     """Every problem, as it is found."""
     turns: list[tuple[int, str]] = []
     for run_id in _run_ids(store):
         try:
-            turn = yield from _standing(store, run_id, tally)
+            turn = yield from _standing(store, run_id, checked)
         except (DecodeError, FileNotFoundError):
             yield f"{layout.records(run_id)}: the run's records are damaged or missing."
             continue
@@ -35,10 +35,10 @@ def verify(store: Store, tally: Tally) -> Iterator[str]:
     turns.sort(reverse=True)
     later: set[int] = set()  # hashes keep a million names small
     for position, (turn, run_id) in enumerate(turns, 1):
-        tally.runs += 1
+        checked.runs += 1
         try:
             manifest = runs.load_manifest(store, run_id)
-            lists = store.keys(claims.retired(run_id))
+            lists = store.keys(layout.retired(run_id))
             retired = {hash(piece.name) for key in lists for piece in claims.read_list(store, key)}
         except (DecodeError, FileNotFoundError):
             yield f"{layout.manifest(run_id)}: damaged or missing."
@@ -49,12 +49,12 @@ def verify(store: Store, tally: Tally) -> Iterator[str]:
                 continue
             key = (manifest.run.prefix or "") + found.name
             if hash(key) in later or hash(key) in retired:
-                tally.replaced += 1
+                checked.replaced += 1
                 continue
             if turn and position < len(turns):
                 later.add(hash(key))
-            tally.files += 1
-            tally.size += found.size
+            checked.files += 1
+            checked.size += found.size
             if not place.has_content(store, key, found):
                 yield f"{key}: {_difference(store.size(key), found)}"
 
@@ -69,13 +69,13 @@ def _run_ids(store: Store) -> list[str]:
     return sorted(found)
 
 
-def _standing(store: Store, run_id: str, tally: Tally) -> Generator[str, None, int | None]:
+def _standing(store: Store, run_id: str, checked: Checked) -> Generator[str, None, int | None]:
     """Gives the run's turn, 0 if it has a prefix to itself, or None if it vouches for no piece."""
     run: Run = runs.load_run(store, run_id)
     outcome = runs.load_outcome(store, run)
-    tally.failed += bool(outcome and outcome.failed)
+    checked.failed += bool(outcome and outcome.failed)
     if run.prefix is not None:
-        tally.running += outcome is None
+        checked.running += outcome is None
         sealed = (outcome and outcome.sealed) or store.size(layout.manifest(run_id)) is not None
         return 0 if sealed else None
     placed = runs.find(store, layout.placed(run_id), claims.Placed)

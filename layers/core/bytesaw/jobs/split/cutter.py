@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from bytesaw import sizes
 from bytesaw.jobs.split.dialect import Refused
 from bytesaw.jobs.split.framing import Batch
-from bytesaw.jobs.split.options import Options, byte_cap
+from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Span
 from bytesaw.jobs.split.skim import Skimmer
 from bytesaw.records import Findings
@@ -37,7 +38,7 @@ class Marks(Struct):
 class Cutter:
     def __init__(self, options: Options, header_bytes: int, marks: Marks, findings: Findings) -> None:
         self._options = options
-        self._cap = byte_cap(options.max_bytes) if options.max_bytes else None
+        self._cap = sizes.parse(options.max_bytes) if options.max_bytes else None
         self._header_bytes = header_bytes
         self._marks = marks
         self._findings = findings

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from bytesaw import limits, names
+from bytesaw import limits, names, sizes
 from bytesaw.errors import UsageError
 
 DEFAULT_NAME = "{source}_{number}"
@@ -40,20 +40,11 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if self.type_at > 1 and not every:
             raise UsageError("The type's position needs types to look for. Give preserve, omit or group.")
         if self.max_bytes is not None:
-            byte_cap(self.max_bytes)
+            sizes.parse(self.max_bytes)
 
 
 def listed(types: Types) -> list[str]:
     return re.split(", *", types) if isinstance(types, str) else types
-
-
-def byte_cap(text: str) -> int:
-    """MB is a million, so that a piece fits whichever of the two sizes its receiver means."""
-    found = re.fullmatch(r"([0-9]{1,18}) ?(?:([KMG])(I?))?B?", text.upper())
-    if not found or not int(found[1]):
-        raise UsageError(f"The byte cap {text!r} is not a positive size, such as 4096, 10MB or 10MiB.")
-    scale: int = (1024 if found[3] else 1000) ** " KMG".index(found[2] or " ")
-    return int(found[1]) * scale
 
 
 def _check_name(template: str) -> None:
