@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 PEERS = Path(__file__).parent / "peers"
@@ -51,7 +51,12 @@ class Bench:
             partial.rename(path)
         return path
 
-    def race(self, title: str, *contenders: Contender, repeats: int | None = None) -> list[Figures]:
+    def race(
+        self, title: str, *contenders: Contender, repeats: int | None = None, floor: bool = False
+    ) -> list[Figures]:
+        """`floor` adds a last row, which only writes files as many and as large as the first contender's."""
+        if floor:
+            contenders = self._with_floor(*contenders)
         rounds = [[self._once(contender) for contender in contenders] for _ in range(repeats or self.repeats)]
         medians = [_median(runs) for runs in zip(*rounds, strict=True)]
         print(f"\n### {title}\n\n| | wall s | CPU s | peak MB |\n|---|--:|--:|--:|")
@@ -65,6 +70,17 @@ class Bench:
         goal = f"at most {at_most:.3g}" if at_most else f"at least {at_least:.3g}"
         print(f"- {name}: {value:.3g} ({goal}: {'met' if met else 'MISSED'})", flush=True)
         self.missed += not met
+
+    def _with_floor(self, first: Contender, *others: Contender) -> tuple[Contender, ...]:
+        listing = self.out.with_name("sizes")
+
+        def check_and_list(output: str) -> None:
+            first.check(output)
+            listing.write_text(_sizes(self.out))
+
+        command = [sys.executable, "-S", "-c", _FLOOR, listing, self.out]
+        floor = Contender("floor: only writing", command, lambda _: expect(_sizes(self.out), listing.read_text()))
+        return replace(first, check=check_and_list), *others, floor
 
     def _once(self, contender: Contender) -> Figures:
         shutil.rmtree(self.out, ignore_errors=True)
@@ -96,6 +112,22 @@ _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.enviro
 print("\\nusage", usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 sys.exit(bool(status))
 """
+
+
+_FLOOR = """
+import os, sys
+block = memoryview(b"x" * 2**20)
+for number, left in enumerate(map(int, open(sys.argv[1]))):
+    file = os.open(f"{sys.argv[2]}/{number}", os.O_WRONLY | os.O_CREAT)
+    while left:
+        left -= os.write(file, block[:left])
+    os.close(file)
+"""
+
+
+def _sizes(folder: Path) -> str:
+    pieces = (path for path in folder.rglob("*") if path.is_file() and not path.is_relative_to(folder / ".bytesaw"))
+    return "".join(f"{size}\n" for size in sorted(path.stat().st_size for path in pieces))
 
 
 def expect(found: object, wanted: object) -> None:

@@ -97,35 +97,11 @@ def memory(bench: Bench) -> None:
         bench.target("Largest process, MB", mine.peak_mb, at_most=200)
 
 
-_FLOOR = """
-import os, sys
-sizes = [line.split() for line in open(sys.argv[1])]
-content = memoryview(b"x" * max(int(size) for _, size in sizes))
-for name, size in sizes:
-    file = os.open(f"{sys.argv[2]}/{name}", os.O_WRONLY | os.O_CREAT)
-    os.write(file, content[: int(size)])
-    os.close(file)
-"""
-
-
-def _sizes(folder: Path) -> str:
-    return "".join(sorted(f"{path.name} {path.stat().st_size}\n" for path in folder.glob("*.json")))
-
-
 def _against_duckdb(bench: Bench, keys: int, share: float) -> None:
-    source, listing = source_of(bench, 600, keys), bench.out.with_name("sizes")
-
-    def check_and_list(_: str) -> None:
-        check(source, bench.out)
-        listing.write_text(_sizes(bench.out))
-
-    peer = Contender("DuckDB", [sys.executable, PEERS / "duckdb_partition.py", source, bench.out], check_and_list)
-    floor = Contender(
-        "only writing the same files",
-        [sys.executable, "-S", "-c", _FLOOR, listing, bench.out],
-        lambda _: expect(_sizes(bench.out), listing.read_text()),
-    )
-    mine, theirs, _ = bench.race(f"CSV, 600 MB, {keys:,} keys", ours(bench, source), peer, floor)
+    source = source_of(bench, 600, keys)
+    command = [sys.executable, PEERS / "duckdb_partition.py", source, bench.out]
+    peer = Contender("DuckDB", command, lambda _: check(source, bench.out))
+    mine, theirs, _ = bench.race(f"CSV, 600 MB, {keys:,} keys", ours(bench, source), peer, floor=True)
     bench.target("CPU time against DuckDB", mine.cpu / theirs.cpu, at_most=share)
     bench.target("Largest process, MB", mine.peak_mb, at_most=200)
 

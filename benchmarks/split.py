@@ -2,7 +2,6 @@
 
 import hashlib
 import subprocess
-import sys
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -12,16 +11,6 @@ from benchmarks.measure import BYTESAW, Bench, Contender, expect
 
 SUMMARY = ["Read: 1628565 record(s).", "Ignored: 812375 record(s).", "Wrote: 816190 record(s)."]
 PIECES = 103
-
-_FLOOR = """
-import sys
-size, pieces, block = int(sys.argv[1]), int(sys.argv[2]), memoryview(bytes(2**20))
-for number in range(pieces):
-    with open(f"{sys.argv[3]}/{number}", "wb", buffering=0) as file:
-        left = (size + number) // pieces
-        while left:
-            left -= file.write(block[:left])
-"""
 
 
 def digest(paths: Iterable[Path]) -> str:
@@ -53,14 +42,7 @@ def speed(bench: Bench) -> None:
     script = 'LC_ALL=C grep ^DTL "$0" | split -l 8000 - "$1/"'
     peer = Contender("grep, split", ["sh", "-c", script, source, bench.out], check_peer)
     pure = Contender("bytesaw -pDTL, pure Python", ["env", "BYTESAW_PURE_PYTHON=1", *ours[0].command], check_ours)
-    with source.open("rb") as file:
-        size = sum(len(record) for record in file if record.startswith(b"DTL"))
-    floor = Contender(
-        "floor: only writing",
-        [sys.executable, "-S", "-c", _FLOOR, size, PIECES, bench.out],
-        lambda _: expect(sum(path.stat().st_size for path in bench.out.iterdir()), size),
-    )
-    preserve, omit, _, theirs, _ = bench.race("Flat file, 852 MB", *ours, pure, peer, floor)
+    preserve, omit, _, theirs, _ = bench.race("Flat file, 852 MB", *ours, pure, peer, floor=True)
     bench.target("Largest process, MB", max(preserve.peak_mb, omit.peak_mb), at_most=100)
     bench.target("Wall time against grep | split", preserve.wall / theirs.wall, at_most=2)
 

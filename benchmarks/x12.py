@@ -1,14 +1,13 @@
 """`bytesaw fragment`, against npm's x12-parser with its grouper."""
 
 import shutil
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect, occurrences, run
+from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect, occurrences
 from bytesaw import samples, settings, storage
 from bytesaw.pipeline import runs, steps, workers
 
@@ -52,28 +51,11 @@ def changed(bench: Bench, source: Path, name: str, old: bytes, new: bytes) -> Pa
     return bench.input(f"{name}-{source.name}", chunks())
 
 
-def floor(bench: Bench, source: Path) -> Contender:
-    """Only writes as many bytes, in as many files."""
-    run([BYTESAW, "fragment", source, bench.out])
-    sizes = [path.stat().st_size for path in bench.out.glob("*.pieces/*/*")]
-    command = [sys.executable, "-S", "-c", _WRITE, bench.out, len(sizes), sum(sizes) // len(sizes)]
-    return Contender("floor", command, lambda _: expect(len(list(bench.out.iterdir())), len(sizes)))
-
-
-_WRITE = """
-import sys
-data = b"x" * int(sys.argv[3])
-for number in range(int(sys.argv[2])):
-    with open(f"{sys.argv[1]}/{number}", "wb") as file:
-        file.write(data)
-"""
-
-
 def speed(bench: Bench) -> None:
     for title, source, loop in (("846", inventory(bench, 200), "LIN"), ("837P", claims(bench, 200), "CLM")):
         lines = changed(bench, source, "crlf", b"~", b"~\r\n")
-        contenders = ours(bench, source, loop), peer(bench, source, loop), floor(bench, source)
-        mine, theirs, _ = bench.race(f"{title}, 200 MB", *contenders)
+        contenders = ours(bench, source, loop), peer(bench, source, loop)
+        mine, theirs, _ = bench.race(f"{title}, 200 MB", *contenders, floor=True)
         bench.target("Times as fast as x12-parser, in CPU time", theirs.cpu / mine.cpu, at_least=12)
         mine, theirs = bench.race(
             f"{title}, a segment to a CRLF line", ours(bench, lines, loop), peer(bench, lines, loop), repeats=1

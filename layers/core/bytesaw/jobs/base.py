@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from msgspec import Raw
 
@@ -140,24 +140,24 @@ class Guess(Generic[O]):
     before_dest: Sequence[str] = ()
 
 
-class Scanner(Protocol):
+class Scanner(ABC):
+    """Reads a source once, in order, and cuts it into ranges that tile it."""
+
+    done = False  # set by the step that gives the last range
+    buckets = 0  # how many work items merge has, set by then too
+
     @property
+    @abstractmethod
     def offset(self) -> int:
         """How far the scan has read."""
 
-    @property
-    def done(self) -> bool: ...
-
+    @abstractmethod
     def step(self) -> list[Range]:
         """Read a little further, and give the ranges that this completes."""
 
+    @abstractmethod
     def checkpoint(self) -> Raw:
         """All that a new scanner needs to go on from here."""
-
-    @property
-    def buckets(self) -> int:
-        """How many work items merge has. It is asked once the scan is done."""
-        return 0
 
 
 class Job(ABC, Generic[O]):

@@ -48,11 +48,6 @@ class X12Scanner(Scanner):
         self._envelopes = Envelopes(state.nesting, self._findings, context.encoding, options.lenient, options.strict)
         self._gatherer = Gatherer(context, state.range)
         self._follower = Follower(context, self._framer, self._gatherer)
-        self._done = False
-
-    @property
-    def done(self) -> bool:
-        return self._done
 
     @property
     def offset(self) -> int:
@@ -247,4 +242,4 @@ class X12Scanner(Scanner):
         if self._context.options.to == "x12":
             numbers.reserve(self._context, state.needs)
         self._gatherer.close(source.size)
-        self._done = True
+        self.done = True

@@ -1,21 +1,19 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
-from bytesaw.events import Event
-from bytesaw.jobs import flat_files
-from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed
+from bytesaw.jobs.base import Context, Guess, Output, Scanner
+from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.partition import describe, formats, merge, rows, spill
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.scanner import RowScanner, Work
-from bytesaw.records import Manifest, Plan, Range, decode
+from bytesaw.records import Plan, Range, decode
 from bytesaw.storage.base import Reader
 
 
-class PartitionJob(Job[Options]):
+class PartitionJob(FlatFileJob[Options]):
     options = Options
-    media_type = "text/plain"
     numbered = False
 
     def configure(self, route: Document, settings: Document, read: ReadFile) -> Options:
@@ -38,12 +36,6 @@ class PartitionJob(Job[Options]):
 
     def piece_media_type(self, options: Options) -> str:
         return formats.MEDIA_TYPES[options.to]
-
-    def events(self, sealed: Sealed) -> Iterator[Event]:
-        return flat_files.events(sealed, self.piece_media_type(decode(sealed.manifest.run.task.options, Options)))
-
-    def summary(self, manifest: Manifest) -> list[str]:
-        return flat_files.summary(manifest)
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
         return describe.guess(source, encoding)

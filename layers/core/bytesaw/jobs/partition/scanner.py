@@ -36,20 +36,10 @@ class RowScanner(Scanner):
     def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
         self._context = context
         self._state = decode(checkpoint, _State) if checkpoint else _State()
-        self._done = False
-        self._buckets = 0
 
     @property
     def offset(self) -> int:
         return self._state.offset
-
-    @property
-    def done(self) -> bool:
-        return self._done
-
-    @property
-    def buckets(self) -> int:
-        return self._buckets
 
     def checkpoint(self) -> Raw:
         return Raw(encode(self._state))
@@ -65,7 +55,7 @@ class RowScanner(Scanner):
             error = unusable
         findings = Findings()
         findings.fault(Fault("FAILED_TO_PARSE", str(error), state.offset))
-        self._done = True
+        self.done = True
         return [Range(state.range_start, self._context.source.size, findings=findings)]
 
     def _begin(self) -> Shape:
@@ -85,11 +75,11 @@ class RowScanner(Scanner):
             raise Unusable(f"{BAD_QUOTE}. Mend the row, or pass --rejects.", line)
         state.offset = block.end
         state.line += count_lines(block.data)
-        self._done = block.end == context.source.size
-        if self._done:
+        self.done = block.end == context.source.size
+        if self.done:
             by_lines = min(state.line // _BUCKET_LINES, _BUCKETS_FOR_LINES)
-            self._buckets = min(max(1, by_lines, block.end // _BUCKET_BYTES), _BUCKETS)
-            context.store.write(spill.shape_key(context.scratch), encode(replace(found, buckets=self._buckets)))
+            self.buckets = min(max(1, by_lines, block.end // _BUCKET_BYTES), _BUCKETS)
+            context.store.write(spill.shape_key(context.scratch), encode(replace(found, buckets=self.buckets)))
         elif block.end - state.range_start < range_size:
             return []
 

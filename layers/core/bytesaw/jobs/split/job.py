@@ -1,11 +1,10 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
-from bytesaw.events import Event
-from bytesaw.jobs import flat_files
-from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed, run_fields
+from bytesaw.jobs.base import Context, Guess, Output, Scanner, run_fields
+from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.split import describe, pieces
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Work
@@ -14,9 +13,8 @@ from bytesaw.records import Manifest, Range, decode
 from bytesaw.storage.base import Reader
 
 
-class SplitJob(Job[Options]):
+class SplitJob(FlatFileJob[Options]):
     options = Options
-    media_type = "text/plain"
     decodes = False
 
     def configure(self, route: Document, settings: Document, read: ReadFile) -> Options:
@@ -33,15 +31,6 @@ class SplitJob(Job[Options]):
 
     def process(self, context: Context[Options], work: Range, output: Output) -> None:
         pieces.process(context, decode(work.detail, Work), output)
-
-    def piece_media_type(self, options: Options) -> str:
-        return self.media_type
-
-    def events(self, sealed: Sealed) -> Iterator[Event]:
-        return flat_files.events(sealed, self.media_type)
-
-    def summary(self, manifest: Manifest) -> list[str]:
-        return flat_files.summary(manifest)
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
         return describe.guess()

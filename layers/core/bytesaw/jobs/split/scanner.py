@@ -34,7 +34,6 @@ class SplitScanner(Scanner):
     def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
         self._context = context
         self._size = context.source.size
-        self._done = False
         self._refusal: Refused | None = None
         try:
             self._state = state = decode(checkpoint, _State) if checkpoint else _begin(context)
@@ -52,10 +51,6 @@ class SplitScanner(Scanner):
     @property
     def offset(self) -> int:
         return self._state.marks.here.offset
-
-    @property
-    def done(self) -> bool:
-        return self._done
 
     def checkpoint(self) -> Raw:
         return Raw(encode(self._state))
@@ -90,7 +85,7 @@ class SplitScanner(Scanner):
             state.findings.count(read=total.read, filtered=total.read)
         for code, message in self._doubts(total):
             state.findings.warn(code, message, state.header_end)
-        self._done = True
+        self.done = True
         yield self._close(self._size)
 
     def _doubts(self, total: Mark) -> Iterator[tuple[str, str]]:
@@ -135,7 +130,7 @@ class SplitScanner(Scanner):
         findings = Findings()
         findings.count(read=sum(span.read for span in state.spans) + unplanned)
         findings.fault(refusal.fault)
-        self._done = True
+        self.done = True
         return Range(state.range_start, self._size, findings=findings)
 
 
