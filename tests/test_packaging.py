@@ -1,5 +1,6 @@
 """The package works when it is installed away from the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -9,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from scripts.build_kernel import find_compiler
-from tests.support import DATA, files
+from tests.support import CASES, DATA, files
 
 ROOT = Path(__file__).parents[1]
+PACKAGE = "layers/core/bytesaw"
 UV = shutil.which("uv", path=ROOT / ".tools/uv/bin") or shutil.which("uv")
 
 pytestmark = pytest.mark.skipif(not UV, reason="needs uv, which `make test` installs")
@@ -21,27 +23,85 @@ def run(*command, cwd):
     return subprocess.run([str(part) for part in command], cwd=cwd, check=True, capture_output=True, text=True).stdout
 
 
-@pytest.mark.parametrize(("origin", "compiles"), [("wheel", True), ("wheel", False), ("git", True)])
-def test_an_installed_copy_runs_with_the_kernel_if_there_is_a_compiler(origin, compiles, tmp_path, monkeypatch):
+def interpreter(version):
+    """Its real path, because uv cannot use a pyenv shim for a version that is not selected."""
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    command = [UV, "python", "find", "--system", "--no-project", "--no-python-downloads", version]
+    found = subprocess.run(command, capture_output=True, text=True).stdout.strip()
+    return found or next(pyenv.glob(f"versions/{version}.*/bin/python"), None) or pytest.skip(f"needs Python {version}")
+
+
+def build_wheel(folder):
+    run(UV, "build", "--python", sys.executable, "--out-dir", folder, cwd=ROOT)  # by way of the sdist
+    [package] = folder.glob("*-py3-none-*.whl")
+    return package
+
+
+def install(package, python, folder):
+    run(UV, "venv", "--python", python, "env", cwd=folder)
+    run(UV, "pip", "install", "--python", "env", package, cwd=folder)
+    return lambda *arguments: run(folder / "env/bin/bytesaw", *arguments, cwd=folder)
+
+
+def check_every_job(bytesaw, folder):
+    bytesaw("fragment", DATA / "inventory.edi", "stock")
+    assert b"M3199W" in files(folder / "stock")["inventory.edi.pieces/000001-846-319101/fragment-000000.json"]
+
+    bytesaw("fragment", CASES / "16.edi", "claims")  # its guide comes from pyx12's maps
+    assert any(b"claim_information_CLM" in piece for piece in files(folder / "claims").values())
+
+    (folder / "orders.csv").write_text("Order_ID,SKU\nA,1\nB,2\nA,3\n")
+    bytesaw("partition", "orders.csv", "orders", "--by", "Order_ID")
+    orders = {name: [row["SKU"] for row in json.loads(piece)] for name, piece in files(folder / "orders").items()}
+    assert orders == {"A.json": ["1", "3"], "B.json": ["2"]}
+
+    (folder / "in.txt").write_bytes(b"HDR\nDTL1\nDTL2\nDTL3\n")
+    bytesaw("split", "in.txt", 2, "details", "-pDTL")
+    assert files(folder / "details") == {"in.txt_1": b"DTL1\nDTL2\n", "in.txt_2": b"DTL3\n"}
+
+
+@pytest.fixture(autouse=True)
+def default_kernel(monkeypatch):
     for name in ("BYTESAW_PURE_PYTHON", "BYTESAW_KERNEL"):
         monkeypatch.delenv(name, raising=False)
-    if not compiles:
-        monkeypatch.setenv("CC", os.fspath(tmp_path / "no-compiler"))
-    elif not find_compiler():
-        pytest.skip("needs a C compiler")
-    if origin == "wheel":
-        run(UV, "build", "--python", sys.executable, "--out-dir", tmp_path, cwd=ROOT)  # by way of the sdist
-        [package] = tmp_path.glob("*-py3-none-*.whl")
-        assert package.name.endswith("-any.whl") != compiles
-    elif (ROOT / ".git").exists():
-        package = f"git+{ROOT.as_uri()}"
-    else:
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture
+def git_url():
+    if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
-    run(UV, "venv", "--python", sys.executable, "env", cwd=tmp_path)
-    run(UV, "pip", "install", "--python", "env", package, cwd=tmp_path)
-    bytesaw = tmp_path / "env/bin/bytesaw"
-    assert ("(C kernel)" if compiles else "(pure Python)") in run(bytesaw, "--version", cwd=tmp_path)
-    run(bytesaw, "fragment", DATA / "inventory.edi", "out", cwd=tmp_path)
-    assert b"M3199W" in files(tmp_path / "out")["inventory.edi.pieces/000001-846-319101/fragment-000000.json"]
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("origin", ["wheel", "git_url"])
+def test_an_installed_copy_runs_every_job(origin, version, request, tmp_path, monkeypatch):
+    python = interpreter(version)
+    bytesaw = install(request.getfixturevalue(origin), python, tmp_path)
+    assert ("(C kernel)" if find_compiler() else "(pure Python)") in bytesaw("--version")
+    check_every_job(bytesaw, tmp_path)
+
+    installed = tmp_path / f"env/lib/python{version}/site-packages/bytesaw"
+    assert files(installed / "console").keys() == files(ROOT / PACKAGE / "console").keys()
+    assert (installed / "api/schemas.yaml").exists()
+
     monkeypatch.setenv("BYTESAW_PURE_PYTHON", "1")
-    assert "(pure Python)" in run(bytesaw, "--version", cwd=tmp_path)
+    assert "(pure Python)" in bytesaw("--version")
+
+
+def test_a_wheel_with_the_kernel_names_its_platform(wheel):
+    assert wheel.name.endswith("-any.whl") != bool(find_compiler())
+
+
+def test_with_no_compiler_the_wheel_is_pure_python_and_runs_every_job(tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", os.fspath(tmp_path / "no-compiler"))
+    package = build_wheel(tmp_path)
+    assert package.name.endswith("-any.whl")
+    bytesaw = install(package, sys.executable, tmp_path)
+    assert "(pure Python)" in bytesaw("--version")
+    check_every_job(bytesaw, tmp_path)

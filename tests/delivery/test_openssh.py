@@ -72,3 +72,17 @@ def test_a_death_between_the_renames_and_the_ledger_sends_nothing_twice(openssh,
     assert (ran.status, len(ran.details("file.delivered"))) == (0, 520)
     assert sorted([*files(tmp_path / "consumed"), *files(tmp_path / "remote")]) == sorted(ran.files)
     assert len(files(tmp_path / "remote")) == 20
+
+
+def test_a_folder_that_cannot_be_made_is_named_as_the_cause(openssh, split, tmp_path):
+    ran = split("a\n", "--deliver", openssh("-P mkdir").url(tmp_path / "remote"))
+    assert ran.status == 1 and "Its folder is missing and could not be made" in ran.err
+
+
+def test_a_clash_of_done_files_is_mended_as_its_message_says(openssh, split, tmp_path):
+    deliver = ["--name", "{run}-{number}", "--deliver", openssh().url(tmp_path / "remote"), "--done-file"]
+    assert split("a\n", *deliver, "done", dest="monday").status == 0
+    ran = split("b\nc\n", *deliver, "done")
+    assert ran.status == 1 and "Put {run} in its name" in ran.err
+    assert split(None, *deliver, "{run}.done").status == 0
+    assert sorted(files(tmp_path / "remote").values()) == [b"", b"", b"a\n", b"b\n", b"c\n"]

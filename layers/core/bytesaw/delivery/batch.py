@@ -17,9 +17,8 @@ from bytesaw.errors import Unreachable
 from bytesaw.records import Piece
 from bytesaw.storage import ssh
 
-CLASH_REMEDY = (
-    "Put {run} in the remote folder to keep both, or replace it with --overwrite (`overwrite: true` under `deliver`)."
-)
+OVERWRITE_REMEDY = "replace it with --overwrite (`overwrite: true` under `deliver`)."
+CLASH_REMEDY = f"Put {{run}} in --name or the remote folder to keep both, or {OVERWRITE_REMEDY}"
 _DIRECT_REMEDY = "If the server allows no rename, pass --direct (`direct: true` under `deliver`)."
 
 
@@ -106,7 +105,9 @@ class Batch:
         except SFTPError as error:
             self._refused.append(piece)
             remedy = "Check that the user may write there; a path under the login folder starts with /~/."
-            if shipment.direct and name not in self.page.states:
+            if isinstance(error, asyncssh.SFTPNoSuchFile):
+                remedy = f"Its folder is missing and could not be made. {remedy}"
+            elif shipment.direct and name not in self.page.states:
                 remedy = f"It may be there from another run. {CLASH_REMEDY}"
             self.problems[name] = f"Cannot write {shipment.target.url(name)}: {ssh.reason(error)}. {remedy}"
         else:

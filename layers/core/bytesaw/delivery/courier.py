@@ -9,7 +9,7 @@ from asyncssh import SFTPClient
 
 from bytesaw import secrets
 from bytesaw.delivery import remote
-from bytesaw.delivery.batch import CLASH_REMEDY, Batch, Shipment
+from bytesaw.delivery.batch import OVERWRITE_REMEDY, Batch, Shipment
 from bytesaw.delivery.contents import Contents
 from bytesaw.delivery.destination import Target, host_keys
 from bytesaw.delivery.ledger import Page
@@ -39,7 +39,8 @@ class Courier:
             if self._shipment.overwrite:
                 await remote.refusal(sftp.remove(path))
             if await remote.exists(sftp, path):
-                raise Unreachable(f"The done file {target.url(name)} is already there. {CLASH_REMEDY}")
+                remedy = f"Put {{run}} in its name or the remote folder, or {OVERWRITE_REMEDY}"
+                raise Unreachable(f"The done file {target.url(name)} is already there. {remedy}")
 
         self._runner.run(self._shipment.pool.each([target.path(name)], clear))
 
