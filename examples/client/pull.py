@@ -2,6 +2,7 @@
 
     BYTESAW_API_KEY=... python pull.py < webhook-body.json > transaction.json
 
+The input is the body of a transaction.processed.v2 webhook, or what GET /transactions/{id} gives.
 A real consumer would load each of `batches` in turn, and never hold the whole.
 """
 
@@ -30,7 +31,7 @@ ENCODER = msgspec.json.Encoder(decimal_format="number")
 def get(url: str, key: str) -> Json:
     parts = urlsplit(url)
     if parts.scheme != "https" and (parts.scheme, parts.hostname) not in (("http", "127.0.0.1"), ("http", "localhost")):
-        raise ValueError(f"{url} is not an HTTPS URL of the API.")
+        raise ValueError(f"{url} is not an HTTPS URL of the API. Get the transaction from the API first.")
     request = Request(url)
     # Unlike an ordinary header, this is left behind when the API redirects to the document.
     request.add_unredirected_header("Authorization", key)
@@ -39,15 +40,20 @@ def get(url: str, key: str) -> Json:
     return document
 
 
+def detail(body: Json) -> Json:
+    found: Json = body["event"]["detail"] if "event" in body else body
+    if "fragments" not in found:
+        raise ValueError("Give one transaction from the API, or the body of a transaction.processed.v2 webhook.")
+    return found
+
+
 def output_url(body: Json) -> str:
-    if body["event"]["detail-type"] != "transaction.processed.v2":
-        raise ValueError("This is not the body of a transaction.processed.v2 webhook.")
-    return next(str(each["url"]) for each in body["event"]["detail"]["artifacts"] if each["usage"] == "output")
+    return next(str(each["url"]) for each in detail(body)["artifacts"] if each["usage"] == "output")
 
 
 def batches(body: Json, key: str, size: int = BATCH) -> Iterator[list[Json]]:
     transaction = output_url(body).removesuffix("/output")
-    count = (body["event"]["detail"]["fragments"] or {}).get("fragmentCount", 0)
+    count = (detail(body)["fragments"] or {}).get("fragmentCount", 0)
     with ThreadPoolExecutor(size) as pool:
         for first in range(0, count, size):
             urls = [f"{transaction}/fragments/{index}/output" for index in range(first, min(first + size, count))]
@@ -68,7 +74,7 @@ def main() -> None:
     except (URLError, ValueError, msgspec.DecodeError) as error:
         sys.exit(str(error))
     except KeyError as error:
-        sys.exit(f"This is not a webhook's body: it has no {error}.")
+        sys.exit(f"This is not a transaction: it has no {error}.")
     sys.stdout.buffer.write(ENCODER.encode(whole) + b"\n")
 
 

@@ -10,7 +10,7 @@ import json
 import os
 import sqlite3
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.request import Request, urlopen
@@ -102,7 +102,11 @@ def fetch(detail: Json) -> Any:
 def main() -> None:
     if len(sys.argv) not in (2, 3) or not os.environ.get("WEBHOOK_SECRET"):
         sys.exit(__doc__)
-    with Receiver(sys.argv[1], os.environ["WEBHOOK_SECRET"], int(sys.argv[2]) if sys.argv[2:] else 8080) as server:
+    try:
+        server = Receiver(sys.argv[1], os.environ["WEBHOOK_SECRET"], int(sys.argv[2]) if sys.argv[2:] else 8080)
+    except (ValueError, OverflowError, OSError, sqlite3.Error) as error:
+        sys.exit(f"Cannot start: {error}. Check the database's path, the port and WEBHOOK_SECRET.")
+    with server, suppress(KeyboardInterrupt):
         print(f"Listening on http://127.0.0.1:{server.server_port}/", flush=True)
         server.serve_forever()
 

@@ -4,6 +4,7 @@ import json
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from bytesaw import ids
 from bytesaw.aws import bus, failures
 from bytesaw.aws.environment import output_store
 from bytesaw.aws.observability import count_outcome, logger, observed
@@ -25,6 +26,6 @@ def handler(event: Json, context: LambdaContext) -> Json:
     if reason := failures.recall(store, run_id, attempt) or execution.get("error"):
         message += f" Last error: {reason}"
     outcome = steps.fail(store, run_id, message, bus.send, attempt=attempt)
-    logger.warning(message, runId=run_id)
+    logger.warning(message, executionId=ids.execution_id(run_id), runId=run_id)
     count_outcome(outcome)
     return {"runId": run_id}

@@ -3,6 +3,7 @@
 import msgspec
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from bytesaw import ids
 from bytesaw.api import retries
 from bytesaw.api.problems import Problem
 from bytesaw.aws import bus, drops, retrying, states
@@ -32,7 +33,9 @@ def _drop(event: Json) -> Json:
     # Step Functions forgets an execution's name after 90 days.
     if runs.load_outcome(store, run) is None:
         states.start_execution(run.id, run.attempt)
-    logger.info("Run started", runId=run.id, source=source.url, sizeBytes=source.size)
+    logger.info(
+        "Run started", executionId=ids.execution_id(run.id), runId=run.id, source=source.url, sizeBytes=source.size
+    )
     return {"runId": run.id}
 
 

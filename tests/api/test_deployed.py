@@ -123,6 +123,13 @@ def test_the_example_client_rebuilds_the_transaction(fragment, serve, options):
     assert b"1234567890.12345678901" in done.stdout
 
 
+def test_the_example_client_takes_a_listed_transaction(fragment, serve):
+    listing = fetch(f"{serve(fragment(CONTENT, '--batch-size', 2).dest)}/transactions").json
+    assert pull.rebuild(listing["items"][0], "") == fragment(CONTENT, "--no-fragments").shells()[0]
+    with pytest.raises(ValueError, match="Give one transaction"):
+        pull.rebuild(listing, "")
+
+
 def test_the_example_clients_key_does_not_follow_a_redirect(fragment, serve):
     ran = fragment(CONTENT, "--batch-size", 2)
     api, keys = serve(ran.dest).removesuffix(PREFIX), {"first": [], "second": []}

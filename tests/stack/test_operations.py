@@ -1,6 +1,7 @@
 """Alarms, keys, boundaries and roles, read from the resources that SAM makes of the template."""
 
 import json
+import re
 import subprocess
 from fnmatch import fnmatchcase
 
@@ -76,6 +77,19 @@ def test_every_alarm_goes_to_the_topic_and_is_in_the_runbook(resources):
     for name, alarm in resources("CloudWatch::Alarm").items():
         assert (alarm["AlarmActions"], alarm["ComparisonOperator"]) == ([{"Ref": "AlarmTopic"}], "GreaterThanThreshold")
         assert f"`{name}`" in runbook
+
+
+def test_the_runbooks_query_finds_a_run_by_the_id_in_its_event(stack):
+    [key] = re.findall(
+        r'\$\.(\w+) = "\$EXECUTION_ID"', (emulator.ROOT / "docs" / "operating.md").read_text().replace("\\", "")
+    )
+    [outcome] = stack.run("logged.edi", b"not X12")
+
+    def messages():
+        lines = (json.loads(line[line.index("{") :]) for line in stack.logs().splitlines() if f'"{key}"' in line)
+        return {line["message"] for line in lines if line[key] == outcome["detail"]["fileExecutionId"]}
+
+    emulator.wait_for(lambda: messages() >= {"Run started", "Step ended"}, "the run's log lines", 30)
 
 
 def test_bad_input_gives_the_metric_that_the_alarm_watches(resources, stack):

@@ -10,6 +10,7 @@ import msgspec
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from botocore.exceptions import BotoCoreError, ClientError
 
+from bytesaw import ids
 from bytesaw.aws import failures
 from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import Handler, logger, observed
@@ -60,7 +61,7 @@ def step(kind: type[State]) -> Callable[[Callable[[S3Store, State, LambdaContext
     def decorate(work: Callable[[S3Store, State, LambdaContext], Json]) -> Handler:
         def handler(event: Json, context: LambdaContext) -> Json:
             state, store = msgspec.convert(event, kind), output_store()
-            logger.append_keys(**msgspec.to_builtins(state))
+            logger.append_keys(executionId=ids.execution_id(state.run_id), **msgspec.to_builtins(state))
             try:
                 if runs.load_run(store, state.run_id).attempt > state.attempt:
                     raise UsageError(f"Attempt {state.attempt} has ended, and a later one has taken over.")

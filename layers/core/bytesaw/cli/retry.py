@@ -3,7 +3,7 @@
 import click
 
 from bytesaw.api.problems import Problem
-from bytesaw.cli import report
+from bytesaw.cli import report, stacks
 from bytesaw.errors import UsageError
 
 
@@ -18,8 +18,9 @@ def command(execution_id: str, stack: str, current_settings: bool) -> None:
     """
     from bytesaw.api import retries  # slow to import
 
+    [function] = stacks.outputs(stack, "StartFunction")
     try:
-        answer = retries.ask(_start_function(stack), retries.Retry(execution_id, current_settings))
+        answer = retries.ask(function, retries.Retry(execution_id, current_settings))
     except Problem as problem:
         message = report.printable(str(problem))
         raise (UsageError(message) if problem.status < 500 else click.ClickException(message)) from None
@@ -27,19 +28,3 @@ def command(execution_id: str, stack: str, current_settings: bool) -> None:
     click.echo(f"Attempt {answer['attempt']} of execution {answer['executionId']} {state}.")
     if answer["executionId"] != execution_id.lower():
         click.echo("That is a new execution, because the current settings shape pieces differently.")
-
-
-def _start_function(stack: str) -> str:
-    import boto3  # slow to import
-    from botocore.exceptions import ClientError
-
-    try:
-        [found] = boto3.client("cloudformation").describe_stacks(StackName=stack)["Stacks"]
-    except ClientError as error:
-        if error.response.get("Error", {}).get("Code") != "ValidationError":
-            raise
-        raise UsageError(f"There is no stack {stack} in this account and Region.") from None
-    for output in found.get("Outputs", ()):
-        if output["OutputKey"] == "StartFunction":
-            return str(output["OutputValue"])
-    raise UsageError(f"The stack {stack} has no StartFunction output. Name a bytesaw stack.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bytesaw import settings, storage
-from bytesaw.cli import report
+from bytesaw.cli import report, stacks
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import layout
 from bytesaw.records import encode
@@ -84,7 +84,7 @@ def _open(dest: str | None, stack: str | None) -> "Outbox | ErrorQueue":
     if stack and not dest:
         from bytesaw.webhooks.queues import ErrorQueue  # slow to import
 
-        return ErrorQueue(stack)
+        return ErrorQueue(*stacks.outputs(stack, "WebhookErrors", "WebhookQueue"))
     if stack or not dest:
         raise UsageError("Give either a DEST or --stack NAME.")
     store = storage.open_store(dest)

@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING
 
 import boto3
 import msgspec
-from botocore.exceptions import ClientError
 from msgspec.structs import replace
 
-from bytesaw.errors import UsageError
 from bytesaw.webhooks.parcel import Parcel
 
 if TYPE_CHECKING:
@@ -39,17 +37,8 @@ def unpack(body: str) -> Parcel:
 
 
 class ErrorQueue:
-    def __init__(self, stack: str) -> None:
-        try:
-            [found] = boto3.client("cloudformation").describe_stacks(StackName=stack)["Stacks"]
-        except ClientError as error:
-            if error.response.get("Error", {}).get("Code") != "ValidationError":
-                raise
-            raise UsageError(f"There is no stack {stack} in this account and Region.") from None
-        outputs = {output["OutputKey"]: output["OutputValue"] for output in found.get("Outputs", ())}
-        if not {"WebhookErrors", "WebhookQueue"} <= outputs.keys():
-            raise UsageError(f"The stack {stack} has no webhook queues. Name a bytesaw stack.")
-        self._errors, self._queue = outputs["WebhookErrors"], outputs["WebhookQueue"]
+    def __init__(self, errors_url: str, queue_url: str) -> None:
+        self._errors, self._queue = errors_url, queue_url
 
     def failed(self, destination: str | None = None) -> Iterator[Parcel]:
         with self._held() as handles:
