@@ -85,6 +85,7 @@ class Bench:
     def _once(self, contender: Contender) -> Figures:
         shutil.rmtree(self.out, ignore_errors=True)
         self.out.mkdir(parents=True)
+        _warm(self.out)
         figures, output = run(contender.command)
         contender.check(output)
         shutil.rmtree(self.out)
@@ -144,6 +145,15 @@ def occurrences(paths: Iterable[Path], text: bytes) -> int:
                 total += (carry + block).count(text)
                 carry = block[1 - len(text) :] if len(text) > 1 else b""
     return total
+
+
+def _warm(folder: Path) -> None:
+    """A virtual machine gives idle memory back to its host, and charges the next process that touches it."""
+    block = bytes(MB)
+    with (folder / "warm").open("wb", buffering=0) as file:
+        for _ in range(min(3000, shutil.disk_usage(folder).free // (2 * MB))):
+            file.write(block)
+    (folder / "warm").unlink()
 
 
 def _median(runs: Sequence[Figures]) -> Figures:

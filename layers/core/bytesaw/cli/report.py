@@ -16,7 +16,7 @@ from bytesaw.pipeline.local import Progress, Result
 from bytesaw.records import Delivery, Fault, WarningCount
 
 if TYPE_CHECKING:
-    from bytesaw.webhooks.local import Tally
+    from bytesaw.webhooks.local import Sending
 
 _SHOWN = 10
 
@@ -91,18 +91,20 @@ def _show_delivery(name: str, delivery: Delivery, url: str) -> None:
     note = f", {earlier:,} of them earlier" if earlier else ""
     click.echo(printable(f"Delivered: {delivery.delivered:,} of {delivery.files:,} file(s) to {url}{note}."))
     if delivery.findings.fault_count:
-        click.echo("Run the same command again to send only what is missing.")
+        click.echo("Once the cause is mended, the same command sends only what is missing.")
 
 
 @unless_unread()
-def show_webhooks(tallies: "list[Tally]", dest: str) -> None:
-    for tally in tallies:
-        if tally.failed:
-            _complain(f"webhook {tally.destination}", f"{tally.failed:,} event(s) failed: {tally.reason}.", "red")
-        accepted = tally.sent + tally.earlier
-        note = f", {tally.earlier:,} of them earlier" if tally.earlier else ""
-        click.echo(f"Webhook {tally.destination}: {accepted:,} of {accepted + tally.failed:,} event(s) accepted{note}.")
-    if any(tally.failed for tally in tallies):
+def show_webhooks(sendings: "list[Sending]", dest: str) -> None:
+    for sending in sendings:
+        if sending.failed:
+            _complain(f"webhook {sending.destination}", f"{sending.failed:,} event(s) failed: {sending.reason}.", "red")
+        accepted = sending.sent + sending.earlier
+        note = f", {sending.earlier:,} of them earlier" if sending.earlier else ""
+        click.echo(
+            f"Webhook {sending.destination}: {accepted:,} of {accepted + sending.failed:,} event(s) accepted{note}."
+        )
+    if any(sending.failed for sending in sendings):
         click.echo(f"What failed is kept in {printable(dest)}. `bytesaw webhooks replay` sends it again.")
 
 

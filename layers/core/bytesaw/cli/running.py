@@ -97,9 +97,9 @@ class Invocation:
         if self.overwrite:
             outbox.forget_accepted(run_id)
         with report.counter("Sending", waiting.count) as advance:
-            tallies = deliver(outbox, waiting.parcels(), advance)
-        report.show_webhooks(tallies, self.dest)
-        return not any(tally.failed for tally in tallies)
+            sendings = deliver(outbox, waiting.parcels(), advance)
+        report.show_webhooks(sendings, self.dest)
+        return not any(sending.failed for sending in sendings)
 
     def _destination(self, routed: Destination | None) -> Destination | None:
         """--deliver replaces all of a route's destination, so that its secrets never go to another server."""

@@ -72,11 +72,11 @@ def _replay_here(outbox: Outbox, dest: str, name: str | None, config: Path) -> N
         return
     webhooks = {each.name: each for each in settings.load_webhooks(config) if each.name in waiting}
     with report.counter("Sending", waiting.total()) as advance:
-        tallies = local.deliver(outbox, {each: outbox.failed(each.name) for each in webhooks.values()}, advance)
+        sendings = local.deliver(outbox, {each: outbox.failed(each.name) for each in webhooks.values()}, advance)
     for gone in sorted(waiting.keys() - webhooks.keys()):
-        tallies.append(local.Tally(gone, failed=waiting[gone], reason=f"{config} has no webhook of this name"))
-    report.show_webhooks(tallies, dest)
-    if any(tally.failed for tally in tallies):
+        sendings.append(local.Sending(gone, failed=waiting[gone], reason=f"{config} has no webhook of this name"))
+    report.show_webhooks(sendings, dest)
+    if any(sending.failed for sending in sendings):
         raise click.exceptions.Exit(1)
 
 

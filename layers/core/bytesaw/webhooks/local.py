@@ -21,7 +21,7 @@ _SILENCES = 3  # unanswered events for each worker, after which the rest are kep
 
 
 @dataclass
-class Tally:
+class Sending:
     destination: str
     sent: int = 0
     earlier: int = 0
@@ -31,10 +31,10 @@ class Tally:
 
 def deliver(
     outbox: Outbox, parcels: Mapping[Webhook, Iterator[Parcel]], on_each: Callable[[], None] = lambda: None
-) -> list[Tally]:
+) -> list[Sending]:
     """Every parcel ends up accepted, or kept in the outbox."""
 
-    async def everything() -> list[Tally]:
+    async def everything() -> list[Sending]:
         # Name look-ups share these threads, and one destination's must not use them up.
         threads = 1 + 8 * sum(each.concurrency for each in parcels)
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(threads))
@@ -47,12 +47,12 @@ class _Round:
     def __init__(self, outbox: Outbox, webhook: Webhook) -> None:
         self.outbox = outbox
         self.webhook = webhook
-        self.tally = Tally(webhook.name)
+        self.sending = Sending(webhook.name)
         # Events given up on in a row. They keep a dead receiver from costing every event its retries.
         self.refused = 0
         self.unanswered = 0
 
-    async def run(self, parcels: Iterator[Parcel], on_each: Callable[[], None]) -> Tally:
+    async def run(self, parcels: Iterator[Parcel], on_each: Callable[[], None]) -> Sending:
         async def work(http: httpx.AsyncClient) -> None:
             for parcel in parcels:
                 await self._settle(http, parcel)
@@ -60,12 +60,12 @@ class _Round:
 
         async with request.client(self.webhook) as http:
             await asyncio.gather(*(work(http) for _ in range(self.webhook.concurrency)))
-        return self.tally
+        return self.sending
 
     async def _settle(self, http: httpx.AsyncClient, parcel: Parcel) -> None:
         outbox, content, attempts = self.outbox, None, 0
         if parcel.reason is None and await asyncio.to_thread(outbox.is_accepted, self.webhook, parcel):
-            self.tally.earlier += 1
+            self.sending.earlier += 1
             return
         try:
             content = await asyncio.to_thread(
@@ -76,12 +76,12 @@ class _Round:
             reason = str(error)
         if reason is None:
             await asyncio.to_thread(outbox.accept, self.webhook, parcel)
-            self.tally.sent += 1
+            self.sending.sent += 1
             return
         failed = replace(parcel, attempts=parcel.attempts + attempts, reason=reason, failed_at=now())
         await asyncio.to_thread(outbox.keep, failed, content)
-        self.tally.failed += 1
-        self.tally.reason = self.tally.reason or reason
+        self.sending.failed += 1
+        self.sending.reason = self.sending.reason or reason
 
     async def _try(self, http: httpx.AsyncClient, key: str, content: bytes) -> tuple[int, str | None]:
         """How many requests were made, and why the last one failed."""
