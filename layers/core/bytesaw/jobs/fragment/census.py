@@ -4,7 +4,7 @@ from collections import Counter
 
 from bytesaw import limits
 from bytesaw.jobs.base import READ_BLOCK
-from bytesaw.jobs.fragment.framing import Batch, Framer
+from bytesaw.jobs.fragment.framing import batches
 from bytesaw.jobs.fragment.isa import Delimiters
 from bytesaw.jobs.fragment.outline import Node
 from bytesaw.jobs.fragment.plan import Span, Transaction
@@ -18,11 +18,10 @@ _MANY = 100
 def count_loops(source: Reader, span: Span, table: Table, delimiters: Delimiters, most: int) -> Counter[Node]:
     """Iterations of each repeating loop, in about the first `most` bytes."""
     counts: Counter[Node] = Counter()
-    framer = Framer(source, span.start, span.end, delimiters, READ_BLOCK)
     walker = Walker(table, span.place, delimiters.component)
-    while not framer.done and framer.offset - span.start < most:
-        batch = framer.next()
-        assert isinstance(batch, Batch)
+    for batch in batches(source, span.start, span.end, delimiters, READ_BLOCK):
+        if batch.start - span.start >= most:
+            break
         moves = [walker.step(segment.split(batch.separator)) for segment in batch.segments]
         counts.update(move.loop for move in moves if move.loop and move.loop.repeats)
     return counts

@@ -5,6 +5,7 @@ Text here is Latin-1, one character to a byte, whatever the source's encoding: v
 
 import base64
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -187,6 +188,15 @@ class Framer:
     def _take(self, batch: Batch) -> Batch:
         self.offset = batch.end
         return batch
+
+
+def batches(source: Reader, start: int, end: int, delimiters: Delimiters, block: int) -> Iterator[Batch]:
+    """The segments of a span inside one interchange."""
+    framer = Framer(source, start, end, delimiters, block)
+    while not framer.done:
+        batch = framer.next()
+        assert isinstance(batch, Batch)
+        yield batch
 
 
 def _segments(text: str, delimiters: Delimiters) -> list[str]:

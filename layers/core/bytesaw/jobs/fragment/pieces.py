@@ -44,7 +44,8 @@ class _Writer:
         label = f"{transaction.number:06}-{transaction.set[:3]}-{transaction.control[:20]}"
         folder = self.context.name(self.context.options.name, transaction=names.safe(label))
         detail = _fragment_detail(transaction, table)
-        (self._as_x12 if self.context.options.to == "x12" else self._as_json)(part, transaction, table, folder, detail)
+        write = self._as_x12 if self.context.options.to == "x12" else self._as_json
+        write(part, transaction, table, folder, detail)
         if part.shell is not None:
             span = transaction.start, transaction.end
             self.output.copy(f"{folder}/input.edi", self.context.source, *span, role="input", unit=part.unit)

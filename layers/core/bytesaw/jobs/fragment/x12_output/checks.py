@@ -1,7 +1,7 @@
 """Whether a transaction can be cut at all, and where an 834 can."""
 
 from bytesaw import limits
-from bytesaw.jobs.fragment.framing import Batch, Framer
+from bytesaw.jobs.fragment.framing import batches
 from bytesaw.jobs.fragment.isa import Delimiters
 from bytesaw.jobs.fragment.plan import Span, Transaction
 from bytesaw.jobs.fragment.x12_output import totals
@@ -25,11 +25,8 @@ def check_shell(source: Reader, transaction: Transaction, shell: list[Span]) -> 
     heading, trailer = shell
     rows = rows_in(source.chunks(heading.start, heading.end), transaction.delimiters, totals.TOTAL_IDS)
     totals.refuse_repeated(rows, transaction.set, "the heading")
-    framer = Framer(source, trailer.start, trailer.end, transaction.delimiters, limits.MB)
     allowed = ("CTT", "SE", "PLB") if transaction.set == "835" else ("CTT", "SE")
-    while not framer.done:
-        batch = framer.next()
-        assert isinstance(batch, Batch)
+    for batch in batches(source, trailer.start, trailer.end, transaction.delimiters, limits.MB):
         for segment_id in (segment.partition(batch.separator)[0] for segment in batch.segments):
             if segment_id not in allowed:
                 name = segment_id if len(segment_id) <= 3 else "a segment"
