@@ -91,7 +91,9 @@ routes: [{match: '*', job: fragment, guide: ours}]
     assert first["detail"]["x12"]["transactionSetting"]["guideId"] == "ours"
 
 
-def test_a_stopped_execution_ends_in_file_failed(stack):
+def test_a_stopped_execution_ends_in_file_failed(own_stack):
+    """The emulator goes on retrying a stopped task and fails it a minute later, which a later test would hear."""
+    stack = own_stack
     # A notification for a file that is gone: the scan fails, and the emulator retries it for a while.
     event = json.loads((emulator.ROOT / "events" / "start.json").read_text())
     event["detail"]["bucket"]["name"] = stack.outputs["InputBucket"]

@@ -59,8 +59,9 @@ def test_a_drop_gives_stedis_bodies_whose_urls_the_api_serves_only_with_its_key(
     secrets.create_secret(Name="bytesaw/webhooks/erp", SecretString=SECRET)
     webhook = {"name": "erp", "url": server.url, "signing_secret": "secretsmanager:bytesaw/webhooks/erp"}
     stack.configure({"bytesaw.yaml": settings(webhook)})
-    stack.run("input.edi", (shared / "golden/846/input.edi").read_bytes())
-    wait_for(lambda: len(server.accepted) == 3, "three webhooks", 60)
+    events = stack.run("input.edi", (shared / "golden/846/input.edi").read_bytes())
+    wait_for(lambda: len(server.accepted) >= len(events), "the run's webhooks", 60)
+    assert server.keys() == {event["detail"]["idempotencyKey"] for event in events}
     assert_golden(server, shared)
     assert all(Webhook(SECRET).verify(seen.content, seen.headers) for seen in server.seen)
 
