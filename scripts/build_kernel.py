@@ -12,14 +12,18 @@ import tempfile
 from pathlib import Path
 
 SOURCES = Path(__file__).parents[1] / "layers/core/bytesaw/kernel"
-FLAGS = ["-std=c11", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC", "-fvisibility=hidden"]
+FLAGS = ["-std=c11", "-O3", "-Wall", "-Wextra", "-shared", "-fPIC", "-fvisibility=hidden"]
+_PROBE = """#include <string.h>
+typedef char Block __attribute__((vector_size(16)));
+size_t probe(char *text, Block *block) { return strlen(text) + (*block == 1)[0]; }
+"""
 
 
 def find_compiler() -> list[str] | None:
-    """One that can build a library. A `cc` may be only a stub, as on macOS, or lack the C headers."""
+    """One that can build a library. A `cc` may be only a stub, as on macOS, or lack C headers or vectors."""
     compiler = shlex.split(os.environ.get("CC") or "cc")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "probe.c").write_text("#include <string.h>\nsize_t probe(char *text) { return strlen(text); }\n")
+        Path(folder, "probe.c").write_text(_PROBE)
         try:
             subprocess.run([*compiler, *FLAGS, "probe.c", "-o", "probe"], cwd=folder, check=True, capture_output=True)
         except (OSError, subprocess.CalledProcessError):

@@ -7,19 +7,21 @@
 
 #define MAX_FORKS 32
 
-enum { PLAIN = 0, SEPARATOR = 1, LINE_BREAK = 2, CARE = 4 };
+/* Bytes that are compared at once. A comparison gives 0xFF in each byte where it holds. */
+typedef uint8_t Block __attribute__((vector_size(16)));
+typedef uint64_t Halves __attribute__((vector_size(16)));
+#define STRIDE (2 * sizeof(Block)) /* most segments are shorter, and it is within SLACK */
 
 /* An open JSON object: its latest member, and which of that member's group it has had. */
 typedef struct { const Member *member; uint64_t used; } Frame;
 
 typedef struct {
     Walk *walk;
-    uint8_t classes[256];
     const uint8_t *start, *stop; /* the segment's source, without its terminator */
     Segment segment;             /* `count` is 0 until it has been split */
     Word hl_ids[MAX_DEPTH];
     bool hl_ids_changed;
-    Out out;
+    Cursor to;
     Frame frames[MAX_DEPTH + 1];
     Word depth; /* of the innermost open object */
 } Walker;
@@ -28,48 +30,68 @@ static bool is_padding(uint8_t byte) {
     return byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t' || byte == 0 || byte == 0x1A);
 }
 
-/* Notes where the values end, and gives the classes of all the bytes. With no branch on a byte, this is quick. */
-static uint8_t find_ends(const uint8_t *classes, const uint8_t *text, size_t length, uint16_t *ends, size_t *count) {
-    size_t found = 0;
-    uint8_t seen = 0;
-    for (size_t i = 0; i < length; i++) {
-        ends[found] = (uint16_t)i;
-        found += classes[text[i]] & SEPARATOR;
-        seen |= classes[text[i]];
+/* Bit n is set if byte n is. The multiplication adds up eight bytes in the highest. */
+static inline uint64_t bits_of(Block matches) {
+    Halves halves = (Halves)(matches & (Block){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128});
+    return (halves[0] * 0x0101010101010101 >> 56) | (halves[1] * 0x0101010101010101 >> 56) << 8;
+}
+
+/* False if there are too many values. The text must have SLACK bytes after it. */
+static inline bool find_values(Segment *segment, const uint8_t *text, size_t length, uint8_t element) {
+    size_t count = 0, start = 0;
+    uint64_t unusual = 0;
+    for (size_t base = 0; base < length; base += STRIDE) {
+        uint64_t separators = 0, others = 0;
+        for (size_t i = 0; i < STRIDE; i += sizeof(Block)) {
+            Block block;
+            memcpy(&block, text + base + i, sizeof block);
+            separators |= bits_of((Block)(block == element)) << i;
+            others |= bits_of((Block)((block < ' ') | (block >= 0x80) | (block == '"') | (block == '\\'))) << i;
+        }
+        uint64_t inside = length - base < STRIDE ? (1ull << (length - base)) - 1 : ~0ull;
+        unusual |= others & ~separators & inside;
+        for (separators &= inside; separators; separators &= separators - 1) {
+            size_t end = base + (size_t)__builtin_ctzll(separators);
+            if (count == MAX_VALUES) return false;
+            segment->values[count++] = (Value){text + start, end - start};
+            start = end + 1;
+        }
     }
-    ends[found] = (uint16_t)length;
-    *count = found + 1;
-    return seen;
+    segment->values[count] = (Value){text + start, length - start};
+    segment->count = count + 1;
+    segment->needs_care = unusual;
+    return true;
+}
+
+/* For a segment that has line breaks, or too little after it. */
+static bool split_copy(Walker *walker) {
+    Segment *segment = &walker->segment;
+    size_t length = 0;
+    for (const uint8_t *at = walker->start; at < walker->stop; at++)
+        if (*at != '\r' && *at != '\n') segment->text[length++] = *at;
+    return find_values(segment, segment->text, length, (uint8_t)walker->walk->element);
 }
 
 static inline bool split_segment(Walker *walker) {
+    const Walk *walk = walker->walk;
     Segment *segment = &walker->segment;
     const uint8_t *text = walker->start;
-    size_t length = (size_t)(walker->stop - text), count;
+    size_t length = (size_t)(walker->stop - text);
     if (segment->count) return true;
     if (length > MAX_SEGMENT) return false;
-    uint16_t ends[MAX_SEGMENT + 1];
-    uint8_t seen = find_ends(walker->classes, text, length, ends, &count);
-    if (seen & LINE_BREAK || walker->walk->source + walker->walk->end - walker->stop < SLACK) {
-        length = 0;
-        for (; text < walker->stop; text++)
-            if (walker->classes[*text] != LINE_BREAK) segment->text[length++] = *text;
-        text = segment->text;
-        find_ends(walker->classes, text, length, ends, &count);
-    }
-    if (count > MAX_VALUES + 1) return false;
-    for (size_t i = 0, start = 0; i < count; start = ends[i++] + 1u)
-        segment->values[i] = (Value){text + start, ends[i] - start};
-    segment->count = count;
-    segment->needs_care = seen & CARE;
-    return true;
+    if (walk->source + walk->end - walker->stop < SLACK) return split_copy(walker);
+    if (!find_values(segment, text, length, (uint8_t)walk->element)) return false;
+    bool wrapped = segment->needs_care && (memchr(text, '\n', length) || memchr(text, '\r', length));
+    return !wrapped || split_copy(walker);
 }
+
+static bool in_id(const Walk *walk, uint8_t byte) { return byte >= '0' && byte != walk->element; }
 
 /* The column of the segment's id, or 0. The scan seldom needs more of a segment than this. */
 static Word column_of(Walker *walker) {
     Value id = {walker->start, 0};
     if (walker->stop - walker->start > 3) id.length = 3 - (id.at[2] == walker->walk->element);
-    bool plain = id.length && !(walker->classes[id.at[1]] | walker->classes[id.at[id.length - 1]]);
+    bool plain = id.length && in_id(walker->walk, id.at[1]) && in_id(walker->walk, id.at[id.length - 1]);
     if (!plain || id.at[id.length] != walker->walk->element) {
         if (!split_segment(walker)) return 0;
         id = walker->segment.values[0];
@@ -151,48 +173,55 @@ static const Move *choose(Walker *walker, Word state, Word *hl_level) {
     return NULL;
 }
 
-static inline bool close_to(Walker *walker, Word depth) {
+static inline Cursor close_to(Walker *walker, Cursor to, Word depth) {
     for (; walker->depth > depth; walker->depth--) {
         const Member *last = walker->frames[walker->depth].member;
-        if ((last && last->repeats && !put_byte(&walker->out, ']')) || !put_byte(&walker->out, '}')) return false;
+        if (last && last->repeats) to = put_byte(walker->walk, to, ']');
+        to = put_byte(walker->walk, to, '}');
     }
-    return true;
+    return to;
 }
 
-/* Write what comes before a member's value. False if its array has been closed: only Python can add to that. */
-static inline bool begin_member(Walker *walker, Word index) {
+/* Write what comes before a member's value. NULL if its array has been closed: only Python can add to that. */
+static inline Cursor begin_member(Walker *walker, Cursor to, Word index) {
+    const Walk *walk = walker->walk;
     Frame *frame = &walker->frames[walker->depth];
-    const Member *member = RECORD(Member, walker->walk, index), *last = frame->member;
-    if (!member) return false;
-    if (member == last) return member->repeats && put_byte(&walker->out, ',');
+    const Member *member = RECORD(Member, walk, index), *last = frame->member;
+    if (!member) return NULL;
+    if (member == last) return member->repeats ? put_byte(walk, to, ',') : NULL;
     if (!last || last->group != member->group) frame->used = 0;
-    if (!member->bit || frame->used & (uint64_t)member->bit) return false;
+    if (!member->bit || frame->used & (uint64_t)member->bit) return NULL;
     frame->used |= (uint64_t)member->bit;
     frame->member = member;
-    if (last && ((last->repeats && !put_byte(&walker->out, ']')) || !put_byte(&walker->out, ','))) return false;
-    return put_key(&walker->out, member->key, member->key_length);
+    if (last) to = put_byte(walk, last->repeats ? put_byte(walk, to, ']') : to, ',');
+    return to ? put_key(walk, to, member->key, member->key_length, 0) : NULL;
 }
 
-static bool write_segment(Walker *walker, const Move *move, bool begins_iteration) {
-    if (!split_segment(walker) || move->depth > walker->depth || !close_to(walker, move->depth)) return false;
+static Cursor write_segment(Walker *walker, Cursor to, const Move *move, bool begins_iteration) {
+    const Walk *walk = walker->walk;
+    if (!split_segment(walker) || move->depth > walker->depth) return NULL;
+    to = close_to(walker, to, move->depth);
     if (move->loop) {
-        if (!begins_iteration && !begin_member(walker, move->loop)) return false;
-        if (begins_iteration && walker->walk->segments && !put_byte(&walker->out, ',')) return false;
-        if (walker->depth == MAX_DEPTH || !put_byte(&walker->out, '{')) return false;
+        if (!begins_iteration) to = begin_member(walker, to, move->loop);
+        else if (walk->segments) to = put_byte(walk, to, ',');
+        if (walker->depth == MAX_DEPTH) return NULL;
+        to = put_byte(walk, to, '{');
         walker->frames[++walker->depth] = (Frame){NULL, 0};
     }
-    if (move->member)
-        return begin_member(walker, move->member) && x12_put_segment(&walker->out, move->form, &walker->segment);
-    const Form *structure = RECORD(Form, walker->walk, move->form);
-    return structure && !walker->segment.needs_care && (Word)walker->segment.count - 1 <= structure->count;
+    if (move->member) {
+        to = begin_member(walker, to, move->member);
+        return to ? x12_put_segment(walk, to, move->form, &walker->segment) : NULL;
+    }
+    const Form *structure = RECORD(Form, walk, move->form);
+    return structure && !walker->segment.needs_care && (Word)walker->segment.count - 1 <= structure->count ? to : NULL;
 }
 
 static bool commit(Walker *walker, Word depth, Word state, Word segments, Word items) {
     Walk *walk = walker->walk;
-    if (walk->out && !close_to(walker, depth)) return false;
+    if (walk->out && !(walker->to = close_to(walker, walker->to, depth))) return false;
     walk->offset = walker->start - walk->source;
     walk->state = state, walk->segments = segments, walk->items = items;
-    walk->written = walk->out ? walker->out.at - walk->out : 0;
+    walk->written = walk->out ? walker->to - walk->out : 0;
     if (walker->hl_ids_changed) memcpy(walk->hl_ids, walker->hl_ids, sizeof walk->hl_ids);
     walker->hl_ids_changed = false;
     return true;
@@ -200,14 +229,9 @@ static bool commit(Walker *walker, Word depth, Word state, Word segments, Word i
 
 static void prepare(Walker *walker, Walk *walk) {
     walker->walk = walk;
-    memset(walker->classes, CARE, sizeof walker->classes);
-    memset(&walker->classes[' '], PLAIN, 0x80 - ' ');
-    walker->classes['"'] = walker->classes['\\'] = CARE;
-    walker->classes['\r'] = walker->classes['\n'] = LINE_BREAK;
-    walker->classes[(uint8_t)walk->element] = SEPARATOR;
     memcpy(walker->hl_ids, walk->hl_ids, sizeof walker->hl_ids);
     walker->hl_ids_changed = false;
-    walker->out = (Out){walk, walk->out, walk->out ? walk->out + walk->out_size : NULL};
+    walker->to = walk->out;
 }
 
 EXPORT void x12_walk(Walk *walk) {
@@ -234,7 +258,8 @@ EXPORT void x12_walk(Walk *walk) {
 
         if ((items += !!(move->flags & OPENS_ITEM)) > walk->most_items) return;
         /* The caller has dealt with the first move's warnings. */
-        if (walk->out && ((segments && move->flags & WARNS) || !write_segment(&walker, move, begins_iteration))) return;
+        if (walk->out && segments && move->flags & WARNS) return;
+        if (walk->out && !(walker.to = write_segment(&walker, walker.to, move, begins_iteration))) return;
         if (hl_level >= 0 && move->loop) {
             walker.hl_ids[hl_level] = hl_id(element_of(&walker.segment, 1));
             walker.hl_ids_changed = true;

@@ -54,8 +54,6 @@ typedef struct {
     uint8_t text[MAX_SEGMENT + SLACK]; /* a copy, where the source has line breaks or too little after it */
 } Segment;
 
-typedef struct { const Walk *walk; uint8_t *at, *end; } Out;
-
 /* `count` records of `size` bytes at a word index, or NULL if they are not inside the table. */
 static inline const void *records(const Walk *walk, Word index, size_t size, Word count) {
     if (index <= 0 || index > walk->word_count || count < 0 || count > walk->word_count) return NULL;
@@ -64,28 +62,34 @@ static inline const void *records(const Walk *walk, Word index, size_t size, Wor
 #define RECORD(type, walk, index) ((const type *)records(walk, index, sizeof(type), 1))
 #define WORDS(type) ((Word)(sizeof(type) / sizeof(Word)))
 
-static inline bool has_room(const Out *out, size_t size) { return (size_t)(out->end - out->at) >= size + SLACK; }
+/* What writes JSON takes the place to write at, and gives the place after, or NULL to hand the iteration back.
+ * A cursor kept in a struct would be stored and loaded again around every byte. */
+typedef uint8_t *Cursor;
 
-static inline bool put_byte(Out *out, uint8_t byte) { return out->at < out->end && (*out->at++ = byte, true); }
+static inline bool has_room(const Walk *walk, Cursor to, size_t size) {
+    return (size_t)(walk->out + walk->out_size - to) >= size + SLACK;
+}
+
+/* Passes NULL on, so that a row of these needs one check. */
+static inline Cursor put_byte(const Walk *walk, Cursor to, uint8_t byte) {
+    return to && to < walk->out + walk->out_size ? (*to = byte, to + 1) : NULL;
+}
 
 /* Both buffers must have SLACK bytes after the text. */
-static inline void put_padded(Out *out, const uint8_t *text, size_t length) {
-    uint8_t *to = out->at;
-    out->at += length;
+static inline Cursor put_padded(Cursor to, const uint8_t *text, size_t length) {
     if (length <= SLACK) memcpy(to, text, SLACK);
     else memcpy(to, text, length);
+    return to + length;
 }
 
-static inline bool put_key(Out *out, Word key, Word length) {
-    Word size = out->walk->key_bytes;
-    if (key < 0 || length < 1 || key > size || length > size - key - SLACK) return false;
-    if (!has_room(out, (size_t)length)) return false;
-    put_padded(out, out->walk->keys + key, (size_t)length);
-    return true;
+/* Also makes sure of room for `more` bytes after the key. */
+static inline Cursor put_key(const Walk *walk, Cursor to, Word key, Word length, size_t more) {
+    if (key < 0 || length < 1 || key > walk->key_bytes || length > walk->key_bytes - key - SLACK) return NULL;
+    return has_room(walk, to, (size_t)length + more) ? put_padded(to, walk->keys + key, (size_t)length) : NULL;
 }
 
-/* A segment's elements as a JSON object. False for anything that Python would warn of or has more rules for. */
-bool x12_put_segment(Out *out, Word form, const Segment *segment);
+/* A segment's elements as a JSON object. NULL for anything that Python would warn of or has more rules for. */
+Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, const Segment *segment);
 
 EXPORT void x12_walk(Walk *walk);
 
