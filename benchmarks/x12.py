@@ -113,7 +113,7 @@ def to_x12(bench: Bench) -> None:
 def parallel(bench: Bench) -> None:
     """Times the steps one by one, which the command line does not show."""
     source = storage.find_source(str(inventory(bench, 1000)))
-    workers.collect_garbage_rarely()
+    workers.tune_memory()
     seconds = {}
     for count in (2, 1, 2):  # the first only warms the memory up
         store = storage.open_store(str(bench.out))

@@ -60,7 +60,7 @@ def test_the_kernel_takes_the_plain_case_however_it_is_framed(sample, options):
 
 def test_small_buffers_only_hand_more_back():
     with (
-        mock.patch.multiple(sprint, _WINDOW=900, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000),
+        mock.patch.multiple(sprint, _WINDOW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000),
         mock.patch.object(spool, "IN_MEMORY", 5000),
         mock.patch.object(tree, "SPOOL_EVERY", 100),
     ):
@@ -118,3 +118,24 @@ def test_values_of_every_type(tmp_path_factory, pairs):
     guide = tmp_path_factory.getbasetemp() / "values.yaml"
     guide.write_text(VALUES_GUIDE)
     agree(interchange(transaction("123", ["AB" + "*" * at + value for at, value in pairs])).encode(), "--guide", guide)
+
+
+@pytest.mark.parametrize("odd", ["", '"', "\\", "é", "\r\n", "\t"])
+def test_separators_and_odd_bytes_at_every_place_in_a_segment(tmp_path, odd):
+    (tmp_path / "values.yaml").write_text(VALUES_GUIDE)
+    segments = [f"AB*{'a' * length}{odd}{rest}" for length in range(1, 100) for rest in ("", "*1.5")]
+    share = agree(interchange(transaction("123", segments)).encode(), "--guide", tmp_path / "values.yaml")
+    assert share > 0.9 or odd == "\t"
+
+
+def test_a_transaction_of_several_blocks_keeps_its_keys_when_it_is_wrapped_anew():
+    data = b"".join(samples.inventory(int(2.2 * limits.MB)))
+    assert agree(data) > 0.99
+
+    def keys(text):
+        return result(text, [], pure=False)[2]
+
+    assert keys(data.replace(b"~", b"~\r\n")) == keys(data)
+    for place in (limits.MB // 2, limits.MB, 2 * limits.MB):
+        at = data.index(b"*SK*", place) + 4
+        assert set(keys(data[:at] + b"Z" + data[at + 1 :])).isdisjoint(keys(data))

@@ -29,7 +29,7 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
     name = settings.encoding_name(encoding or "utf-8")
     task = settings.load(config).task_for(settings.key_of(source)) if config else None
     found = storage.find_source(source)
-    workers.collect_garbage_rarely()
+    workers.tune_memory()
     with report.progress() as progress:
         result = survey(
             found, replace(task, encoding=name) if task and encoding else task, name, workers.available(), progress

@@ -77,7 +77,7 @@ class Invocation:
         if self.events:
             event_file.check(self.events, source)
         store = storage.open_store(self.dest)
-        workers.collect_garbage_rarely()
+        workers.tune_memory()
         with lock.exclusive(store, report.waiting), spool.opened(webhooks) if webhooks else nullcontext() as waiting:
             started = time.monotonic()
             with event_file.opened(self.events) as log, report.progress() as progress:

@@ -4,6 +4,7 @@ A worker is a fresh interpreter that takes pickled calls on standard input and a
 `multiprocessing` would add a tracker process, and import the whole command line again in every worker.
 """
 
+import atexit
 import errno
 import gc
 import os
@@ -18,6 +19,8 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Self
 
+from bytesaw import limits
+
 Step = Callable[[int], None]
 
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -27,9 +30,13 @@ def available() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def collect_garbage_rarely() -> None:
-    """The jobs make millions of small lists and no cycles, so frequent collection is wasted time."""
+def tune_memory() -> None:
+    """For a process that is about to run a job."""
+    # The jobs make millions of small lists and no cycles, so frequent collection is wasted time, as is a last one.
     gc.set_threshold(200_000, 50, 50)
+    atexit.register(gc.freeze)
+    # glibc keeps twice the largest block that it has freed. Otherwise it faults in fresh pages for most reads.
+    bytes(4 * limits.MB)
 
 
 class Pool:
@@ -127,7 +134,7 @@ def _ctrl_c_deferred() -> Iterator[None]:
 def serve() -> None:
     """A worker's whole life."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    collect_garbage_rarely()
+    tune_memory()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # so that a stray print is not taken for an answer
     calls: SimpleQueue[Callable[[], None]] = SimpleQueue()

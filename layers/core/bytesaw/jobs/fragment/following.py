@@ -78,7 +78,7 @@ class Follower:
         for chunk in self._context.source.chunks(current.summed_to, end):
             unwrapped = chunk.translate(None, b"\r\n") if b"\n" in chunk or b"\r" in chunk else chunk
             current.transaction.checksum = checksum.crc32(unwrapped, current.transaction.checksum)
-        current.summed_to = end
+            current.summed_to += len(chunk)
 
     def _sprint(
         self, kernel: Sprinter, cutter: Cutter, walker: Walker, state: State, move: Move, batch: Batch, index: int

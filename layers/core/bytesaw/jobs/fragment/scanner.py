@@ -2,6 +2,7 @@
 
 from msgspec import Raw, Struct, field
 
+from bytesaw import limits
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import census, isa
 from bytesaw.jobs.fragment.cutter import Cutter
@@ -103,8 +104,8 @@ class X12Scanner(Scanner):
             else:
                 index += self._outside(batch, index)
         self._findings.count(read=index)
-        if self._state.open:
-            self._follower.sum(self._state.open, self._framer.offset)
+        if self._state.open:  # in whole blocks, which come with no copy
+            self._follower.sum(self._state.open, self._framer.offset // limits.MB * limits.MB)
 
     def _inside(self, current: OpenTransaction, batch: Batch, first: int) -> int:
         """Gives the next segment's index."""

@@ -16,7 +16,8 @@ from bytesaw.jobs.fragment.table import Move, State, Table
 from bytesaw.jobs.fragment.walker import Walker
 from bytesaw.storage.base import Reader
 
-_WINDOW = 512 * limits.KB  # under the limit on a segment, so that the kernel never accepts one that is too long
+_WINDOW = limits.MB  # within the limit on a segment, so that the kernel never accepts one that is too long
+_MARGIN = 64 * limits.KB  # the least that a window has after the place where the kernel starts
 _OUT = limits.MB
 _OUT_KEPT = 3 * limits.MB  # JSON that is left where the kernel wrote it, which saves a copy for most fragments
 _MOST_WORDS = 2**21
@@ -91,9 +92,10 @@ class Sprinter:
             if not all(map(_PLAIN_HL_ID.fullmatch, hl_ids)):
                 return None
             walk.hl_ids[: len(hl_ids)] = [int(each) for each in hl_ids]
-        if not self._base <= start < self._end or (self._end < end and self._end - start < _WINDOW // 8):
-            self._base, self._end = start, min(start + _WINDOW, self._source.size, end if end_closes else sys.maxsize)
-            walk.source = self._source.read(start, self._end)
+        if not self._base <= start < self._end or (self._end < end and self._end - start < _MARGIN):
+            self._base, stop = (start, min(start + _WINDOW // 2, end)) if end_closes else _window_around(start)
+            self._end = min(stop, self._source.size)
+            walk.source = self._source.read(self._base, self._end)
         walk.offset, walk.end = start - self._base, min(end, self._end) - self._base
         walk.end_closes = end_closes and end <= self._end
 
@@ -124,13 +126,21 @@ class Sprinter:
 def sprinter(source: Reader, table: Table, delimiters: Delimiters, encoding: str) -> Sprinter | None:
     """None where there is no kernel, or where it could do nothing."""
     library = kernel.library()
-    if library is None or isinstance(table, FlatTable):
+    if library is None or isinstance(table, FlatTable) or not _are_plain(delimiters):
         return None
-    plain = (
-        all(len(mark) == 1 for mark in delimiters.marks)
-        and (delimiters.component + (delimiters.repetition or "")).isascii()
-    )
-    return Sprinter(library, source, table, delimiters, encoding) if plain else None
+    return Sprinter(library, source, table, delimiters, encoding)
+
+
+@lru_cache(maxsize=16)
+def _are_plain(delimiters: Delimiters) -> bool:
+    single = all(len(mark) == 1 for mark in delimiters.marks)
+    return single and (delimiters.component + (delimiters.repetition or "")).isascii()
+
+
+def _window_around(start: int) -> tuple[int, int]:
+    """One of a file's blocks, which comes with no copy, or else a short span across the edge of one."""
+    base = start - start % _WINDOW
+    return (base, base + _WINDOW) if base + _WINDOW - start >= _MARGIN else (start, start + 2 * _MARGIN)
 
 
 @lru_cache(maxsize=16)
