@@ -7,6 +7,7 @@ from bytesaw.aws.failures import redact
 from bytesaw.aws.observability import logger, observed
 from bytesaw.events import Json
 from bytesaw.webhooks import queues
+from bytesaw.webhooks.parcel import UNHANDLED
 
 # After this many errors of our own, a message leaves its lane so that those behind it can go.
 MOST_RECEIVES = 10
@@ -21,7 +22,7 @@ def handler(event: Json, context: LambdaContext) -> Json:
             if not message["eventSourceARN"].endswith(".fifo"):
                 webhooks.dispatch(parcel, message["messageId"], destinations)
             elif int(message["attributes"]["ApproximateReceiveCount"]) > MOST_RECEIVES:
-                webhooks.give_up(parcel, "the sender could not handle it: check the settings, and the function's log")
+                webhooks.give_up(parcel, UNHANDLED)
             else:
                 webhooks.send(parcel, destinations)
         except Exception as error:

@@ -78,10 +78,7 @@ def _crc32(source: Source) -> int:
 
 
 def _read_crc32(source: Source) -> int:
-    crc32 = 0
-    for chunk in storage.open_source(source).chunks(0, source.size):
-        crc32 = checksum.crc32(chunk, crc32)
-    return crc32
+    return checksum.of_chunks(storage.open_source(source).chunks(0, source.size))
 
 
 _remembered_crc32 = lru_cache(maxsize=256)(_read_crc32)

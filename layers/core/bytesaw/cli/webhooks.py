@@ -13,7 +13,7 @@ from bytesaw.pipeline import layout
 from bytesaw.records import encode
 from bytesaw.storage import lock
 from bytesaw.webhooks.outbox import Outbox
-from bytesaw.webhooks.parcel import Parcel
+from bytesaw.webhooks.parcel import UNHANDLED, Parcel
 
 if TYPE_CHECKING:
     from bytesaw.webhooks.queues import ErrorQueue
@@ -99,6 +99,6 @@ def _open(dest: str | None, stack: str | None) -> "Outbox | ErrorQueue":
 def _line(parcel: Parcel) -> str:
     event = parcel.event
     # With no reason, it was put there by SQS or EventBridge, not by the sender.
-    reason = parcel.reason or "the sender could not handle it: check the settings, and the function's log"
+    reason = parcel.reason or UNHANDLED
     columns = parcel.failed_at or event["time"], parcel.destination or "-", event["detail-type"], parcel.key
     return report.printable("  ".join([*columns, f"{parcel.attempts} attempt(s)", reason]))

@@ -68,10 +68,7 @@ def forget(store: Store, run_id: str) -> None:
 def has_content(store: Store, key: str, piece: Piece) -> bool:
     if store.size(key) != piece.size or _is_folder(store, key):
         return False
-    crc32 = 0
-    for chunk in store.chunks(key):
-        crc32 = checksum.crc32(chunk, crc32)
-    return crc32 == piece.crc32
+    return checksum.of_chunks(store.chunks(key)) == piece.crc32
 
 
 def series_id(run: Run) -> str:

@@ -4,7 +4,6 @@ The body is kept because, by the time of a replay, a consumer may have taken the
 """
 
 import threading
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -68,5 +67,6 @@ def _marks(run_id: str) -> str:
 
 def _mark(webhook: Webhook, parcel: Parcel) -> str:
     """A new URL is a new receiver, which has accepted nothing."""
-    run_id = uuid.UUID(parcel.event["detail"]["fileExecutionId"]).hex[:20]
+    run_id = ids.parse_execution_id(parcel.event["detail"]["fileExecutionId"])
+    assert run_id is not None, "the command line sends only its own events"
     return f"{_marks(run_id)}{webhook.name}-{ids.digest(webhook.url)[:12]}/{parcel.id}"

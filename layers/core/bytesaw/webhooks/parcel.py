@@ -8,6 +8,8 @@ from msgspec import Struct
 from bytesaw import ids, limits
 from bytesaw.events import Json
 
+UNHANDLED = "the sender could not handle it: check the settings, and the function's log"
+
 
 class Undeliverable(Exception):
     """Trying again will not help until someone changes something. The message is safe to show."""
