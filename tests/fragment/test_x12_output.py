@@ -162,6 +162,7 @@ def test_a_trailer_that_lenient_excused_is_made_right(cut):
         (remittance("LX*1~CLP*A*1*9*9~CLP*B*1*1*x", 9), [], "CLP04 is not an amount"),
         (remittance("LX*1~CLP*A*1*9*9~SVC*HC:1*4*4~SVC*HC:2*5*5", 9), ["--loop", "SVC"], "CLP in a loop above"),
         (CASES / "19.edi", [], "TDS after the items"),
+        (interchange(transaction("846", "BIA*00*SI*1*20240101~LIN*1~LIN*2~CTT*2~Doe*1")), [], "a segment after the"),
         (
             interchange(transaction("850", "BEG*00*SA*1**20240101~SAC*C*D240***500~PO1*1~PO1*2")),
             [],
@@ -175,7 +176,7 @@ def test_a_trailer_that_lenient_excused_is_made_right(cut):
             "names a parent",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_could_not_be_valid_is_refused_with_the_reason(cut, content, options, reason):
     ran = cut(content, 1, "--range-size", 1, *options)

@@ -190,6 +190,11 @@ class Framer:
         return batch
 
 
+def may_be_quoted(segment_id: str) -> bool:
+    """In a damaged file, what stands where an id should be may be anyone's data."""
+    return bool(re.fullmatch("[A-Z][A-Z0-9]{1,2}", segment_id))
+
+
 def batches(source: Reader, start: int, end: int, delimiters: Delimiters, block: int) -> Iterator[Batch]:
     """The segments of a span inside one interchange."""
     framer = Framer(source, start, end, delimiters, block)

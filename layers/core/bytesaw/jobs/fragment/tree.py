@@ -1,12 +1,11 @@
 """Builds one JSON document, a fragment or a transaction's own artifact, from spans of the source."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 from bytesaw import limits
 from bytesaw.jobs.base import Context
-from bytesaw.jobs.fragment.framing import Batch, Framer
+from bytesaw.jobs.fragment.framing import Batch, Framer, may_be_quoted
 from bytesaw.jobs.fragment.isa import Delimiters
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Fragment, Span
@@ -226,6 +225,5 @@ class Tree:
 def _no_place(segment_id: str) -> str:
     if segment_id == "HL":
         return "HL names a parent that is not open, or a level that the guide lacks there"
-    # In a damaged file, what stands where an id should be may be anyone's data.
-    name = segment_id if re.fullmatch("[A-Z][A-Z0-9]{1,2}", segment_id) else "A segment with a malformed id"
+    name = segment_id if may_be_quoted(segment_id) else "A segment with a malformed id"
     return f"{name} has no place in the guide where it stands"

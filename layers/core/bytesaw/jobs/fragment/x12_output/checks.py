@@ -1,7 +1,7 @@
 """Whether a transaction can be cut at all, and where an 834 can."""
 
 from bytesaw import limits
-from bytesaw.jobs.fragment.framing import batches
+from bytesaw.jobs.fragment.framing import batches, may_be_quoted
 from bytesaw.jobs.fragment.isa import Delimiters
 from bytesaw.jobs.fragment.plan import Span, Transaction
 from bytesaw.jobs.fragment.x12_output import totals
@@ -29,7 +29,7 @@ def check_shell(source: Reader, transaction: Transaction, shell: list[Span]) -> 
     for batch in batches(source, trailer.start, trailer.end, transaction.delimiters, limits.MB):
         for segment_id in (segment.partition(batch.separator)[0] for segment in batch.segments):
             if segment_id not in allowed:
-                name = segment_id if len(segment_id) <= 3 else "a segment"
+                name = segment_id if may_be_quoted(segment_id) else "a segment"
                 raise Refusal(f"{name} after the items speaks of them all, and cannot be recomputed")
 
 
