@@ -157,12 +157,22 @@ class S3Store:
                 client().delete_object(Bucket=self.bucket, Key=kept["Key"])
 
     def keys(self, prefix: str, start: str = "") -> Iterator[str]:
+        return (key for key, _ in self._listing(prefix, start))
+
+    def sizes(self, prefix: str) -> Iterator[tuple[str, int]]:
+        return self._listing(prefix)
+
+    def sync(self) -> None:
+        """A write that S3 has answered is already durable."""
+
+    def _listing(self, prefix: str, start: str = "") -> Iterator[tuple[str, int]]:
         # S3 starts after a key, so ask from a little earlier.
         after: dict[str, Any] = {"StartAfter": self.prefix + start[:-1]} if start[:-1] else {}
         paginator = client().get_paginator("list_objects_v2")
         for page in paginator.paginate(Bucket=self.bucket, Prefix=self.prefix + prefix, **after):
-            keys = (found["Key"].removeprefix(self.prefix) for found in page.get("Contents", ()))
-            yield from (key for key in keys if key >= start)
+            for found in page.get("Contents", ()):
+                if (key := found["Key"].removeprefix(self.prefix)) >= start:
+                    yield key, found["Size"]
 
 
 def find(url: str) -> Source:
