@@ -4,7 +4,10 @@ Usage: build_kernel.py LIBRARY [COMPILER [FLAG ...]]. A compiler that is named m
 used if it works, and if not there is no library.
 """
 
+from __future__ import annotations
+
 import os
+import runpy
 import shlex
 import subprocess
 import sys
@@ -38,9 +41,17 @@ def build(library: Path, compiler: list[str] | None) -> None:
     library.parent.mkdir(parents=True, exist_ok=True)
     # Renamed into place, because a running process may have the old one mapped.
     with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-        built = Path(folder, "kernel.so")
-        subprocess.run([*compiler, *FLAGS, *sorted(SOURCES.glob("*.c")), "-o", built], check=True)
+        built, stamp = Path(folder, "kernel.so"), Path(folder, "stamp.c")
+        stamp.write_text(_stamp())
+        files = [*sorted(SOURCES.glob("*.c")), stamp]
+        subprocess.run([*compiler, *FLAGS, f"-I{SOURCES}", *files, "-o", built], check=True)
         built.replace(library)
+
+
+def _stamp() -> str:
+    """C that says which sources the library was built from, for bytesaw to check when it loads it."""
+    sources = runpy.run_path(str(SOURCES / "sources.py"))
+    return f'#include "kernel.h"\nEXPORT const uint32_t {sources["SYMBOL"]} = {sources["checksum"]()}u;\n'
 
 
 def main(library: str, *named: str) -> None:
