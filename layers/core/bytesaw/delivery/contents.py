@@ -20,9 +20,9 @@ class Damaged(Exception):
 
 
 class Contents:
-    def __init__(self, store: Store, prefix: str) -> None:
+    def __init__(self, store: Store, key_of: Callable[[Piece], str]) -> None:
         self._store = store
-        self._prefix = prefix
+        self._key_of = key_of
         self._slow = "://" in store.location
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
 
@@ -51,7 +51,7 @@ class Contents:
             return
         size = crc32 = 0
         try:
-            for chunk in self._store.chunks(self._prefix + piece.name):
+            for chunk in self._store.chunks(self._key_of(piece)):
                 size += len(chunk)
                 if size > piece.size:
                     break

@@ -9,15 +9,14 @@ from asyncssh import SFTPClient
 
 from bytesaw import secrets
 from bytesaw.delivery import remote
-from bytesaw.delivery.batch import OVERWRITE_REMEDY, Batch, Shipment
+from bytesaw.delivery.batch import NEWER_REMEDY, OVERWRITE_REMEDY, Batch, Shipment
 from bytesaw.delivery.contents import Contents
-from bytesaw.delivery.destination import Target, host_keys
+from bytesaw.delivery.destination import NoLogin, Target, host_keys
 from bytesaw.delivery.ledger import Page
 from bytesaw.delivery.pool import Pool
 from bytesaw.errors import Unreachable
 from bytesaw.records import Destination, Piece, Run
 from bytesaw.storage import ssh
-from bytesaw.storage.base import Store
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,9 @@ class Courier:
     _runner: asyncio.Runner
     _shipment: Shipment
 
-    def send(self, pieces: list[Piece], page: Page, save: Callable[[], None]) -> dict[str, str]:
+    def send(self, pieces: list[Piece], page_name: str, page: Page, save: Callable[[], None]) -> dict[str, str]:
         """Send what the page lacks, and give the problems by name."""
-        batch = Batch(self._shipment, page, save)
+        batch = Batch(self._shipment, page_name, page, save)
         self._runner.run(batch.send(pieces))
         return batch.problems
 
@@ -36,13 +35,24 @@ class Courier:
         target = self._shipment.target
 
         async def clear(sftp: SFTPClient, path: str) -> None:
-            if self._shipment.overwrite:
+            if self._shipment.may_replace(name):
                 await remote.refusal(sftp.remove(path))
             if await remote.exists(sftp, path):
                 remedy = f"Put {{run}} in its name or the remote folder, or {OVERWRITE_REMEDY}"
+                remedy = NEWER_REMEDY if self._shipment.is_newer(name) else remedy
                 raise Unreachable(f"The done file {target.url(name)} is already there. {remedy}")
 
         self._runner.run(self._shipment.pool.each([target.path(name)], clear))
+
+    def check_collected(self, names: Iterable[str]) -> None:
+        """Raises if any of these files, which a newer run sent, is still there."""
+        target = self._shipment.target
+
+        async def check(sftp: SFTPClient, name: str) -> None:
+            if await remote.exists(sftp, target.path(name)):
+                raise Unreachable(f"{target.url(name)} is already there. {NEWER_REMEDY}")
+
+        self._runner.run(self._shipment.pool.each(names, check))
 
     def retire(self, pieces: Iterable[Piece]) -> list[str]:
         """Remove an earlier run's pieces, if they are still as it sent them. Gives the problems."""
@@ -59,15 +69,17 @@ class Courier:
 
 
 @contextmanager
-def hired(store: Store, run: Run, target: Target, out_of_time: Callable[[], bool]) -> Iterator[Courier]:
+def hired(
+    run: Run, target: Target, contents: Contents, out_of_time: Callable[[], bool], is_newer: Callable[[str], bool]
+) -> Iterator[Courier]:
     destination = run.task.deliver
     assert destination is not None
     pool = Pool(_login(destination, target), destination.connections)
-    contents = Contents(store, run.prefix or "")
     overwrite = run.task.overwrite or destination.overwrite
+    shipment = Shipment(run.id, target, pool, contents, overwrite, destination.direct, out_of_time, is_newer)
     with asyncio.Runner() as runner:
         try:
-            yield Courier(runner, Shipment(run.id, target, pool, contents, overwrite, destination.direct, out_of_time))
+            yield Courier(runner, shipment)
         finally:
             runner.run(pool.close())
 
@@ -77,5 +89,5 @@ def _login(destination: Destination, target: Target) -> ssh.Login:
     try:
         password, private_key, passphrase = (reference and secrets.fetch(reference) for reference in references)
     except secrets.SecretError as error:
-        raise Unreachable(str(error)) from None
+        raise NoLogin(str(error)) from None
     return ssh.Login(target.account, host_keys(destination), password, private_key, passphrase)

@@ -8,11 +8,15 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from bytesaw import ids, names, secrets
-from bytesaw.errors import UsageError
+from bytesaw.errors import Unreachable, UsageError
 from bytesaw.records import Destination
 from bytesaw.storage import sftp_url
 
 _HOST_KEY = re.compile(r"(?:\A|\s)((?:ssh|ecdsa)-\S+ AAAA[A-Za-z0-9+/]+=*)(?:\s|\Z)")
+
+
+class NoLogin(Unreachable):
+    """The server cannot be reached, or does not let us in. Other runs would fare no better just now."""
 
 
 def checked(destination: Destination) -> Destination:

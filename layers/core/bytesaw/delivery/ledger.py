@@ -1,15 +1,16 @@
 """What one run has sent to one destination, a page for each batch of files.
 
-A file is `uploaded` on a saved page before it is renamed, and off that state on a saved page before its temporary
-file is removed. So an uploaded file whose temporary file is gone was delivered, whatever became of it since.
+A file is `uploaded` on a saved page before it is renamed, so that a retry knows which renames may have happened.
+Only a file that is known to have reached its own name is `delivered`.
 """
 
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
 
 from bytesaw import limits
+from bytesaw.errors import DamagedRecord
 from bytesaw.records import Piece, decode, encode
 from bytesaw.storage.base import Store
 
@@ -21,7 +22,7 @@ State = Literal[
     "writing",  # under its own name, which was free: whatever is there now is ours
     "uploaded",  # whole, under its temporary name
     "delivered",
-    "taken",  # delivered, but the server took it under its temporary name
+    "taken",  # only in old ledgers: its temporary file vanished, so it is still to be sent
 ]
 
 
@@ -29,10 +30,11 @@ class Page(Struct):
     version: Literal[1] = 1
     states: dict[str, State] = {}
     offsets: dict[str, int] = {}  # how far uploads had got when time ran out
+    untidy: bool = False  # markers or temporary files may be on the server
     saved_at: str = ""
 
     def has(self, piece: Piece) -> bool:
-        return self.states.get(piece.name) in ("delivered", "taken")
+        return self.states.get(piece.name) == "delivered"
 
 
 class Ledger:
@@ -40,26 +42,42 @@ class Ledger:
         self._store = store
         self._prefix = prefix
 
+    def key(self, page: str) -> str:
+        return f"{self._prefix}pages/{page}.json"
+
     def load(self, page: str) -> Page:
+        """Raises `DamagedRecord`."""
+        return self._read(self.key(page))
+
+    def _read(self, key: str) -> Page:
         try:
-            return decode(self._store.read(f"{self._prefix}pages/{page}.json"), Page)
+            return decode(self._store.read(key), Page)
         except FileNotFoundError:
             return Page()
+        except (DecodeError, UnicodeDecodeError):
+            raise DamagedRecord(key) from None
 
     def save(self, name: str, page: Page) -> None:
-        self._store.write(f"{self._prefix}pages/{name}.json", encode(page))
+        """What is done next on the server relies on the page, so it must outlast a power cut."""
+        self._store.write(self.key(name), encode(page))
+        self._store.sync()
+
+    def names(self) -> Iterator[str]:
+        """Every name that the run may have put a file under."""
+        for key in self._store.keys(f"{self._prefix}pages/"):
+            yield from self._read(key).states
 
     @property
     def complete(self) -> bool:
-        """Whether every piece has been delivered."""
+        """Whether a delivery got to its end, with earlier runs' leftovers removed."""
         return self._store.size(f"{self._prefix}complete") is not None
 
     def mark_complete(self) -> None:
         self._store.create(f"{self._prefix}complete", b"")
 
     def reset(self) -> None:
-        self._store.clear(f"{self._prefix}pages/")
         self._store.delete(f"{self._prefix}complete")
+        self._store.clear(f"{self._prefix}pages/")
 
 
 def batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import asyncssh
 
-from bytesaw.errors import Unreachable
+from bytesaw.delivery.destination import NoLogin
 from bytesaw.storage import ssh
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Pool:
             elif (pause := next(pauses, None)) is not None:
                 await asyncio.sleep(pause)
             else:
-                raise Unreachable(f"Cannot reach {self._login.account}: {self._trouble}.")
+                raise NoLogin(f"Cannot reach {self._login.account}: {self._trouble}.")
 
     def heard(self) -> None:
         """Long work says that the server is still answering."""
@@ -59,7 +59,7 @@ class Pool:
                 if self._sessions:
                     self._cap = len(self._sessions)  # the server allows no more
                 elif isinstance(error, ssh.Refused):
-                    raise Unreachable(str(error)) from None
+                    raise NoLogin(str(error)) from None
                 self._trouble = ssh.reason(error)
                 return
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Awaitable
 
 import asyncssh
-from asyncssh import SFTPClient, SFTPError, SFTPNoSuchFile
+from asyncssh import SFTPClient, SFTPClientFile, SFTPError, SFTPNoSuchFile
 
 from bytesaw import checksum, limits
 from bytesaw.delivery.pool import LOST
@@ -24,23 +24,44 @@ async def refusal(request: Awaitable[object]) -> SFTPError | None:
 
 async def exists(sftp: SFTPClient, path: str, ours: bool = False) -> bool | None:
     """None if the server will not say. Where stat is forbidden, opening the file may tell."""
-
-    async def touch(flags: int) -> None:
-        await (await sftp.open(path, flags)).close()
-
     error = await refusal(sftp.lstat(path))
     for flags in (asyncssh.FXF_READ, asyncssh.FXF_WRITE)[: 1 + ours]:
         if error and not isinstance(error, SFTPNoSuchFile):
-            error = await refusal(touch(flags))
+            error = await refusal(touch(sftp, path, flags))
     return True if error is None else False if isinstance(error, SFTPNoSuchFile) else None
 
 
-async def size(sftp: SFTPClient, path: str) -> int | None:
-    """None if the server will not say."""
+async def size(stat: Awaitable[asyncssh.SFTPAttrs]) -> int | None:
+    """None if the file is gone, or the server will not say."""
     try:
-        return (await sftp.lstat(path)).size
-    except (asyncssh.SFTPPermissionDenied, asyncssh.SFTPOpUnsupported):
+        return (await stat).size
+    except LOST:
+        raise
+    except SFTPError:
         return None
+
+
+async def touch(sftp: SFTPClient, path: str, flags: int) -> None:
+    await (await sftp.open(path, flags)).close()
+
+
+async def sync(file: SFTPClientFile) -> bool:
+    """Have the server put a file on its disk, and say whether it offers that (fsync@openssh.com)."""
+    try:
+        await file.fsync()
+    except (asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied):
+        return False
+    return True
+
+
+async def sync_folder(sftp: SFTPClient, folder: str) -> None:
+    """Makes the new names last. OpenSSH lets a folder be opened for this, and other servers refuse."""
+
+    async def attempt() -> None:
+        async with sftp.open(folder or ".", asyncssh.FXF_READ) as file:
+            await file.fsync()
+
+    await refusal(attempt())
 
 
 async def make_folder(sftp: SFTPClient, folder: str) -> None:
@@ -67,14 +88,21 @@ async def replace(sftp: SFTPClient, temporary: str, path: str) -> SFTPError | No
     return error
 
 
+async def holds(sftp: SFTPClient, path: str, piece: Piece) -> bool:
+    """Whether a file is this piece. Raises `SFTPError` if it is absent or may not be read."""
+    if await size(sftp.lstat(path)) not in (piece.size, None):
+        return False
+    crc32 = position = 0
+    async with sftp.open(path, "rb") as file:
+        while position <= piece.size:
+            data: bytes = await file.read(min(limits.MB, piece.size + 1 - position), position)
+            if not data:
+                break
+            crc32, position = checksum.crc32(data, crc32), position + len(data)
+    return (position, crc32) == (piece.size, piece.crc32)
+
+
 async def retire(sftp: SFTPClient, path: str, piece: Piece) -> None:
     """Remove a file, but only if it is this piece."""
-    if (await sftp.lstat(path)).size != piece.size:
-        return
-    crc32 = 0
-    async with sftp.open(path, "rb") as file:
-        for start in range(0, piece.size, limits.MB):
-            data: bytes = await file.read(min(limits.MB, piece.size - start), start)
-            crc32 = checksum.crc32(data, crc32)
-    if crc32 == piece.crc32:
+    if await holds(sftp, path, piece):
         await sftp.remove(path)
