@@ -16,7 +16,20 @@ from tests.faults.world import Failed, Killed, World, refusal
 
 SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60"))
 SOURCE = (seed.INPUT_BUCKET, "in")
-KINDS = ("crash", "throttle", "short", "entries", "no bus", "twice", "at once", "late", "time", "source", "outage")
+KINDS = (
+    "crash",
+    "throttle",
+    "short",
+    "entries",
+    "no bus",
+    "twice",
+    "at once",
+    "late",
+    "time",
+    "source",
+    "outage",
+    "scratch",
+)
 
 
 class Stormy(World):
@@ -80,10 +93,22 @@ class Stormy(World):
     def turn_for_the_worse(self, name):
         self.down = self.chance.choice([name, "seal", "publish", "finish"])
         self.has_bus = not self.strikes("no bus", 1)
+        if self.strikes("scratch", 1):
+            self.damage()
         if self.strikes("source", 1):
             data = self.objects.pop(SOURCE)
             if self.chance.random() < 0.5:
                 self.objects[SOURCE] = data.replace(b"1", b"2") + b"\n"
+
+    def damage(self):
+        """Deletes or empties scratch objects and, until the seal has vouched for them, receipts."""
+        sealed = any(key.endswith("/manifest.json") for _, key in self.objects)
+        for place in sorted(self.objects):
+            exposed = place[1].startswith(layout.SCRATCH) or ("/receipts/" in place[1] and not sealed)
+            if exposed and self.chance.random() < 0.4:
+                self.objects[place] = b""
+                if self.chance.random() < 0.5:
+                    del self.objects[place]
 
     def order(self, items):
         return self.chance.sample(items, len(items))
@@ -175,7 +200,7 @@ def _forget_refused_events(patch):
 
 
 def _trust_expired_scratch(patch):
-    patch.setattr(process, "_receipt_stands", lambda *arguments: True)
+    patch.setattr(process, "is_intact", lambda *arguments: True)
 
 
 def _write_the_receipt_first(patch):

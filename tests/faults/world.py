@@ -172,7 +172,7 @@ class World:
                 name = next(chosen, state["Default"])
             else:
                 key = data[state["ItemReader"]["Parameters"]["Key.$"][2:]]
-                if (OUTPUT, key) not in self.objects:
+                if not self.objects.get((OUTPUT, key)):
                     raise Failed("States.ItemReaderFailed")
                 for item in self.order(json.loads(self.objects[OUTPUT, key])):
                     selector = state["ItemSelector"].items()

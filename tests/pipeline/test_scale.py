@@ -2,7 +2,7 @@
 
 from bytesaw import limits, settings, storage
 from bytesaw.pipeline import layout, runs, steps
-from bytesaw.records import Fault, Findings, Piece, Plan, Receipt, encode
+from bytesaw.records import Expected, Fault, Findings, Piece, Plan, Receipt, encode
 from tests.support import interchange, inventory
 
 STATE_BYTES = 256 * limits.KB
@@ -45,7 +45,10 @@ def test_ten_thousand_receipts_with_faults_seal_into_a_small_manifest_and_outcom
             findings.warn("KIND", f"A kind of warning, number {item}", item)
             findings.fault(Fault("FAILED_TO_PARSE", "x" * 200, item), (5 * item + 2, 5 * item + 3))
             pieces = [Piece(f"{unit}", 1, 0, records=1, unit=unit) for unit in range(5 * item, 5 * item + 5)]
-            yield encode(Receipt(item=item, start=item, end=item + 1, pieces=pieces, findings=findings))
+            expected = [Expected(piece.unit, 1, 1) for piece in pieces]
+            yield encode(
+                Receipt(item=item, start=item, end=item + 1, pieces=pieces, findings=findings, expected=expected)
+            )
 
     store.read_many = receipts
     manifest = steps.seal(store, run.id)

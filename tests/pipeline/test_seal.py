@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from bytesaw import settings, storage
+from bytesaw.errors import LostWork
 from bytesaw.pipeline import layout, steps
-from bytesaw.pipeline.seal import Unbalanced
 from bytesaw.records import Receipt, decode, encode
 from tests.support import DATA
 
@@ -27,7 +27,7 @@ def processed(tmp_path):
 def test_receipts_that_do_not_add_up_are_never_sealed(processed, damage):
     store, run_id, key = processed
     store.write(key, encode(damage(decode(store.read(key), Receipt))))
-    with pytest.raises(Unbalanced):
+    with pytest.raises(LostWork):
         steps.seal(store, run_id)
     assert store.size(layout.manifest(run_id)) is None
 

@@ -14,3 +14,18 @@ class SourceError(Exception):
 
 class Unreachable(Exception):
     """No more can be sent to a destination in this attempt."""
+
+
+class DamagedRecord(Exception):
+    """A record in the store is not what bytesaw wrote, as after a power cut."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(key)
+        self.key = key
+
+    def __str__(self) -> str:
+        return f"The record {self.key} is damaged."
+
+
+class LostWork(Exception):
+    """What a run's records vouch for is missing or does not add up. Cutting the source again mends it."""

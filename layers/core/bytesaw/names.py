@@ -3,6 +3,7 @@
 import hashlib
 import re
 import string
+import unicodedata
 from collections.abc import Mapping
 
 from bytesaw import limits
@@ -33,6 +34,18 @@ def safe(text: str) -> str:
 
 def _escape(character: str) -> str:
     return "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogatepass"))
+
+
+def folded(text: str) -> str:
+    """The same for any two texts that some file system takes for one name."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", text).upper().casefold())
+
+
+def reshapes(template: str) -> bool:
+    """Whether any field is padded, shortened or converted, so that two values might give one name."""
+    return any(form or conversion for _, _, form, conversion in string.Formatter().parse(template))
 
 
 def fields(template: str) -> set[str]:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from bytesaw import limits
+from bytesaw.errors import DamagedRecord
 
 NOTHING = Raw(b"null")
 T = TypeVar("T")
@@ -26,6 +27,13 @@ def decode(data: bytes | Raw, kind: type[T]) -> T:
     return msgspec.json.decode(data, type=kind)
 
 
+def decode_stored(key: str, data: bytes, kind: type[T]) -> T:
+    try:
+        return decode(data, kind)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise DamagedRecord(key) from None
+
+
 class Source(Struct, frozen=True):
     """One version of a file. `version` is an ETag or a modification time."""
 
@@ -34,7 +42,10 @@ class Source(Struct, frozen=True):
     size: int
     version: str
     version_id: str | None = None
-    sequencer: str | None = None
+    sequencer: str | None = None  # tells apart versions that are otherwise alike
+    mode: int | None = None  # the permission bits, where the source has any
+    stamp: str | None = None  # a local file's inode and change time, which no program can set
+    digest: str | None = None  # of a local file's content
 
 
 class Destination(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -154,6 +165,14 @@ class Findings(Struct):
         self.warnings[new.message] = new
 
 
+class Expected(Struct, frozen=True, array_like=True):
+    """What the scan found in one unit. The unit's files must add up to it, or all be held back."""
+
+    unit: int
+    records: int
+    files: int
+
+
 class Range(Struct, frozen=True):
     """A work item: the bytes [start, end), the job's context for them, and what the scan found there."""
 
@@ -161,6 +180,7 @@ class Range(Struct, frozen=True):
     end: int
     detail: Raw = NOTHING
     findings: Findings = msgspec.field(default_factory=Findings)
+    expected: list[Expected] = []  # of the units that end here
     version: Literal[1] = 1
 
 
@@ -196,6 +216,8 @@ class Receipt(Struct, frozen=True, kw_only=True):
     pieces: list[Piece]
     findings: Findings
     detail: Raw = NOTHING
+    expected: list[Expected] | None = None  # None in a receipt from before units were balanced
+    spills: list[Piece] = []  # what it left in scratch for merge, named by key
 
 
 class Tally(Struct, frozen=True, rename="camel"):

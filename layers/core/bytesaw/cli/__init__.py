@@ -2,15 +2,16 @@
 
 import errno
 import importlib
+import os
 import sys
 
 import click
 
 from bytesaw import __version__, jobs, kernel
-from bytesaw.errors import SourceError, UsageError
+from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 
 # Each is a module here, loaded only when it is used.
-_COMMANDS = ("run", "inspect", "verify", "serve", "guides", "retry", "webhooks", "demo")
+_COMMANDS = ("run", "inspect", "verify", "deliver", "serve", "guides", "retry", "webhooks", "demo")
 
 
 class _Commands(click.Group):
@@ -53,12 +54,12 @@ def _message(error: Exception) -> str:
 def _is_ordinary(error: Exception) -> bool:
     """Anything else is a defect, and deserves its traceback."""
     from_aws = type(error).__module__.startswith(("botocore", "boto3"))
-    return from_aws or isinstance(error, UsageError | SourceError | OSError)
+    return from_aws or isinstance(error, UsageError | SourceError | DamagedRecord | LostWork | OSError)
 
 
 def _version(context: click.Context, parameter: click.Parameter, asked: bool) -> None:
     if asked:
-        click.echo(f"bytesaw {__version__} ({'C kernel' if kernel.library() else 'pure Python'})")
+        click.echo(f"bytesaw {__version__} ({kernel.status()})")
         context.exit()
 
 
@@ -74,5 +75,14 @@ def cli() -> None:
     """Cut very large business files into pieces that downstream systems can take."""
 
 
+def _open_closed_streams() -> None:
+    """Otherwise the next file to be opened would get a closed stream's number, and a message could land in a piece."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, stream := open(os.devnull, mode))  # noqa: PTH123, SIM115
+            os.set_inheritable(stream.fileno(), True)
+
+
 def main() -> None:
+    _open_closed_streams()
     cli(sys.argv[1:], prog_name="bytesaw")

@@ -1,13 +1,16 @@
 """`--events FILE`. The file has its name only once it ends with the run's outcome."""
 
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
 from bytesaw.records import Source, encode
-from bytesaw.storage.folder import path_of
+from bytesaw.storage.folder import file_mode
+from bytesaw.storage.local_file import is_local, path_of
 
 _OUTCOMES = ("file.processed.v2", "file.failed.v2")
 _DRAFT = ".partial"
@@ -15,46 +18,84 @@ _DRAFT = ".partial"
 
 def check(name: str, source: Source) -> None:
     """Files are compared, not paths, because one file may have several names."""
-    if source.url.startswith("file://"):
+    if is_local(source):
         for path in (Path(name), Path(name + _DRAFT)):
             if path.exists() and path.samefile(path_of(source.url)):
                 raise UsageError("--events would replace the source itself. Give it another name.")
 
 
 @contextmanager
-def opened(name: str | None) -> Iterator[Send | None]:
+def opened(name: str | None, source_mode: int | None = None) -> Iterator[Send | None]:
     if name is None:
         yield None
         return
-    path = Path(name)
-    is_stream = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
-    draft = path if is_stream else path.with_name(path.name + _DRAFT)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not is_stream and path.exists():
-            path.replace(draft)  # which keeps its permissions
-        file = draft.open("wb")
+        log = _Log(Path(name), file_mode(source_mode))
     except OSError as error:
         raise UsageError(f"Cannot write {name}: {error.strerror}.") from None
-    ended = torn = False
+    refused = False
+    try:
+        yield log.send
+    except UsageError:
+        refused = True
+        raise
+    finally:
+        log.close(refused)
 
-    def send(events: Iterable[Event]) -> None:
-        nonlocal ended, torn
+
+class _Log:
+    """The previous file goes aside at once, so that it cannot pass for this run's. A usage error brings it back."""
+
+    def __init__(self, path: Path, mode: int) -> None:
+        self._path, self._mode = path, mode
+        self._is_stream = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
+        self._draft = path if self._is_stream else path.with_name(path.name + _DRAFT)
+        self._file: BinaryIO | None = None
+        self._ended = self._torn = False
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.is_file():
+            self._file = self._open()
+        elif not self._is_stream:
+            self._mode &= file_mode(path.stat().st_mode)
+            path.replace(self._draft)
+
+    def _open(self) -> BinaryIO:
+        if not self._is_stream:
+            self._draft.unlink(missing_ok=True)  # a new file, so that it has the new mode
+        elif self._path.is_file() and (mode := self._path.stat().st_mode & 0o777) & 0o066 & ~self._mode:
+            self._path.chmod(mode & (self._mode | 0o700))
+        return open(self._draft, "wb", opener=lambda path, flags: os.open(path, flags, self._mode))
+
+    def send(self, events: Iterable[Event]) -> None:
         for event in events:
             try:
-                file.write(encode(event.envelope()) + b"\n")
-                if event.type in _OUTCOMES:
-                    file.flush()
-                    ended = True
+                self._file = self._file or self._open()
+                self._file.write(encode(event.envelope()) + b"\n")
+                self._ended = event.type in _OUTCOMES
+                if self._ended:
+                    self._file.flush()
+                    if not self._is_stream:
+                        os.fsync(self._file.fileno())
             except OSError:
-                torn = True
+                self._torn = True
                 raise
 
-    try:
-        with file:
-            yield send
-    finally:
-        if not is_stream and ended and not torn:
-            draft.replace(path)
-        elif not is_stream:
-            draft.unlink(missing_ok=True)
+    def close(self, refused: bool) -> None:
+        try:
+            if self._file:
+                self._file.close()
+        finally:
+            if not self._is_stream and (self._ended and not self._torn if self._file else refused):
+                self._draft.replace(self._path)
+                _sync_folder(self._path.parent)
+            elif not self._is_stream:
+                self._draft.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows opens no folder, and some file systems sync none
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

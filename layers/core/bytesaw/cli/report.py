@@ -50,19 +50,24 @@ def counter(step: str, total: int) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def unless_unread() -> Iterator[None]:
-    """A reader that has left, as `| head` does, changes neither the work nor the exit status."""
+    """A reader that has left, as `| head` does, or a log that is full, changes neither the work nor the exit status."""
     try:
         yield
-    except BrokenPipeError:
+    except OSError:
         for stream in (sys.stdout, sys.stderr):
             try:
                 stream.flush()
-            except BrokenPipeError:
+            except OSError:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+@unless_unread()
 def waiting() -> None:
     click.echo("Waiting for another bytesaw command to finish with DEST.", err=True)
+
+
+def notice(message: str) -> None:
+    _complain("Note", message, "yellow")
 
 
 @unless_unread()
@@ -128,5 +133,6 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], text)
 
 
+@unless_unread()
 def _complain(name: str, message: str, colour: str) -> None:
     click.secho(printable(f"{name}: {message}"), fg=colour, err=True)

@@ -12,7 +12,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from bytesaw import limits, settings, sizes, storage
-from bytesaw.cli import event_file, report
+from bytesaw.cli import deliver, event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
@@ -76,13 +76,15 @@ class Invocation:
         source = storage.find_source(self.source)
         if self.events:
             event_file.check(self.events, source)
-        store = storage.open_store(self.dest)
+        store = storage.as_private_as(source, storage.open_store(self.dest))
         workers.tune_memory()
         with lock.exclusive(store, report.waiting), spool.opened(webhooks) if webhooks else nullcontext() as waiting:
             started = time.monotonic()
-            with event_file.opened(self.events) as log, report.progress() as progress:
+            with event_file.opened(self.events, source.mode) as log, report.progress() as progress:
                 send = _also_to(waiting, log) if waiting else log
-                result = local.run(store, source, task, send, self.workers or workers.available(), progress)
+                count = self.workers or workers.available()
+                result = local.run(store, source, task, send, count, progress, report.notice)
+            deliver.show(list(result.earlier))
             report.show(result, self.dest, time.monotonic() - started)
             pushed = waiting is None or self._push(store, result.run.id, waiting)
         if result.outcome.failed or not pushed:
@@ -91,13 +93,13 @@ class Invocation:
 
     def _push(self, store: Store, run_id: str, waiting: spool.Spool) -> bool:
         """Sends the webhooks, and says whether all were accepted."""
-        from bytesaw.webhooks.local import deliver  # slow to import
+        from bytesaw.webhooks import local as webhooks  # slow to import
 
         outbox = Outbox(store)
         if self.overwrite:
             outbox.forget_accepted(run_id)
         with report.counter("Sending", waiting.count) as advance:
-            sendings = deliver(outbox, waiting.parcels(), advance)
+            sendings = webhooks.deliver(outbox, waiting.parcels(), advance)
         report.show_webhooks(sendings, self.dest)
         return not any(sending.failed for sending in sendings)
 

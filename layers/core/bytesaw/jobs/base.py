@@ -65,6 +65,7 @@ class Output:
         self._store = store
         self._key = key
         self.pieces: list[Piece] = []
+        self.spills: list[Piece] = []
         self.findings = Findings()
         self._writes = InFlight[None](store.in_flight)
 
@@ -76,17 +77,11 @@ class Output:
 
     def write(self, name: str, chunks: Iterable[bytes], **details: Any) -> None:
         """Write a piece. `details` are further fields of `Piece`."""
-        size = crc32 = 0
+        self.pieces.append(Piece(name, *self._measured(self._key(len(self.pieces), name), chunks), **details))
 
-        def measured() -> Iterator[bytes]:
-            nonlocal size, crc32
-            for chunk in chunks:
-                size += len(chunk)
-                crc32 = checksum.crc32(chunk, crc32)
-                yield chunk
-
-        self._put(self._key(len(self.pieces), name), measured())
-        self.pieces.append(Piece(name, size, crc32, **details))
+    def spill(self, key: str, chunks: Iterable[bytes]) -> None:
+        """Write something to scratch for merge to read."""
+        self.spills.append(Piece(key, *self._measured(key, chunks), role="other"))
 
     def copy(self, name: str, source: Reader, start: int, end: int, **details: Any) -> None:
         """Write a piece that is a span of the source."""
@@ -96,6 +91,20 @@ class Output:
             self.write(name, source.chunks(start, end), **details)
         else:
             self.pieces.append(Piece(name, end - start, crc32, **details))
+
+    def _measured(self, key: str, chunks: Iterable[bytes]) -> tuple[int, int]:
+        """Write the chunks, and give their size and CRC-32."""
+        size = crc32 = 0
+
+        def measured() -> Iterator[bytes]:
+            nonlocal size, crc32
+            for chunk in chunks:
+                size += len(chunk)
+                crc32 = checksum.crc32(chunk, crc32)
+                yield chunk
+
+        self._put(key, measured())
+        return size, crc32
 
     def _put(self, key: str, chunks: Iterator[bytes]) -> None:
         """The chunks are always made in this thread, so a job sees its own errors at once."""
@@ -184,10 +193,6 @@ class Job(ABC, Generic[O]):
     @abstractmethod
     def process(self, context: Context[O], work: Range, output: Output) -> object:
         """Turn a range into pieces. What it returns becomes the receipt's `detail`."""
-
-    def left_for_merge(self, scratch: str, item: int) -> list[str]:
-        """The keys that processing a range writes and `merge` reads."""
-        return []
 
     def merge(self, context: Context[O], bucket: int, plan: Plan, output: Output) -> None:
         """Turn one bucket of what the ranges left in scratch into pieces. Only a scan with buckets leads here."""

@@ -6,8 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bytesaw.errors import DamagedRecord
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Piece, decode, encode
+from bytesaw.records import Piece, decode_stored, encode
 from bytesaw.storage.base import Store
 
 _LIST_HEADER = b'{"version":1}'
@@ -21,10 +22,23 @@ class Placed(Struct, frozen=True):
 
 
 def mark_placed(store: Store, run_id: str) -> None:
-    latest = runs.find(store, layout.LAST_PLACED, Placed)
-    record = encode(Placed(latest.turn + 1 if latest else 1))
+    record = encode(Placed(_last_turn(store) + 1))
     store.write(layout.LAST_PLACED, record)
     store.write(layout.placed(run_id), record)
+
+
+def _last_turn(store: Store) -> int:
+    if latest := _placed(store, layout.LAST_PLACED):
+        return latest.turn
+    marks = (_placed(store, layout.placed(run_id)) for run_id in runs.listed(store))
+    return max((mark.turn for mark in marks if mark), default=0)
+
+
+def _placed(store: Store, key: str) -> Placed | None:
+    try:
+        return runs.find_sound(store, key, Placed)
+    except PermissionError:  # another user's run wrote it, from a private source
+        return None
 
 
 def write_list(store: Store, key: str, pieces: Iterable[Piece]) -> None:
@@ -32,7 +46,11 @@ def write_list(store: Store, key: str, pieces: Iterable[Piece]) -> None:
 
 
 def read_list(store: Store, key: str) -> Iterator[Piece]:
-    return (decode(line, Piece) for line in _lines(store, key) if line != _LIST_HEADER)
+    lines = _lines(store, key)
+    if next(lines, None) != _LIST_HEADER:
+        raise DamagedRecord(key)
+    for line in lines:
+        yield decode_stored(key, line, Piece)
 
 
 def _lines(store: Store, key: str) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ def append(store: Store, manifest: Manifest) -> None:
     if not manifest.totals.transactions.announced:
         return
     run_id, following = manifest.run.id, latest(store) + 1
-    claim = runs.find(store, layout.feed_claim(run_id), _Place)
+    claim = runs.find_sound(store, layout.feed_claim(run_id), _Place)
     if claim and _is_won(store, claim):
         return
     for position in count(following):
@@ -37,7 +37,7 @@ def append(store: Store, manifest: Manifest) -> None:
 
 
 def _is_won(store: Store, claim: _Place) -> bool:
-    return runs.find(store, layout.feed(claim.position), _Place) == claim
+    return runs.find_sound(store, layout.feed(claim.position), _Place) == claim
 
 
 def latest(store: Store) -> int:
@@ -46,5 +46,5 @@ def latest(store: Store) -> int:
 
 def run_at(store: Store, position: int) -> str | None:
     """None if that run has been forgotten since. Its position stays taken."""
-    place = runs.find(store, layout.feed(position), _Place)
-    return place.run if place and runs.find(store, layout.feed_claim(place.run), _Place) == place else None
+    place = runs.find_sound(store, layout.feed(position), _Place)
+    return place.run if place and runs.find_sound(store, layout.feed_claim(place.run), _Place) == place else None

@@ -1,7 +1,7 @@
 """Which pieces a fault holds back. A hold is a half-open run of units."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from bytesaw.records import Piece, Receipt, Units
 
@@ -23,10 +23,15 @@ def shared(receipt: Receipt) -> list[Units]:
     return [(first, end) for first, end in merged(receipt.findings.holds) if first <= lowest or end > highest]
 
 
-def announced(receipt: Receipt, shared_holds: list[Units]) -> list[Piece]:
-    holds = merged(receipt.findings.holds + shared_holds)
-    if not holds:
-        return receipt.pieces
+def held_in(receipt: Receipt, shared_holds: list[Units]) -> Callable[[int], bool]:
+    """Whether a unit of this receipt is held back."""
     # A unit is inside a hold when an odd number of edges lie at or before it.
-    edges = [edge for hold in holds for edge in hold]
-    return [piece for piece in receipt.pieces if bisect_right(edges, piece.unit) % 2 == 0]
+    edges = [edge for hold in merged(receipt.findings.holds + shared_holds) for edge in hold]
+    return lambda unit: bisect_right(edges, unit) % 2 == 1
+
+
+def announced(receipt: Receipt, shared_holds: list[Units]) -> list[Piece]:
+    if not receipt.findings.holds and not shared_holds:
+        return receipt.pieces
+    is_held = held_in(receipt, shared_holds)
+    return [piece for piece in receipt.pieces if not is_held(piece.unit)]

@@ -49,8 +49,16 @@ def job_records(run_id: str) -> str:
     return f"{records(run_id)}job/"
 
 
+def outcomes(run_id: str) -> str:
+    return f"{records(run_id)}attempts/"
+
+
 def outcome(run_id: str, attempt: int) -> str:
-    return f"{records(run_id)}attempts/{attempt:04}.json"
+    return f"{outcomes(run_id)}{attempt:04}.json"
+
+
+def parse_outcome(key: str) -> int:
+    return int(key.rpartition("/")[2].removesuffix(".json"))
 
 
 def beginning(run_id: str, attempt: int) -> str:
@@ -62,8 +70,12 @@ def drop(source_id: str) -> str:
     return f"{INDEX}drops/{source_id}.json"
 
 
+def ledgers(run_id: str) -> str:
+    return f"{records(run_id)}ledgers/"
+
+
 def ledger(run_id: str, destination_id: str) -> str:
-    return f"{records(run_id)}ledgers/{destination_id}/"
+    return f"{ledgers(run_id)}{destination_id}/"
 
 
 def delivery(run_id: str, attempt: int) -> str:
@@ -83,6 +95,11 @@ def started(time: str, run_id: str) -> str:
 def parse_started(key: str) -> tuple[str, str] | None:
     found = re.fullmatch(r"([0-9]{8})/([0-9]{2})/([0-9]{7})-([0-9a-f]{20})", key.removeprefix(STARTED))
     return (found[1] + found[2] + found[3], found[4]) if found else None
+
+
+def started_at(time: str) -> str:
+    """The moment that the first part of `parse_started` stands for."""
+    return re.sub(r"(....)(..)(..)(..)(..)(..)(...)", r"\1-\2-\3T\4:\5:\6.\7Z", time.translate(_NINES_COMPLEMENT))
 
 
 def feed(position: int) -> str:

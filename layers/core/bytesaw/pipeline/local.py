@@ -1,31 +1,34 @@
 """A whole run on this machine: the steps that the state machine takes, with a worker pool for its Maps."""
 
-from collections.abc import Callable
+import dataclasses
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
 
-from bytesaw import ids, jobs, limits
-from bytesaw.errors import SourceError, UsageError
+from bytesaw import ids, jobs, limits, storage
+from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 from bytesaw.events import Send
-from bytesaw.pipeline import feed, layout, recover, runs, steps, workers
+from bytesaw.pipeline import feed, identity, layout, owed, recover, runs, steps, workers
+from bytesaw.pipeline.claims import Placed
+from bytesaw.pipeline.contents import has_content
 from bytesaw.pipeline.deliver import is_owed, ledger_of
-from bytesaw.pipeline.place import forget, has_begun, has_content, is_placed, pieces_of, place
+from bytesaw.pipeline.place import Notify, forget, has_begun, is_placed, pieces_of, place
 from bytesaw.records import Delivery, Manifest, Outcome, Run, Source, Task
 from bytesaw.storage.base import Store
 
 Progress = Callable[[str, int, int], None]  # step, done, total
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Result:
     run: Run
     outcome: Outcome
     manifest: Manifest | None = None  # None if no piece was put in place
     repeated: bool = False
     delivery: Delivery | None = None
+    earlier: Sequence[owed.Sent] = ()  # what earlier runs owed, which went first
 
 
 def run(
@@ -35,13 +38,23 @@ def run(
     send: Send | None = None,
     worker_count: int = 1,
     progress: Progress = lambda step, done, total: None,
+    notify: Notify = lambda message: None,
 ) -> Result:
     """The caller holds DEST's lock. Whatever stops this, calling it again goes on from there."""
+    store = storage.as_private_as(source, store)
+    source = identity.identified(store, source, task)
     run_id = ids.run_id(source, task)
-    recover.others(store, run_id, source)
+    recover.others(store, run_id, source, notify)
+    earlier = owed.send(store, send or (lambda events: None), progress, skip=run_id)
     store.write(layout.UNFINISHED + run_id, b"")
+    attempt = partial(_attempt, store, source, task, send, worker_count, progress, notify)
     try:
-        result = _attempt(store, steps.start(store, source, task), task, send, worker_count, progress)
+        try:
+            result = attempt()
+        except recover.DAMAGE as error:
+            notify(f"{recover.describe(error)} Cutting {source.name} again.")
+            recover.redo(store, run_id, error)
+            result = attempt()
     except UsageError:
         raise
     except BaseException as error:
@@ -50,13 +63,15 @@ def run(
                 steps.fail(store, run_id, why_stopped(error), send or (lambda events: None))
         raise
     store.delete(layout.UNFINISHED + run_id)
-    return result
+    return dataclasses.replace(result, earlier=earlier)
 
 
 def why_stopped(error: BaseException) -> str:
     """Never the message of an unknown error, which may quote what it failed on."""
     if isinstance(error, KeyboardInterrupt):
         reason = "Interrupted"
+    elif isinstance(error, DamagedRecord | LostWork):
+        reason = str(error).removesuffix(".")
     elif isinstance(error, OSError) and error.strerror:
         reason = error.strerror
     else:
@@ -64,9 +79,12 @@ def why_stopped(error: BaseException) -> str:
     return f"{reason}. Run the same command again to go on."
 
 
-def _attempt(store: Store, run: Run, task: Task, send: Send | None, worker_count: int, progress: Progress) -> Result:
+def _attempt(
+    store: Store, source: Source, task: Task, send: Send | None, worker_count: int, progress: Progress, notify: Notify
+) -> Result:
     announce = send or (lambda events: None)
-    placed = store.size(layout.placed(run.id)) is not None
+    run = recover.own(store, source, task)
+    placed = runs.find(store, layout.placed(run.id), Placed) is not None
     repeated = is_placed(store, run.id) and not task.overwrite
     afresh = placed and not repeated and not _was_killed_after_placing(store, run)
     if task.overwrite and task.deliver:
@@ -86,7 +104,9 @@ def _attempt(store: Store, run: Run, task: Task, send: Send | None, worker_count
         recover.discard_work(store, run.id)
         return Result(run, steps.fail(store, run.id, str(error), announce))
 
-    if refusal := place(store, manifest, task.overwrite):
+    if task.deliver:
+        owed.note(store, replace(run, task=task))
+    if refusal := place(store, manifest, task.overwrite, notify, recover.keep_owed):
         recover.discard_work(store, run.id)
         return Result(run, steps.fail_to_place(store, run, manifest, refusal, announce))
     feed.append(store, manifest)

@@ -3,44 +3,103 @@
 Runs of one source name under one name template form a series. Only they can be each other's earlier run.
 """
 
-from collections.abc import Iterator
+import errno
+from collections import deque
+from collections.abc import Callable, Iterator
 
-from bytesaw import checksum, ids, jobs, names
+from bytesaw import ids, jobs, names
+from bytesaw.errors import DamagedRecord, LostWork
 from bytesaw.jobs.base import run_fields
 from bytesaw.pipeline import claims, layout, runs
+from bytesaw.pipeline.contents import has_content, is_folder
+from bytesaw.pipeline.name_set import NameSet
 from bytesaw.records import Fault, Manifest, Piece, Run, decode
 from bytesaw.storage.base import Store
 from bytesaw.storage.folder import FolderStore
 
+Notify = Callable[[str], None]
+# Saves what runs other than the one named have yet to deliver, and gives the runs whose records must stay.
+KeepOwed = Callable[[Store, str], set[str]]
 
-def place(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
-    """Put the pieces in place, or change nothing and say why. It goes on where an interrupted call stopped."""
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+
+
+def place(store: Store, manifest: Manifest, overwrite: bool, notify: Notify, keep_owed: KeepOwed) -> Fault | None:
+    """Put the pieces in place, or say why not. It goes on where an interrupted call stopped."""
     run = manifest.run
     if store.size(layout.placed(run.id)) is not None:
         return None
-    series = layout.series(series_id(run))
-    earlier = [key.removeprefix(series) for key in store.keys(series) if key != series + run.id]
+    earlier = _earlier(store, run, notify)
     if fault := _clash(store, manifest, overwrite) or (not overwrite and _leftover(store, manifest, earlier)):
         return fault
     if fault := _stranger(store, manifest, earlier):
         return fault
 
+    owing = keep_owed(store, run.id) if overwrite else set()
+
     # The list outlives the receipts, which --overwrite discards before it has made new ones.
+    series = layout.series(series_id(run))
     claims.write_list(store, series + run.id, pieces_of(store, manifest))
-    faulty = manifest.findings.fault_count > 0
-    for run_id in earlier if overwrite else ():
-        if faulty:
-            claims.write_list(store, layout.retired(run_id) + run.id, _surplus(store, manifest, [run_id]))
-        for piece in _leftovers(store, manifest, [run_id]):
-            store.delete(piece.name)
-    for staged, piece in _staging(store, manifest):
-        if store.size(staged) is not None:
-            store.move(staged, piece.name)
-    for run_id in earlier if overwrite and not faulty else ():
-        forget(store, run_id)
-        store.delete(series + run_id)
+    if fault := (overwrite and _remove_leftovers(store, manifest, earlier)) or _move(store, manifest):
+        return fault
+    for run_id in earlier if overwrite and not manifest.findings.fault_count else ():
+        if run_id not in owing:
+            forget(store, run_id)
+            store.delete(series + run_id)
+    store.sync()  # the mark vouches for the moves
     claims.mark_placed(store, run.id)
     return None
+
+
+def _earlier(store: Store, run: Run, notify: Notify) -> list[str]:
+    """The other runs of the series, as far as their lists of pieces can be read."""
+    series, found = layout.series(series_id(run)), []
+    for key in list(store.keys(series)):
+        if key == series + run.id:
+            continue
+        try:
+            deque(claims.read_list(store, key), maxlen=0)
+            found.append(key.removeprefix(series))
+        except DamagedRecord as error:
+            notify(f"{error} It listed an earlier run's pieces, so look for any that are left beside this run's.")
+            store.delete(key)
+    return found
+
+
+def _remove_leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
+    for run_id in earlier:
+        claims.write_list(store, layout.retired(run_id) + manifest.run.id, _surplus(store, manifest, [run_id]))
+        for piece in _leftovers(store, manifest, [run_id]):
+            try:
+                store.delete(piece.name)
+            except OSError as error:
+                return _refusal(f"{piece.name} is left from an earlier run, and cannot be removed: {_why(error)}")
+    return None
+
+
+def _move(store: Store, manifest: Manifest) -> Fault | None:
+    for staged, piece in _staging(store, manifest):
+        try:
+            store.move(staged, piece.name)
+        except FileNotFoundError:
+            _check_moved(store, piece)
+        except OSError as error:
+            if error.errno in _NO_ROOM or isinstance(error, ConnectionError):
+                raise
+            return _refusal(f"{piece.name} cannot be put in DEST: {_why(error)}")
+        if store.size(piece.name) not in (piece.size, None):  # a consumer may have taken it already
+            store.delete(piece.name)
+            raise LostWork(f"{piece.name} changed while it was staged.")
+    return None
+
+
+def _check_moved(store: Store, piece: Piece) -> None:
+    if not has_content(store, piece.name, piece):
+        raise LostWork(f"{piece.name} is neither staged nor in DEST.")
+
+
+def _why(error: OSError) -> str:
+    return f"{error.strerror}. Check the permissions there, then run the same command again."
 
 
 def has_begun(store: Store, run: Run) -> bool:
@@ -58,17 +117,11 @@ def pieces_of(store: Store, manifest: Manifest) -> Iterator[Piece]:
 
 def forget(store: Store, run_id: str) -> None:
     """Remove a run's records. Its pieces stay."""
-    if run := runs.find(store, layout.run(run_id), Run):
-        store.delete(layout.listing(run))
+    if listing := runs.listing_of(store, run_id):
+        store.delete(listing)
     store.delete(layout.manifest(run_id))
     store.clear(layout.scratch(run_id))
     store.clear(layout.records(run_id))
-
-
-def has_content(store: Store, key: str, piece: Piece) -> bool:
-    if store.size(key) != piece.size or _is_folder(store, key):
-        return False
-    return checksum.of_chunks(store.chunks(key)) == piece.crc32
 
 
 def series_id(run: Run) -> str:
@@ -94,9 +147,13 @@ def _clash(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
             checked = _folder(piece)
             if name := store.non_folder(checked):
                 return _refusal(f"{name} is a file in DEST, where pieces need a folder. Move it, or change --name.")
-        if store.size(piece.name) is None or store.size(staged) is None:
+        if (size := store.size(staged)) is None:
+            _check_moved(store, piece)
+        elif size != piece.size:
+            raise LostWork(f"The staged copy of {piece.name} has {size:,} of its {piece.size:,} bytes.")
+        if size is None or store.size(piece.name) is None:
             continue
-        if _is_folder(store, piece.name):
+        if is_folder(store, piece.name):
             return _refusal(f"{piece.name} is a folder in DEST, where a piece should go. Move it, or change --name.")
         if store.url(piece.name) == manifest.run.source.url:
             return _refusal(f"The piece {piece.name} would replace the source. Choose another DEST or --name.")
@@ -132,22 +189,19 @@ def _surplus(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[P
     """A run with faults may lack pieces that it should have had, so it answers only for the folders that it fills."""
     if not earlier:
         return
-    # Hashes keep a million names small. A collision would only leave a file alone.
-    current = {hash(piece.name) for piece in pieces_of(store, manifest)}
     faulty = manifest.findings.fault_count > 0
-    folders = {hash(_folder(piece)) for piece in pieces_of(store, manifest)} if faulty else set()
-    for run_id in earlier:
-        for piece in claims.read_list(store, layout.series(series_id(manifest.run)) + run_id):
-            if hash(piece.name) not in current and (not faulty or hash(_folder(piece)) in folders):
-                yield piece
+    with (
+        NameSet(piece.name for piece in pieces_of(store, manifest)) as current,
+        NameSet(map(_folder, pieces_of(store, manifest)) if faulty else ()) as folders,
+    ):
+        for run_id in earlier:
+            for piece in claims.read_list(store, layout.series(series_id(manifest.run)) + run_id):
+                if piece.name not in current and (not faulty or _folder(piece) in folders):
+                    yield piece
 
 
 def _folder(piece: Piece) -> str:
     return piece.name.rpartition("/")[0]
-
-
-def _is_folder(store: Store, key: str) -> bool:
-    return isinstance(store, FolderStore) and store.is_folder(key)
 
 
 _REMEDY = "Pass --overwrite to replace the earlier pieces, or put {run} in --name to keep both."

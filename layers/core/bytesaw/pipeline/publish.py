@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from bytesaw import ids, jobs, limits
 from bytesaw.events import Event, Send, artifact, now
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Counts, Delivery, Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, decode, encode
+from bytesaw.records import Counts, Delivery, Fault, Manifest, Outcome, Run, Source, Tally, Task, Totals, encode
 from bytesaw.storage.base import Store
 
 _MESSAGE_CHARACTERS = 1_000  # a hundred of these stay well under the smallest event limit, 256 KB
@@ -26,12 +26,13 @@ def finish(store: Store, run_id: str, send: Send, attempt: int | None = None) ->
     """End an attempt, the latest unless one is named, after everything has been published."""
     run = _at(store, run_id, attempt)
     if outcome := runs.load_outcome(store, run):
+        store.sync()  # whoever recorded it may have been killed before it could
         send([_event(store, run, outcome)])
         return outcome
     manifest = runs.load_manifest(store, run_id)
     faults, count = manifest.findings.faults, manifest.findings.fault_count
     if run.task.deliver:
-        undelivered = decode(store.read(layout.delivery(run_id, run.attempt)), Delivery).findings
+        undelivered = runs.read(store, layout.delivery(run_id, run.attempt), Delivery).findings
         # Listed first: the input's faults are in the manifest too.
         faults, count = undelivered.faults + faults, count + undelivered.fault_count
     return _end(store, run, send, faults, count, manifest.totals, sealed=True)
@@ -40,7 +41,7 @@ def finish(store: Store, run_id: str, send: Send, attempt: int | None = None) ->
 def fail(store: Store, run_id: str, message: str, send: Send, attempt: int | None = None) -> Outcome:
     """End an attempt that did not get as far as `finish`. It vouches for no piece."""
     run = _at(store, run_id, attempt)
-    manifest = runs.find(store, layout.manifest(run_id), Manifest)
+    manifest = runs.find_sound(store, layout.manifest(run_id), Manifest)
     totals = _all_held_back(manifest.findings.counts if manifest else Counts())
     return _end(store, run, send, [Fault("UNKNOWN_ERROR", message)], 1, totals, sealed=manifest is not None)
 
@@ -80,7 +81,8 @@ def _end(store: Store, run: Run, send: Send, faults: list[Fault], count: int, to
     # The first outcome recorded stands, so that an attempt never announces two different ones.
     key = layout.outcome(run.id, run.attempt)
     if not store.create(key, encode(outcome)):
-        outcome = decode(store.read(key), Outcome)
+        outcome = runs.read(store, key, Outcome)
+    store.sync()
     send([_event(store, run, outcome)])
     return outcome
 

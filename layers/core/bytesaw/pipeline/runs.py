@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from bytesaw import ids, jobs, limits, storage
+from bytesaw.errors import DamagedRecord
 from bytesaw.events import now
 from bytesaw.jobs.base import Context, Sealed
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.holds import announced
-from bytesaw.records import Entry, Manifest, Outcome, Plan, Receipt, Run, Source, Task, decode, encode
+from bytesaw.records import Entry, Manifest, Outcome, Plan, Receipt, Run, Source, Task, decode, decode_stored, encode
 from bytesaw.storage.base import Store
 
 T = TypeVar("T")
@@ -36,23 +37,47 @@ def next_attempt(store: Store, run: Run, task: Task) -> Run:
     return following
 
 
+def listed(store: Store) -> Iterator[str]:
+    """The id of every run in the index, newest first."""
+    return (parsed[1] for key in store.keys(layout.STARTED) if (parsed := layout.parse_started(key)))
+
+
+def listing_of(store: Store, run_id: str) -> str | None:
+    """The run's key in the index. Without the run's own record, the whole index is searched."""
+    if run := find_sound(store, layout.run(run_id), Run):
+        return layout.listing(run)
+    return next((key for key in store.keys(layout.STARTED) if key.endswith(f"-{run_id}")), None)
+
+
+def read(store: Store, key: str, kind: type[T]) -> T:
+    return decode_stored(key, store.read(key), kind)
+
+
 def find(store: Store, key: str, kind: type[T]) -> T | None:
     try:
-        return decode(store.read(key), kind)
+        return read(store, key, kind)
     except FileNotFoundError:
         return None
 
 
+def find_sound(store: Store, key: str, kind: type[T]) -> T | None:
+    """For a record that can be made again, so that a damaged one is as good as none."""
+    try:
+        return find(store, key, kind)
+    except DamagedRecord:
+        return None
+
+
 def load_run(store: Store, run_id: str) -> Run:
-    return decode(store.read(layout.run(run_id)), Run)
+    return read(store, layout.run(run_id), Run)
 
 
 def load_plan(store: Store, run_id: str) -> Plan:
-    return decode(store.read(layout.plan(run_id)), Plan)
+    return read(store, layout.plan(run_id), Plan)
 
 
 def load_manifest(store: Store, run_id: str) -> Manifest:
-    return decode(store.read(layout.manifest(run_id)), Manifest)
+    return read(store, layout.manifest(run_id), Manifest)
 
 
 def load_outcome(store: Store, run: Run) -> Outcome | None:
@@ -61,13 +86,15 @@ def load_outcome(store: Store, run: Run) -> Outcome | None:
 
 def load_sealed(store: Store, manifest: Manifest, entries: list[Entry] | None = None) -> Iterator[Sealed]:
     entries = manifest.receipts if entries is None else entries
-    keys = (layout.receipt(manifest.run.id, entry.item) for entry in entries)
-    for entry, data in zip(entries, store.read_many(keys), strict=True):
-        receipt = decode(data, Receipt)
+    keys = [layout.receipt(manifest.run.id, entry.item) for entry in entries]
+    for entry, key, data in zip(entries, keys, store.read_many(keys), strict=True):
+        receipt = decode_stored(key, data, Receipt)
         yield Sealed(manifest, entry, receipt, announced(receipt, manifest.findings.holds), store)
 
 
 def context(store: Store, run: Run, source: Source, encoding: str) -> Context[Any]:
+    if source.url == run.source.url:
+        source = run.source  # the plan's copy has the stamp that the file had then
     # Enough ranges to keep workers evenly busy, but never more than a Map can take.
     even = min(max(source.size // 32, limits.MIN_RANGE_BYTES), limits.MAX_RANGE_BYTES)
     range_size = run.task.range_size or even

@@ -34,11 +34,11 @@ def scan(
     run = runs.load_run(store, run_id)
     # In the stack, scratch expires an object at a time, so each attempt scans afresh.
     oldest = 1 if run.prefix is None else run.attempt
-    plan = runs.find(store, layout.plan(run_id), Plan)
-    if plan and plan.attempt >= oldest:
+    plan = runs.find_sound(store, layout.plan(run_id), Plan)
+    if plan and plan.attempt >= oldest and _is_readable(store, run, plan.source):
         return True
-    saved = runs.find(store, layout.checkpoint(run_id), _Checkpoint)
-    if saved and saved.attempt < oldest:
+    saved = runs.find_sound(store, layout.checkpoint(run_id), _Checkpoint)
+    if saved and (saved.attempt < oldest or not _is_readable(store, run, saved.source)):
         saved = None
     job = jobs.get(run.task.job)
     try:
@@ -72,6 +72,11 @@ def scan(
     else:
         store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, state, run.attempt)))
     return scanner.done
+
+
+def _is_readable(store: Store, run: Run, source: Source) -> bool:
+    """A plain copy is in scratch, and may have gone from there."""
+    return source.url == run.source.url or store.size(layout.plain_copy(run.id)) == source.size
 
 
 def _write_plan(store: Store, run: Run, plan: Plan) -> None:

@@ -7,6 +7,7 @@ import codecs
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from msgspec.structs import replace
 from zlib_ng import zlib_ng
 
 from bytesaw import limits, storage
@@ -39,7 +40,8 @@ def unpack(store: Store, run_id: str, source: Source, encoding: str, decodes: bo
         chunks, encoding = _as_utf8(chunks, encoding), "utf-8"
     key = layout.plain_copy(run_id)
     store.write(key, chunks)
-    return storage.find_source(store.url(key)), encoding
+    store.sync()  # the plan will vouch for the copy
+    return replace(storage.find_source(store.url(key)), stamp=None), encoding
 
 
 def _is_gzip(name: str, start: bytes) -> bool:

@@ -3,12 +3,18 @@
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
-from msgspec import DecodeError
+from msgspec.structs import replace
 
 from bytesaw import checksum
-from bytesaw.pipeline import claims, holds, layout, place, runs
+from bytesaw.errors import DamagedRecord
+from bytesaw.pipeline import claims, layout, owed, place, runs
+from bytesaw.pipeline.balance import Balance
+from bytesaw.pipeline.contents import has_content
+from bytesaw.pipeline.name_set import NameSet
 from bytesaw.records import Manifest, Piece, Receipt, Run, decode
 from bytesaw.storage.base import Store
+
+_REDO = "Run its command again to redo it."
 
 
 @dataclass
@@ -27,41 +33,47 @@ def verify(store: Store, checked: Checked) -> Iterator[str]:
     for run_id in _run_ids(store):
         try:
             turn = yield from _standing(store, run_id, checked)
-        except (DecodeError, FileNotFoundError):
-            yield f"{layout.records(run_id)}: the run's records are damaged or missing."
+        except (DamagedRecord, FileNotFoundError):
+            yield f"{layout.records(run_id)}: the run's records are damaged or missing. {_REDO}"
             continue
         if turn is not None:
             turns.append((turn, run_id))
     turns.sort(reverse=True)
-    later: set[int] = set()  # hashes keep a million names small
-    for position, (turn, run_id) in enumerate(turns, 1):
-        checked.runs += 1
-        try:
-            manifest = runs.load_manifest(store, run_id)
-            lists = store.keys(layout.retired(run_id))
-            retired = {hash(piece.name) for key in lists for piece in claims.read_list(store, key)}
-        except (DecodeError, FileNotFoundError):
-            yield f"{layout.manifest(run_id)}: damaged or missing."
-            continue
+    with NameSet() as later:
+        for turn, run_id in turns:
+            checked.runs += 1
+            try:
+                yield from _pieces(store, runs.load_manifest(store, run_id), later, turn > 0, checked)
+            except (DamagedRecord, FileNotFoundError) as error:
+                key = error.key if isinstance(error, DamagedRecord) else layout.manifest(run_id)
+                yield f"{key}: damaged or missing. {_REDO}"
+    for run in owed.runs(store):
+        yield f"{run.source.name}: run {run.id} has not been delivered in full. `bytesaw deliver` sends the rest."
+    for run_id in owed.unreadable(store):
+        yield f"Run {run_id} may owe a delivery, but its records are damaged. {_REDO}"
+
+
+def _pieces(store: Store, manifest: Manifest, later: NameSet, shares_dest: bool, checked: Checked) -> Iterator[str]:
+    """`later` has the names that runs placed after this one, and takes in this run's."""
+    lists = store.keys(layout.retired(manifest.run.id))
+    with NameSet(piece.name for key in lists for piece in claims.read_list(store, key)) as retired:
         for found in _announced(store, manifest):
             if isinstance(found, str):
                 yield found
                 continue
             key = (manifest.run.prefix or "") + found.name
-            if hash(key) in later or hash(key) in retired:
+            if shares_dest and (key in retired or not later.add(key)):
                 checked.replaced += 1
                 continue
-            if turn and position < len(turns):
-                later.add(hash(key))
             checked.files += 1
             checked.size += found.size
-            if not place.has_content(store, key, found):
+            if not has_content(store, key, found):
                 yield f"{key}: {_difference(store.size(key), found)}"
 
 
 def _run_ids(store: Store) -> list[str]:
     """From the index too, so that a run whose records are gone is noticed."""
-    found = {parsed[1] for key in store.keys(layout.STARTED) if (parsed := layout.parse_started(key))}
+    found = set(runs.listed(store))
     for key in store.keys(layout.RUNS):
         run_id, is_folder, _ = key.removeprefix(layout.RUNS).partition("/")
         if is_folder:
@@ -88,30 +100,30 @@ def _standing(store: Store, run_id: str, checked: Checked) -> Generator[str, Non
 
 
 def _announced(store: Store, manifest: Manifest) -> Iterator[Piece | str]:
-    """The pieces of each sound receipt, and the problems with the receipts."""
-    position = written = pieces = transactions = size = 0
-    sound = tiled = True
-    for entry in manifest.receipts:
-        key = layout.receipt(manifest.run.id, entry.item)
-        data = None if store.size(key) is None else store.read(key)
-        if data is None or checksum.crc32(data) != entry.crc32:
-            sound = False
-            yield f"{key}: {'missing' if data is None else 'changed'}, so its {entry.files:,} file(s) were not checked."
-            continue
-        receipt = decode(data, Receipt)
-        kept = holds.announced(receipt, manifest.findings.holds)
-        tiled &= (receipt.start, len(kept), pieces) == (position, entry.files, entry.first_piece)
-        position = receipt.end
-        written += sum(piece.records for piece in kept)
-        size += sum(piece.size for piece in kept)
-        pieces += sum(piece.role == "piece" for piece in kept)
-        transactions += sum(piece.role == "transaction" for piece in kept)
-        yield from kept
-    counts, totals = manifest.findings.counts, manifest.totals
-    stated = (counts.written, manifest.output_bytes, totals.pieces.announced, totals.transactions.announced)
-    balanced = counts.read == counts.written + counts.filtered + counts.rejected
-    if sound and not (tiled and balanced and stated == (written, size, pieces, transactions)):
-        yield f"{layout.manifest(manifest.run.id)}: the counts do not add up."
+    """The pieces of each sound receipt, and the problems with the receipts. Every count is made afresh from them."""
+    balance = Balance(manifest.findings.holds)
+    sound = indexed = itemized = True
+    with NameSet() as taken:
+        for entry in manifest.receipts:
+            key = layout.receipt(manifest.run.id, entry.item)
+            data = None if store.size(key) is None else store.read(key)
+            if data is None or checksum.crc32(data) != entry.crc32:
+                sound, state = False, "missing" if data is None else "changed"
+                yield f"{key}: {state}, so its {entry.files:,} file(s) were not checked."
+                continue
+            receipt, first_piece = decode(data, Receipt), balance.pieces
+            kept = balance.add(receipt)
+            indexed &= (len(kept), first_piece) == (entry.files, entry.first_piece)
+            itemized &= receipt.expected is not None
+            for piece in kept:
+                yield piece if taken.add(piece.name) else f"{piece.name}: two pieces of one run had this name."
+    counts, problem = balance.counts, balance.problem
+    if not itemized and manifest.findings.fault_count:
+        # Such receipts do not say how many records a held-back transaction had.
+        counts, problem = replace(counts, rejected=counts.read - counts.written - counts.filtered), None
+    stated = manifest.findings.counts, manifest.totals, manifest.output_bytes
+    if sound and (problem or not indexed or stated != (counts, balance.totals, balance.size)):
+        yield f"{layout.manifest(manifest.run.id)}: the counts do not add up. {problem or ''}".rstrip()
 
 
 def _difference(size: int | None, piece: Piece) -> str:

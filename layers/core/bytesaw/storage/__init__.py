@@ -7,7 +7,7 @@ from typing import cast
 
 from bytesaw.errors import UsageError
 from bytesaw.records import Source
-from bytesaw.storage import folder
+from bytesaw.storage import folder, local_file
 from bytesaw.storage.base import Reader, Server, Store
 
 # Transports are imported on first use, because they take longer to load than a small file takes to cut.
@@ -24,6 +24,11 @@ def open_store(location: str) -> Store:
     return folder.FolderStore(Path(location))
 
 
+def as_private_as(source: Source, store: Store) -> Store:
+    """The same store, whose new files get no permission that the source lacks."""
+    return store.with_mode(source.mode) if isinstance(store, folder.FolderStore) else store
+
+
 def find_source(location: str) -> Source:
     """Pin the version of a file that is there now."""
     if location.startswith("s3://"):
@@ -35,7 +40,7 @@ def find_source(location: str) -> Source:
     if "://" in location and not location.startswith("file://"):
         scheme = location.partition(":")[0]
         raise UsageError(f"SOURCE must be a path or an s3, sftp, ftps or ftp URL, not {scheme}://.")
-    return folder.find(location)
+    return local_file.find(location)
 
 
 def is_seekable(source: Source) -> bool:
@@ -59,4 +64,4 @@ def open_source(source: Source) -> Reader:
         from bytesaw.storage import s3
 
         return s3.reader(source)
-    return folder.reader(source)
+    return local_file.reader(source)

@@ -14,6 +14,9 @@ class Store(Protocol):
     location: str
     in_flight: int  # how many requests are worth having under way at once
 
+    def sync(self) -> None:
+        """Make every earlier write, by any process, outlast a power cut."""
+
     def url(self, key: str) -> str: ...
 
     def read(self, key: str) -> bytes: ...

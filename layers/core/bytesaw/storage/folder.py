@@ -1,27 +1,32 @@
-"""A store in a local folder, and local sources."""
+"""A store in a local folder."""
 
 # For what is done once a piece, pathlib costs more than the disk does.
 # ruff: noqa: PTH103, PTH105, PTH108, PTH116, PTH118, PTH120, PTH123
 
+import copy
+import ctypes
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote_to_bytes, urlsplit
+from typing import Self
 
 from bytesaw import limits
-from bytesaw.errors import SourceError, UsageError
 from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.records import Source
-from bytesaw.storage.base import Reader, whole
+from bytesaw.storage.base import whole
+from bytesaw.storage.local_file import find, path_of, reader  # noqa: F401
 
 _BLOCK = limits.MB
 _BUFFER = 32 * limits.KB
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _TEMPORARY = ".partial"
 _SCRATCH = f"{HIDDEN_FOLDER}/scratch/"
+# Linux flushes a whole file system in one call, which costs far less than a call for each piece.
+_HAS_SYNCFS = sys.platform == "linux"
 PARTIALS = f"{HIDDEN_FOLDER}/partial/"  # writes under way, in one place so that a kill's leavings can be found
 
 
@@ -32,6 +37,18 @@ class FolderStore:
         self.root = root.resolve()
         self.location = str(self.root)
         self._prefix = os.path.join(self.location, "")
+        self._mode = file_mode(None)
+
+    def with_mode(self, mode: int | None) -> Self:
+        store = copy.copy(self)
+        store._mode = file_mode(mode)
+        return store
+
+    def sync(self) -> None:
+        if _HAS_SYNCFS:
+            _sync_file_system(self.location)
+        elif hasattr(os, "sync"):
+            os.sync()  # for the folders' entries. Each file was flushed as it was written.
 
     def url(self, key: str) -> str:
         return (self.root / key).as_uri()
@@ -136,9 +153,11 @@ class FolderStore:
         folder = key[: key.rfind("/") + 1] if key.startswith(_SCRATCH) else PARTIALS  # scratch goes as a whole
         path = f"{self._prefix}{folder}{os.urandom(16).hex()}{_TEMPORARY}"
         try:
-            descriptor = _open_new(path)
+            descriptor = _open_new(path, self._mode)
             try:
                 _write_all(descriptor, [data] if isinstance(data, bytes) else data)
+                if not _HAS_SYNCFS:
+                    os.fsync(descriptor)
             finally:
                 os.close(descriptor)
         except BaseException:
@@ -147,12 +166,28 @@ class FolderStore:
         return path
 
 
-def _open_new(path: str) -> int:
+def file_mode(source_mode: int | None) -> int:
+    """The mode to create a source's files with. The umask narrows it further, as it does for cp."""
+    if source_mode is None or os.name != "posix":  # on Windows, a read-only file could never be replaced
+        return 0o666
+    return source_mode & 0o666 | stat.S_IRUSR
+
+
+def _sync_file_system(folder: str) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        return os.open(path, _NEW_FILE, 0o666)
+        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), folder)
+    finally:
+        os.close(descriptor)
+
+
+def _open_new(path: str, mode: int) -> int:
+    try:
+        return os.open(path, _NEW_FILE, mode)
     except FileNotFoundError:
         _make_folder_of(path)
-        return os.open(path, _NEW_FILE, 0o666)
+        return os.open(path, _NEW_FILE, mode)
 
 
 def _write_all(descriptor: int, chunks: Iterable[bytes]) -> None:
@@ -189,45 +224,3 @@ def _make_folder_of(path: str) -> None:
 def _remove(path: str) -> None:
     with suppress(FileNotFoundError, NotADirectoryError):
         os.unlink(path)
-
-
-def path_of(location: str) -> Path:
-    if not location.startswith("file://"):
-        return Path(location)
-    parts = urlsplit(location)
-    if os.name == "posix" and not parts.netloc:
-        return Path(os.fsdecode(unquote_to_bytes(parts.path)))
-    from urllib.request import url2pathname  # slow to import
-
-    return Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
-
-
-def find(location: str) -> Source:
-    path = path_of(location)
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise UsageError(f"Cannot read {location}: {error.strerror}.") from None
-    if not stat.S_ISREG(status.st_mode):
-        raise UsageError(f"{location} is not a file. SOURCE is read more than once, so it cannot be a pipe or folder.")
-    name = path.name.encode(errors="replace").decode()
-    return Source(path.resolve().as_uri(), name, status.st_size, str(status.st_mtime_ns))
-
-
-def reader(source: Source) -> Reader:
-    path = path_of(source.url)
-
-    def fetch(start: int, end: int) -> bytes:
-        try:
-            with path.open("rb") as file:
-                file.seek(start)
-                data = file.read(end - start)
-                # Checked after the read, so that a write during it is seen too.
-                status = os.fstat(file.fileno())
-        except FileNotFoundError:
-            raise SourceError(f"{source.name} was removed while it was being read.") from None
-        if (status.st_size, str(status.st_mtime_ns), len(data)) != (source.size, source.version, end - start):
-            raise SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")
-        return data
-
-    return Reader(fetch, source.size, _BLOCK)

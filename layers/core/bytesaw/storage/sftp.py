@@ -32,7 +32,8 @@ def find(url: str) -> Source:
         raise UsageError(f"{url} is a folder. SOURCE must be one file.")
     if found.size is None or found.mtime is None:
         raise SourceError(f"The server gives no size or time for {url}, so a change would go unseen. Download it.")
-    return Source(url, posixpath.basename(path), found.size, str(found.mtime))
+    mode = found.permissions & 0o777 if found.permissions else None
+    return Source(url, posixpath.basename(path), found.size, str(found.mtime), mode=mode)
 
 
 def chunks(source: Source) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from msgspec import Raw, Struct, field
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Fragment, Loose, Part, Span, Transaction, Work, note_key
-from bytesaw.records import Findings, Range, encode
+from bytesaw.records import Expected, Findings, Range, encode
 
 
 class OpenRange(Struct):
@@ -14,6 +14,7 @@ class OpenRange(Struct):
     pieces: int = 0
     work: Work = field(default_factory=Work)
     findings: Findings = field(default_factory=Findings)
+    expected: list[Expected] = []
     earlier_faults: int = 0
     # Of the transaction being scanned
     fragments: list[Fragment] = []
@@ -40,7 +41,7 @@ class Gatherer:
             state.fragments, state.began_earlier = [], True
             self.close(end)
 
-    def add_transaction(self, transaction: Transaction, shell: list[Span]) -> None:
+    def add_transaction(self, transaction: Transaction, shell: list[Span], segments: int) -> None:
         state, unit = self._open, transaction.unit
         fragments, spans_ranges = state.fragments, state.began_earlier
         state.fragments, state.began_earlier = [], False
@@ -52,6 +53,7 @@ class Gatherer:
             fragments = []
         state.work.parts.append(Part(unit, fragments, transaction, shell))
         state.pieces += 2
+        state.expected.append(Expected(unit, segments, transaction.fragment_count + 2))
         # Copying out a large transaction's input is as much work as a range, so that is a work item of its own.
         if spans_ranges or self._is_full(transaction.end):
             self.close(transaction.end)
@@ -59,15 +61,16 @@ class Gatherer:
     def add_loose(self, loose: Loose, end: int) -> None:
         self._open.work.loose.append(loose)
         self._open.pieces += 1
+        self._open.expected.append(Expected(loose.unit, loose.segments, 1))
         if self._is_full(end):
             self.close(end)
 
     def close(self, end: int) -> None:
         state = self._open
-        self._closed.append(Range(state.start, end, Raw(encode(state.work)), state.findings.taken()))
+        self._closed.append(Range(state.start, end, Raw(encode(state.work)), state.findings.taken(), state.expected))
         state.earlier_faults += self._closed[-1].findings.fault_count
         state.number += 1
-        state.start, state.pieces, state.work = end, 0, Work()
+        state.start, state.pieces, state.work, state.expected = end, 0, Work(), []
 
     def _is_full(self, end: int) -> bool:
         return self._context.is_full(end - self._open.start, self._open.pieces, self._open.number)

@@ -102,6 +102,7 @@ class Loose(Struct, array_like=True):
     delimiters: Delimiters
     start: int
     end: int
+    segments: int = 0
 
 
 class Work(Struct):

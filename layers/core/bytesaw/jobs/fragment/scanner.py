@@ -122,7 +122,9 @@ class X12Scanner(Scanner):
         state, envelopes = self._state, self._envelopes
         row, start = batch.row(index), batch.start_of(index)
         if row[0] not in ENVELOPE:
-            if not state.skipping:
+            if state.skipping:
+                self._findings.count(rejected=1)
+            else:
                 self._keep_loose(batch, index)
             return 1
         was_skipping = state.skipping
@@ -154,6 +156,7 @@ class X12Scanner(Scanner):
             self._envelopes.warn("LOOSE_SEGMENT", "A segment is outside any transaction", start)
         state.loose = state.loose or Loose(self._envelopes.new_unit(), batch.delimiters, start, start)
         state.loose.end = batch.end_of(index)
+        state.loose.segments += 1
 
     def _close_loose(self, offset: int) -> None:
         state = self._state
@@ -223,7 +226,7 @@ class X12Scanner(Scanner):
             transaction.number_offset = numbers.add(state.needs, transaction)
         if last:
             self._gatherer.add_fragment(transaction.unit, last, None)
-        self._gatherer.add_transaction(transaction, current.cutter.shell)
+        self._gatherer.add_transaction(transaction, current.cutter.shell, current.segments)
 
     def _abandon(self, depth: int, offset: int, cause: str) -> None:
         self._envelopes.abandon(depth, offset, cause)

@@ -5,7 +5,7 @@ from msgspec import Raw
 from bytesaw.document import Document, ReadFile
 from bytesaw.jobs.base import Context, Guess, Output, Scanner
 from bytesaw.jobs.flat_files import FlatFileJob
-from bytesaw.jobs.partition import describe, formats, merge, rows, spill
+from bytesaw.jobs.partition import describe, formats, merge, rows
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.scanner import RowScanner, Work
 from bytesaw.records import Plan, Range, decode
@@ -27,9 +27,6 @@ class PartitionJob(FlatFileJob[Options]):
 
     def process(self, context: Context[Options], work: Range, output: Output) -> None:
         rows.process(context, decode(work.detail, Work), work.end, output)
-
-    def left_for_merge(self, scratch: str, item: int) -> list[str]:
-        return [spill.key_of(scratch, item)]
 
     def merge(self, context: Context[Options], bucket: int, plan: Plan, output: Output) -> None:
         merge.merge(context, bucket, plan.ranges, output)

@@ -47,14 +47,14 @@ def _named(
 ) -> Iterator[tuple[bytes, list[str], str]]:
     """Of keys whose names differ only in case or Unicode form, the first keeps its name. The others get a mark."""
     template = context.options.template
-    taken = {spill.folded(reserved or "")}
+    taken: set[str] = set()
     for key in keys:
         parts = [part.decode() for part in key.split(spill.SEPARATOR)]
         text = names.safe("_".join(parts))
         # A_B + C and A + B_C join to the same text, and need not come in the same file.
         ambiguous = len(parts) > 1 and any("_" in part for part in parts)
         name = context.name(template, key=text)
-        if ambiguous or spill.folded(name) in taken:
+        if ambiguous or names.folded(text) in taken or names.folded(name) == names.folded(reserved or ""):
             name = context.name(template, key=f"{text}%~{hashlib.sha256(key).hexdigest()[:12]}")
-        taken.add(spill.folded(name))
+        taken.add(names.folded(text))
         yield key, parts, name

@@ -8,15 +8,17 @@ from typing import Literal
 from msgspec import Struct
 
 from bytesaw import checksum, ids, limits
-from bytesaw.errors import UsageError
+from bytesaw.errors import DamagedRecord, UsageError
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Envelope, Transaction
 from bytesaw.names import HIDDEN_FOLDER
-from bytesaw.records import decode, encode
+from bytesaw.records import decode_stored, encode
+from bytesaw.storage.base import Store
 
 _COUNTERS = f"{HIDDEN_FOLDER}/control-numbers/"
 _FIRST_LINK = 10**12 - 1  # links count down, so that the latest is listed first
+_DAMAGED_BLOCK = 10**7  # numbers passed over for a block that cannot be read: more than any source needs
 
 
 class Need(Struct):
@@ -65,7 +67,7 @@ def reserve(context: Context[Options], needs: dict[str, Need]) -> None:
 
 
 def reserved(context: Context[Options]) -> dict[str, int]:
-    return decode(context.store.read(_key(context)), _Reserved).first
+    return decode_stored(_key(context), context.store.read(_key(context)), _Reserved).first
 
 
 def _key(context: Context[Options]) -> str:
@@ -74,12 +76,23 @@ def _key(context: Context[Options]) -> str:
 
 def _take(context: Context[Options], pair: str, need: Need) -> int:
     store, folder = context.store, f"{_COUNTERS}{pair}/"
+    # Far from the low numbers that the sender has used, and unlike another file's in another store.
+    start = context.options.first_control_number or 10**8 + need.checksum % (8 * 10**8)
     while True:
-        if latest := next(store.keys(folder), None):
-            block = decode(store.read(latest), _Block)
-            link, first = int(latest.removeprefix(folder)) - 1, nth(block.first, block.count)
-        else:
-            # Far from the low numbers that the sender has used, and unlike another file's in another store.
-            link, first = _FIRST_LINK, context.options.first_control_number or 10**8 + need.checksum % (8 * 10**8)
+        latest = next(store.keys(folder), None)
+        link = int(latest.removeprefix(folder)) - 1 if latest else _FIRST_LINK
+        first = _next_free(store, folder, start) if latest else start
         if store.create(f"{folder}{link:012}", encode(_Block(first, need.count, context.run.id))):
             return first
+
+
+def _next_free(store: Store, folder: str, start: int) -> int:
+    passed = 0
+    for key in store.keys(folder):
+        try:
+            block = decode_stored(key, store.read(key), _Block)
+        except DamagedRecord:
+            passed += _DAMAGED_BLOCK
+        else:
+            return nth(block.first, block.count + passed)
+    return nth(start, passed)
