@@ -27,7 +27,10 @@ class Partner:
     drop_after_bytes: int | None = None  # once
     drop_after_renames: int | None = None  # once, before it answers
     on_read: object = None
+    reopens: str = "as is"  # or "emptied", or "losing writes"
+    synced: set = field(default_factory=set)
     logins: int = 0
+    refusals: int = 0
     peak: int = 0
     written: int = 0
     open_files: int = 0
@@ -69,6 +72,7 @@ class _Logins(asyncssh.SSHServer):
         return True
 
     def validate_password(self, user, password):
+        self.partner.refusals += password != PASSWORD
         return password == PASSWORD
 
     def validate_public_key(self, user, key):
@@ -81,14 +85,19 @@ class _Logins(asyncssh.SSHServer):
 class _Files(asyncssh.SFTPServer):
     def __init__(self, channel, partner):
         super().__init__(channel, chroot=os.fsencode(partner.root))
-        self.partner, self.written = partner, {}
+        self.partner, self.written, self.losing = partner, {}, set()
 
     def open(self, path, flags, attributes):
         if not flags & asyncssh.FXF_WRITE and not self.partner.reads:
             raise asyncssh.SFTPPermissionDenied("Permission denied")
         if self.partner.open_files >= self.partner.most_open_files:
             raise asyncssh.SFTPFailure("Too many open files")
+        resumed = flags == asyncssh.FXF_WRITE
+        if resumed and self.partner.reopens == "emptied":
+            flags |= asyncssh.FXF_TRUNC
         file = super().open(path, flags, attributes)
+        if resumed and self.partner.reopens == "losing writes":
+            self.losing.add(file)
         self.partner.open_files += 1
         if flags & asyncssh.FXF_WRITE:
             self.written[file] = Path(os.fsdecode(self.map_path(path)))
@@ -105,7 +114,11 @@ class _Files(asyncssh.SFTPServer):
         if partner.drop_after_bytes is not None and partner.written > partner.drop_after_bytes:
             partner.drop_after_bytes = None
             self.connection.abort()
-        return super().write(file, offset, data)
+        return len(data) if file in self.losing else super().write(file, offset, data)
+
+    def fsync(self, file):
+        file.flush()
+        self.partner.synced.add(self.written[file].read_bytes())
 
     def close(self, file):
         super().close(file)

@@ -19,7 +19,8 @@ def everything(ran):
 
 
 def routed(tmp_path, deliver):
-    (tmp_path / "in.txt").write_text(ABC)
+    if not (tmp_path / "in.txt").exists():  # writing it again would make another run
+        (tmp_path / "in.txt").write_text(ABC)
     route = {"match": "*", "job": "split", "records": 1, "deliver": deliver}
     (tmp_path / "bytesaw.yaml").write_text(json.dumps({"routes": [route]}))
     return run_job("run", tmp_path / "in.txt", tmp_path / "out", "--config", tmp_path / "bytesaw.yaml")

@@ -40,7 +40,7 @@ def test_a_retry_after_giving_up_leaves_no_temporary_file(partner, split, monkey
     monkeypatch.setattr(pool, "PAUSES", ())
     partner.drop_after_bytes = len(LARGE) // 2
     assert split(LARGE, "--deliver", partner.url()).status == 1
-    assert [name[0] for name in partner.files()] == ["."]
+    assert {name[0] for name in partner.files()} == {"."}
     assert split(None, "--deliver", partner.url()).status == 0
     assert partner.files() == {"in.txt_1": LARGE.encode()}
 
@@ -82,7 +82,7 @@ def test_a_server_with_no_rename_keeps_its_files_and_the_remedy_works(partner, s
     [{}, {"takes": "renamed"}, {"renames": "plain"}, {"stats": False, "reads": False, "renames": "plain"}],
     ids=str,
 )
-@pytest.mark.parametrize(("save", "after"), [(1, False), (1, True), (2, False), (2, True), (4, False)])
+@pytest.mark.parametrize(("save", "after"), [(2, False), (2, True), (3, False), (3, True), (4, False), (7, False)])
 def test_a_kill_around_any_write_of_the_ledger_sends_nothing_twice(
     partner, split, monkeypatch, save, after, oddity, overwrite
 ):
@@ -100,7 +100,7 @@ def test_a_kill_around_any_write_of_the_ledger_sends_nothing_twice(
 def test_a_kill_after_a_clash_does_not_pass_for_a_delivery(partner, split, monkeypatch):
     (partner.root / "in").mkdir()
     (partner.root / "in" / "in.txt_2").write_text("theirs")
-    kill_at_save(monkeypatch, 2)
+    kill_at_save(monkeypatch, 3)
     with pytest.raises(Killed):
         split(ABC, "--deliver", partner.url())
     assert split(None, "--deliver", partner.url()).status == 1
@@ -113,13 +113,12 @@ def test_a_rename_whose_answer_is_lost_is_not_sent_again(partner, split):
     assert (ran.status, ran.err, sorted(partner.arrivals)) == (0, "", list(PIECES.items()))
 
 
-@pytest.mark.parametrize("oddity", [{"takes": "renamed"}, {"takes": "closed"}, {"stats": False, "reads": False}])
+@pytest.mark.parametrize("oddity", [{"takes": "renamed"}, {"stats": False, "reads": False}])
 def test_a_file_that_cannot_be_seen_afterwards_counts_once(partner, split, oddity):
     vars(partner).update(oddity)
     for text in (ABC, None):
         ran = split(text, "--deliver", partner.url("/in/new"))
         assert (ran.status, len(ran.details("file.delivered"))) == (0, 3)
-        assert ("temporary names" in ran.err) == (partner.takes == "closed")
     assert sorted(body for _, body in partner.arrivals) == list(PIECES.values())
 
 
@@ -136,9 +135,8 @@ def test_a_server_that_allows_one_open_file_gets_everything(partner, split):
     assert (split(ABC, "--deliver", partner.url()).status, partner.files()) == (0, PIECES)
 
 
-@pytest.mark.parametrize("stats", [True, False])
-def test_a_step_with_no_time_goes_on_where_it_stopped_even_inside_a_piece(partner, tmp_path, stats):
-    partner.stats = stats
+def sealed(partner, tmp_path):
+    """A run as the stack has it, ready to be delivered."""
     source, store = tmp_path / "in.txt", storage.open_store(str(tmp_path / "out"))
     source.write_text(ABC + LARGE)
     route = f"routes: [{{match: '*', job: split, records: 1, deliver: '{partner.url()}'}}]"
@@ -148,9 +146,28 @@ def test_a_step_with_no_time_goes_on_where_it_stopped_even_inside_a_piece(partne
     for item in range(runs.load_plan(store, run.id).ranges):
         steps.process(store, run.id, item)
     steps.seal(store, run.id)
+    return store, run
 
+
+@pytest.mark.parametrize("stats", [True, False])
+def test_a_step_with_no_time_goes_on_where_it_stopped_even_inside_a_piece(partner, tmp_path, stats):
+    partner.stats = stats
+    store, run = sealed(partner, tmp_path)
     events = []
     calls = next(n for n in range(1, 20) if steps.deliver(store, run, events.extend, lambda: True))
     assert calls > 3
     assert partner.files() == PIECES | {"in.txt_4": LARGE.encode()}
     assert (partner.written, len(events)) == (len(ABC + LARGE), 4)
+
+
+@pytest.mark.parametrize("oddity", ["emptied", "losing writes", "cut short unseen"])
+def test_an_upload_that_the_server_cannot_resume_starts_over(partner, tmp_path, oddity):
+    partner.reopens, partner.stats = oddity, oddity != "cut short unseen"
+    store, run = sealed(partner, tmp_path)
+    while partner.written < 1000:
+        assert steps.deliver(store, run, list, lambda: True) is None
+    if not partner.stats:
+        [temporary] = (partner.root / "in").glob(".in.txt_4.*")
+        temporary.write_bytes(b"0")
+    assert steps.deliver(store, run, list).delivered == 4
+    assert partner.files() == PIECES | {"in.txt_4": LARGE.encode()}

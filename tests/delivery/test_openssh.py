@@ -44,7 +44,7 @@ def test_orders_come_from_the_server_and_go_back_to_it(openssh, tmp_path):
     assert files(tmp_path / "remote" / "orders.csv") == ran.files
 
 
-@pytest.mark.parametrize("denied", ["", "-P posix-rename", "-P stat,lstat,fstat"])
+@pytest.mark.parametrize("denied", ["", "-P posix-rename", "-P stat,lstat,fstat", "-P fsync"])
 def test_the_overwrite_rule_holds(openssh, split, tmp_path, denied):
     deliver = ["--deliver", openssh(denied).url(tmp_path / "remote")]
     assert split("a\n", *deliver, dest="monday").status == 0
@@ -67,7 +67,9 @@ def test_a_death_between_the_renames_and_the_ledger_sends_nothing_twice(openssh,
     (tmp_path / "in.txt").write_text("x\n" * 520)
     command = [sys.executable, "-c", DIES, "split", tmp_path / "in.txt", "1", tmp_path / "out", *deliver]
     assert subprocess.run(command).returncode == 9
-    (tmp_path / "remote").rename(tmp_path / "consumed")
+    (tmp_path / "consumed").mkdir()
+    for path in list((tmp_path / "remote").glob("in.txt_*")):
+        path.rename(tmp_path / "consumed" / path.name)
     ran = split(None, *deliver)
     assert (ran.status, len(ran.details("file.delivered"))) == (0, 520)
     assert sorted([*files(tmp_path / "consumed"), *files(tmp_path / "remote")]) == sorted(ran.files)

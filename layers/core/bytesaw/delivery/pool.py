@@ -78,6 +78,9 @@ class Pool:
     async def _watch(self, tasks: list[asyncio.Task[None]]) -> None:
         """Wait for the tasks. A server can answer keepalives and nothing else, so silence ends its connections."""
         self.heard()
+        for task in tasks:
+            # Only the first error is raised. Reading the others keeps asyncio from printing them.
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
         try:
             while tasks:
                 done, running = await asyncio.wait(tasks, timeout=SILENCE_SECONDS / 4, return_when="FIRST_EXCEPTION")

@@ -17,6 +17,7 @@ from bytesaw.errors import DamagedRecord, UsageError
 from bytesaw.events import Send
 from bytesaw.pipeline import deliver, layout, owed_keys, place, publish
 from bytesaw.pipeline import runs as records
+from bytesaw.pipeline.contents import has_content
 from bytesaw.pipeline.newer import Newer
 from bytesaw.records import Delivery, Destination, Outcome, Run, encode
 from bytesaw.storage.base import Store
@@ -85,7 +86,7 @@ def set_aside(store: Store, skip: str) -> None:
         Newer(store, run, deliver.target_of(run).id).keep()
         for piece in deliver.undelivered(store, run):
             kept = owed_keys.kept_piece(run.id, piece.name)
-            if store.size(kept) is None and place.has_content(store, piece.name, piece):
+            if store.size(kept) is None and has_content(store, piece.name, piece):
                 _keep(store, piece.name, kept)
     if owing:
         store.sync()
