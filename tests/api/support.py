@@ -13,6 +13,8 @@ from bytesaw.api.links import PREFIX
 from bytesaw.api.server import Server
 from bytesaw.storage.folder import FolderStore
 
+KEY = "a-test-key"
+
 
 @dataclass
 class Answer:
@@ -25,11 +27,12 @@ class Answer:
         return json.loads(self.body)
 
 
-def fetch(url, headers=None, method="GET"):
+def fetch(url, headers=None, method="GET", key=KEY):
     parts = urlsplit(url)
+    sent = ({} if key is None else {"Authorization": key}) | (headers or {})
     connection = HTTPConnection(parts.netloc, timeout=30)
     try:
-        connection.request(method, url.split(parts.netloc, 1)[1], headers=headers or {})
+        connection.request(method, url.split(parts.netloc, 1)[1], headers=sent)
         response = connection.getresponse()
         return Answer(response.status, dict(response.headers), response.read())
     finally:
@@ -38,7 +41,7 @@ def fetch(url, headers=None, method="GET"):
 
 def download(url, headers=None):
     answer = fetch(url)
-    return fetch(answer.headers["Location"], headers) if answer.status == 302 else answer
+    return fetch(answer.headers["Location"], headers, key=None) if answer.status == 302 else answer
 
 
 @contextmanager
@@ -52,7 +55,7 @@ def running(server):
 
 
 def serving(dest):
-    return running(Server(storage.open_store(str(dest)), 0))
+    return running(Server(storage.open_store(str(dest)), 0, KEY))
 
 
 def event(path, query=None, headers=None, method="GET"):

@@ -15,16 +15,16 @@ from moto import mock_aws
 from bytesaw import limits, storage
 from bytesaw.api.links import PREFIX, with_api_urls
 from bytesaw.api.routes import DOCUMENT_ROUTES, ROUTES
+from bytesaw.api.server import Server
 from bytesaw.pipeline import local, steps
 from bytesaw.settings import default
 from bytesaw.storage import s3
 from examples.client import pull
 from functions.api import handler
-from tests.api.support import download, event, fetch, running
+from tests.api.support import KEY, download, event, fetch, running
 from tests.aws.cloud import Context
 from tests.support import bytesaw, interchange, inventory
 
-KEY = "a-test-key"
 CONTENT = interchange(inventory(25)).replace("QTY*33*7~", "QTY*33*1234567890.12345678901~").encode()
 
 
@@ -118,21 +118,22 @@ def webhook_body(ran, base_url):
 def test_the_example_client_rebuilds_the_transaction(fragment, serve, options):
     ran = fragment(CONTENT, *options, "--range-size", 100)
     body = json.dumps(webhook_body(ran, serve(ran.dest).removesuffix(PREFIX))).encode()
-    done = subprocess.run([sys.executable, pull.__file__], input=body, capture_output=True, env=os.environ, check=True)
+    keyed = os.environ | {"BYTESAW_API_KEY": KEY}
+    done = subprocess.run([sys.executable, pull.__file__], input=body, capture_output=True, env=keyed, check=True)
     assert pull.DECODER.decode(done.stdout) == fragment(CONTENT, "--no-fragments").shells()[0]
     assert b"1234567890.12345678901" in done.stdout
 
 
 def test_the_example_client_takes_a_listed_transaction(fragment, serve):
     listing = fetch(f"{serve(fragment(CONTENT, '--batch-size', 2).dest)}/transactions").json
-    assert pull.rebuild(listing["items"][0], "") == fragment(CONTENT, "--no-fragments").shells()[0]
+    assert pull.rebuild(listing["items"][0], KEY) == fragment(CONTENT, "--no-fragments").shells()[0]
     with pytest.raises(ValueError, match="Give one transaction"):
         pull.rebuild(listing, "")
 
 
 def test_the_example_clients_key_does_not_follow_a_redirect(fragment, serve):
     ran = fragment(CONTENT, "--batch-size", 2)
-    api, keys = serve(ran.dest).removesuffix(PREFIX), {"first": [], "second": []}
+    keyless, keys = Server(storage.open_store(str(ran.dest)), 0, None), {"first": [], "second": []}
 
     def redirecting(name, target):
         class Handler(BaseHTTPRequestHandler):
@@ -144,6 +145,6 @@ def test_the_example_clients_key_does_not_follow_a_redirect(fragment, serve):
 
         return running(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
 
-    with redirecting("second", api) as second, redirecting("first", second) as first:
+    with running(keyless) as api, redirecting("second", api) as second, redirecting("first", second) as first:
         assert [len(batch) for batch in pull.batches(webhook_body(ran, first), KEY, 5)] == [5, 5, 3]
     assert keys == {"first": [KEY] * 13, "second": [None] * 13}

@@ -1,7 +1,4 @@
-import json
 import os
-import subprocess
-import sys
 import tracemalloc
 from urllib.request import urlopen
 
@@ -16,7 +13,7 @@ from bytesaw.jobs.fragment.guides import catalog, export
 from bytesaw.pipeline import layout, runs
 from bytesaw.records import encode
 from tests.api.support import Counted, download, fetch
-from tests.support import bytesaw, interchange, inventory, path_of, run_job
+from tests.support import interchange, inventory, path_of, run_job
 
 MIXED = interchange(inventory(7), inventory(0, "0002"), inventory(30, "0003"), inventory(1, "0004"))
 DAMAGED = interchange(inventory(9), inventory(20, "0002"), inventory(3, "0003")).replace("SE*44*", "SE*45*")
@@ -116,7 +113,7 @@ def test_ranges(fragment, serve):
 
 def test_a_large_document_is_streamed(job, serve):
     ran = job("split", (b"x" * 999 + b"\n") * 48_000, records=48_000)
-    url = f"{serve(ran.dest)}{execution(ran)}/pieces/0/output"
+    url = fetch(f"{serve(ran.dest)}{execution(ran)}/pieces/0/output").headers["Location"]
     tracemalloc.start()
     try:
         with urlopen(url) as response:
@@ -206,17 +203,26 @@ def test_another_sites_page_is_refused(fragment, serve, headers):
         assert not any(name.lower().startswith("access-control") for name in allowed.headers)
 
 
-def test_the_command(fragment, tmp_path):
-    ran = fragment(MIXED, "--batch-size", 2)
-    command = [sys.executable, "-m", "bytesaw", "serve", ran.dest, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            url = server.stdout.readline().split()[-1]
-            transaction = ran.details("transaction")[0]["transactionId"]
-            with urlopen(f"{url}2023-08-01/transactions/{transaction}/fragments/1/output") as response:
-                assert json.load(response) == ran.fragments()[1]
-            taken = bytesaw("serve", ran.dest, "--port", url.rstrip("/").rpartition(":")[2])
-        finally:
-            server.kill()
-    assert (taken.status, "--port" in taken.err) == (2, True)
-    assert bytesaw("serve", tmp_path / "typo").status == 2
+@pytest.mark.parametrize("damage", [b"", b'{"version": 1', b"\0" * 64])
+@pytest.mark.parametrize("record", ["run", "manifest", "outcome", "receipt", "feed"])
+def test_a_damaged_record_hides_no_other_run(fragment, serve, record, damage):
+    sound = fragment(MIXED)
+    other = sound.dest.with_name("other.edi")
+    other.write_text(interchange(inventory(2), control=2))
+    ran = run_job("fragment", other, sound.dest)
+    api, run_id = serve(sound.dest), ran.manifest["run"]["id"]
+    own = f"/transactions/{ran.details('transaction')[0]['transactionId']}"
+    key, route = {
+        "run": (layout.run(run_id), execution(ran)),
+        "manifest": (layout.manifest(run_id), own),
+        "outcome": (layout.outcome(run_id, 1), execution(ran)),
+        "receipt": (layout.receipt(run_id, 0), own),
+        "feed": (layout.feed(2), None),
+    }[record]
+    (sound.dest / key).write_bytes(damage)
+    for path, count in ("/executions", 1), ("/transactions", 4):
+        names = [item["source"]["name"] for item in Counted(sound.dest).all(path, pageSize=1)]
+        assert names.count("in.edi") == count
+    if route:
+        answer = fetch(api + route)
+        assert (answer.status, answer.json["code"], key in answer.json["message"]) == (500, "DAMAGED_RECORD", True)

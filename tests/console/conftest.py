@@ -1,5 +1,6 @@
 """A store with one of everything, `bytesaw serve` over it, and a browser that notes whatever goes wrong."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,8 @@ FLAGS += ["--disable-background-networking", "--disable-component-update", "--di
 @contextmanager
 def serving(dest):
     command = [sys.executable, "-m", "bytesaw", "serve", str(dest), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    environment = os.environ | {"BYTESAW_API_KEY": ""}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             yield server.stdout.readline().split()[-1]
         finally:

@@ -208,24 +208,31 @@ def test_a_failure_can_be_retried(page, url, errors):
     expect(page.get_by_role("alert")).to_contain_text("The API did not answer")
     page.get_by_role("button", name="Try again").click()
     expect(rows(page, "Transactions")).to_have_count(25)
-    page.goto(f"{url}#/files/nothing")
+    page.goto(f"{url.partition('#')[0]}#/files/nothing")
     expect(page).to_have_title("Not found · bytesaw")
     errors[:] = [error for error in errors if "Failed to load resource" not in error]
 
 
-def test_the_key_is_asked_for_and_goes_only_to_the_api(page, errors):
-    def guard(route):
-        if route.request.headers.get("authorization") == "right":
-            route.continue_()
-        else:
-            route.fulfill(status=401, json={"message": "No valid key."})
+def test_the_printed_address_opens_the_console_and_its_key_leaves_the_address_bar(page, url):
+    base, key = url.split("#key=")
+    assert page.url == f"{base}#/files"
+    page.reload()
+    expect(page.get_by_role("table", name="Files")).to_be_visible()
+    page.evaluate("sessionStorage.clear()")
+    page.goto(url)  # pasted into a tab that is open, which loads nothing anew
+    expect(page).to_have_url(f"{base}#/files")
+    follow(page, "stock.edi")
+    expect(page).to_have_title("stock.edi · bytesaw")
+    assert key not in page.content()
 
-    page.route(re.compile(r"/2023-08-01/(executions|transactions)"), guard)
+
+def test_the_key_is_asked_for_and_goes_only_to_the_api(page, url, errors):
+    page.evaluate("sessionStorage.clear()")
     follow(page, "stock.edi")
     page.get_by_label("API key").fill("wrong")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_have_text("The API refused that key.")
-    page.keyboard.type("right\n")
+    page.keyboard.type(url.partition("#key=")[2] + "\n")
     with page.expect_response(re.compile("output-url")) as answer:
         requests = []
         page.on("request", lambda request: requests.append(request))
@@ -233,4 +240,4 @@ def test_the_key_is_asked_for_and_goes_only_to_the_api(page, errors):
     expect(document(page, "Fragment 0")).to_contain_text('"A1"')
     [download] = [each for each in requests if each.url.endswith(answer.value.json()["documentDownloadUrl"])]
     assert "authorization" not in download.headers
-    errors[:] = [error for error in errors if "401" not in error]
+    errors[:] = [error for error in errors if not re.search("40[13]", error)]

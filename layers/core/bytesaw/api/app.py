@@ -19,6 +19,7 @@ from bytesaw.api.links import PREFIX
 from bytesaw.api.problems import Problem, not_found
 from bytesaw.api.request import Request
 from bytesaw.api.routes import DOCUMENT_ROUTES, RETRY_RULE, ROUTES, DocumentRoute
+from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
 from bytesaw.records import encode
 from bytesaw.storage.base import Store
@@ -114,6 +115,8 @@ def _answering(answer: Callable[..., Response[Any]]) -> Callable[..., Response[A
             return answer(**arguments)
         except Problem as error:
             problem = error
+        except DamagedRecord as error:
+            problem = Problem(500, "DAMAGED_RECORD", str(error))
         except FileNotFoundError:
             problem = not_found("The run's records are gone. A later run with --overwrite may have replaced it.")
         except Exception as error:

@@ -1,13 +1,11 @@
 """The API in the stack: a key on every request, and documents straight from S3."""
 
-import hashlib
-import hmac
 import logging
 import time
 from urllib.parse import urlsplit
 
 from bytesaw import limits, secrets
-from bytesaw.api import app, retries
+from bytesaw.api import access, app, retries
 from bytesaw.api.documents import Document
 from bytesaw.api.problems import Problem
 from bytesaw.events import Json
@@ -34,11 +32,7 @@ class Deployed:
         return retries.ask(self._start_function, retries.parse(body))
 
     def admit(self, authorization: str | None) -> None:
-        if not (given := (authorization or "").strip()):
-            raise Problem(401, "UNAUTHORIZED", "Send the API key in the Authorization header.")
-        key = _digest(self._current_key())
-        if not any(hmac.compare_digest(_digest(form), key) for form in (given, given.removeprefix("Key "))):
-            raise Problem(403, "ACCESS_DENIED", "The API key is not valid.")
+        access.check_key(authorization, self._current_key)
 
     def _current_key(self) -> str:
         if not self._key or time.monotonic() >= self._expires:
@@ -58,8 +52,3 @@ class Deployed:
     def download_origins(self) -> list[str]:
         parts = urlsplit(s3.presign(Source(self.store.url("any"), "", 0, ""), "text/plain", "attachment"))
         return [f"{parts.scheme}://{parts.netloc}"]
-
-
-def _digest(text: str) -> bytes:
-    """Of one length, so that a comparison tells nothing of the key's."""
-    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()

@@ -1,6 +1,7 @@
 """Executions, which are runs, with their faults, warnings and pieces."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -12,6 +13,7 @@ from bytesaw.api.documents import Document
 from bytesaw.api.links import with_api_urls
 from bytesaw.api.problems import not_found
 from bytesaw.api.request import Request
+from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json, artifact
 from bytesaw.pipeline import layout, runs
 from bytesaw.records import Manifest, Outcome, Run, Tally, Totals, decode
@@ -28,9 +30,12 @@ def listing(request: Request) -> Json:
 
 
 def _listed(request: Request, place: tuple[str, str]) -> paging.Step:
-    run = runs.find(request.store, layout.run(place[1]), Run)
-    current = run is not None and layout.listing(run) == layout.started(*place)
-    return paging.Step("e.{}.{}".format(*place), _describe(request, run) if run and current else None, _RUN_COST)
+    item = None
+    with suppress(DamagedRecord):  # the run's own route says so
+        run = runs.find(request.store, layout.run(place[1]), Run)
+        if run and layout.listing(run) == layout.started(*place):
+            item = _describe(request, run)
+    return paging.Step("e.{}.{}".format(*place), item, _RUN_COST)
 
 
 def one(request: Request, execution_id: str) -> Json:

@@ -1,4 +1,4 @@
-"""The API on loopback. It has no key, so it makes sure that a browser asks only for the console's own pages."""
+"""The API on loopback. The key keeps out other users of the machine, and the headers keep out other sites' pages."""
 
 import base64
 import re
@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
 
 from bytesaw import storage
-from bytesaw.api import app
+from bytesaw.api import access, app
 from bytesaw.api.documents import Document
 from bytesaw.api.links import PREFIX
 from bytesaw.api.routes import RETRY_RULE
@@ -28,16 +28,19 @@ class Server(socketserver.ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"  # there, it would let two servers share a port
     request_queue_size = 128
 
-    def __init__(self, store: Store, port: int) -> None:
-        self.store = store
+    def __init__(self, store: Store, port: int, key: str | None) -> None:
+        """With no key, anyone on this machine may read."""
+        self.store, self.key, self.signer = store, key, access.Signer()
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}/"
 
     def admit(self, authorization: str | None) -> None:
-        """Anyone on this machine may read."""
+        if (key := self.key) is not None:
+            access.check_key(authorization, lambda: key)
 
     def download_url(self, document: Document, base_url: str, path: str) -> str:
-        return base_url + _DOWNLOADS + path
+        link = _DOWNLOADS + path
+        return base_url + (link if self.key is None else self.signer.sign(link))
 
     def download_origins(self) -> list[str]:
         return []
@@ -71,7 +74,13 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True  # the unread body must not pass for the next request
         documents: list[Document] = []
         is_download = path.startswith(_DOWNLOADS + "/")
-        event = _event(PREFIX + path.removeprefix(_DOWNLOADS) if is_download else path, query)
+        authorization, parameters = self.headers.get("Authorization"), dict(parse_qsl(query))
+        if is_download and "signature" in parameters:
+            if not self.server.signer.is_valid(path, parameters):
+                self._refuse(403, "ACCESS_DENIED", "This link has expired or is not valid. Ask the API for a new one.")
+                return
+            authorization = self.server.key
+        event = _event(PREFIX + path.removeprefix(_DOWNLOADS) if is_download else path, parameters, authorization)
         base_url = f"http://{self.headers['Host']}"
         response = app.resolve(self.server, event, base_url, documents.append if is_download else None)
         if documents:
@@ -136,12 +145,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
 
-def _event(path: str, query: str) -> Json:
+def _event(path: str, query: dict[str, str], authorization: str | None) -> Json:
     return {
         "version": "2.0",
         "rawPath": path,
-        "headers": {},
-        "queryStringParameters": dict(parse_qsl(query)),
+        "headers": {"authorization": authorization} if authorization else {},
+        "queryStringParameters": query,
         "requestContext": {"stage": "$default", "http": {"method": "GET", "path": path}},
     }
 

@@ -12,6 +12,7 @@ from bytesaw.api.links import with_api_urls
 from bytesaw.api.paging import Step
 from bytesaw.api.problems import bad_request, not_found
 from bytesaw.api.request import Request
+from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import feed
@@ -38,14 +39,17 @@ def _from_feed(request: Request, first: int, start: int) -> Iterator[Step]:
         skipped = start if position == first else 0
         yield Step(f"t.{position}.{skipped}", None, _RUN_COST)
         if manifest:
-            # An --overwrite may take the run away as we read it.
-            with suppress(FileNotFoundError):
+            # An --overwrite may take the run away as we read it. A damaged one must not hide the others.
+            with suppress(FileNotFoundError, DamagedRecord):
                 yield from _from_run(request, manifest, skipped, f"t.{position}")
 
 
 def _at(store: Store, position: int) -> tuple[int, Manifest | None]:
-    run_id = feed.run_at(store, position)
-    return position, results.committed(store, run_id) if run_id else None
+    try:
+        run_id = feed.run_at(store, position)
+        return position, results.committed(store, run_id) if run_id else None
+    except DamagedRecord:
+        return position, None
 
 
 def of_execution(request: Request, execution_id: str) -> Json:

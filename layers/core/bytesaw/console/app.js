@@ -1,7 +1,7 @@
 // Routes the address to a page. A page is an async function of {parts, query, signal} that gives {title, content}.
 
-import { here } from "./address.js";
-import { ApiError } from "./api.js";
+import { here, href } from "./address.js";
+import { ApiError, key } from "./api.js";
 import { fill, h } from "./dom.js";
 import { filePage } from "./page-file.js";
 import { filesPage } from "./page-files.js";
@@ -34,7 +34,16 @@ async function build(request) {
   }
 }
 
+/** `bytesaw serve` prints an address with the key in it. Taken out, it is in no bookmark or copied link. */
+function takeKey() {
+  const given = location.hash.match(/^#key=([!-~]+)$/);
+  if (!given) return;
+  key.set(given[1]);
+  history.replaceState(null, "", href(["files"]));
+}
+
 async function navigate() {
+  takeKey();
   underway.abort();
   const { signal } = (underway = new AbortController());
   const { parts, query } = here();
