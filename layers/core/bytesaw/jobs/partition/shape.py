@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.document import suggestion
+from bytesaw.jobs.partition import headers
 from bytesaw.jobs.partition.boundaries import Block, Boundaries, count_lines
 from bytesaw.jobs.partition.layout import Column
 from bytesaw.jobs.partition.options import Options
@@ -20,6 +21,7 @@ from bytesaw.storage.base import Reader
 BLANK = " \t\r\n\x1a\xa0"
 _DELIMITERS = ",;\t|"
 _SAMPLE = limits.MB
+_IF_HEADERLESS = " If the file has no header, name its columns in a layout with `header: false`."
 
 Tables = dict[str, list[tuple[Block, list[str]]]]
 
@@ -86,6 +88,10 @@ def first_rows(source: Reader, delimiter: str | None, encoding: str) -> Tables:
     return {each: list(_rows(block, each, encoding, final)) for each in delimiter or named or _DELIMITERS}
 
 
+def clear_header(tables: Tables) -> list[str] | None:
+    return headers.find([cells for _, cells in rows] for rows in tables.values())
+
+
 def _after_preamble(sample: bytes) -> tuple[Block, str | None]:
     """What follows a BOM and Excel's `sep=` line, and the delimiter that such a line names."""
     found = re.match(rb'(?:\xef\xbb\xbf)?(?:"?sep=([^"\r\n\x80-\xff])"?[,;\t|]*(?:\r\n?|\n))?', sample, re.IGNORECASE)
@@ -111,7 +117,7 @@ def _without_header(sample: bytes, block: Block, options: Options, delimiter: st
     return Shape(
         delimiter=delimiter,
         width=len(columns),
-        key=[_index([column.name for column in columns], name, 1) for name in options.by],
+        key=[_index([column.name for column in columns], name, 1, quotable=True) for name in options.by],
         columns=[columns[index] for index in kept],
         fields=kept,
         header_start=start,
@@ -142,14 +148,20 @@ def _with_header(sample: bytes, tables: Tables, options: Options, encoding: str)
         raise Unusable(undecodable(encoding), line) from None
     if len(header) > limits.COLUMNS:
         raise Unusable(f"the header has more than the limit of {limits.COLUMNS:,} columns.", line)
+    below = [cells for row, cells in tables[delimiter] if row.start > record.start]
+    # A record may hold the key's name as a value, so naming the key does not make this row safe to quote.
+    quotable = headers.is_clear(header, below)
     for name, count in Counter(filter(None, header)).items():
         if count > 1:
-            raise Unusable(f"the header has the column {name} more than once. Rename one of them.", line)
+            first = header.index(name)
+            places = f"fields {first + 1} and {header.index(name, first + 1) + 1}"
+            what = f"the column {name} more than once, in {places}" if quotable else f"the same name in {places}"
+            raise Unusable(f"the header has {what}. Rename one of them.{'' if quotable else _IF_HEADERLESS}", line)
 
     shape = Shape(
         delimiter=delimiter,
         width=len(header),
-        key=[_index(header, name, line) for name in by],
+        key=[_index(header, name, line, quotable) for name in by],
         columns=[],
         fields=[],
         header=[name.casefold() for name in header],
@@ -160,8 +172,9 @@ def _with_header(sample: bytes, tables: Tables, options: Options, encoding: str)
     )
     if options.layout:
         columns = [column for column in options.layout.columns if not column.omit]
-        return replace(shape, columns=columns, fields=[_index(header, c.column or c.name, line) for c in columns])
-    return _every_column(shape, header, [cells for row, cells in tables[delimiter] if row.start > record.start])
+        fields = [_index(header, column.column or column.name, line, quotable) for column in columns]
+        return replace(shape, columns=columns, fields=fields)
+    return _every_column(shape, header, below)
 
 
 def _every_column(shape: Shape, header: list[str], rows: list[list[str]]) -> Shape:
@@ -177,13 +190,14 @@ def _every_column(shape: Shape, header: list[str], rows: list[list[str]]) -> Sha
     return replace(shape, columns=columns, fields=used, unnamed=sorted(set(range(len(header))).difference(used)))
 
 
-def _index(names: list[str], name: str, line: int) -> int:
+def _index(names: list[str], name: str, line: int, quotable: bool) -> int:
     name = name.strip()
     found = [index for index, known in enumerate(names) if known == name] or [
         index for index, known in enumerate(names) if known.casefold() == name.casefold()
     ]
     if not found:
-        raise Unusable(f"the header has no column {name}.{suggestion(name, names)}", line)
+        hint = suggestion(name, names) if quotable else _respelled(name, names) or _IF_HEADERLESS
+        raise Unusable(f"the header has no column {name}.{hint}", line)
     if len(found) > 1:
         raise Unusable(f"{name} could be any of {', '.join(names[i] for i in found)}. Spell it as one of them.", line)
     return found[0]
@@ -195,7 +209,17 @@ def _no_header(sample: bytes, tables: Tables, by: list[str], encoding: str) -> s
     cells = [cell for rows in tables.values() for _, row in rows[:5] for cell in row if len(cell) < 100]
     if "\ufffd" in sample[: limits.KB].decode(encoding, "replace")[:-1]:
         return undecodable(encoding)
-    # Only a near match is shown, since these rows may be data.
     absent = next((name for name in by if name.casefold() not in map(str.casefold, cells)), by[0])
-    hint = suggestion(absent, cells, cutoff=0.7) or " Check --by, or name an unusual separator with --delimiter."
-    return f"none of the first rows is a header with {' and '.join(by)}.{hint}"
+    header = clear_header(tables)
+    hint = _respelled(absent, cells) or suggestion(absent, header or [], cutoff=0.7)
+    advice = " Check --by, or name an unusual separator with --delimiter." + ("" if header else _IF_HEADERLESS)
+    return f"none of the first rows is a header with {' and '.join(by)}.{hint or advice}"
+
+
+def _respelled(name: str, cells: list[str]) -> str:
+    """Suggests only `name` itself with other spacing or case, since these cells may be data."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"[ _-]", "", text.casefold())
+
+    return suggestion(name, [cell for cell in cells if cell and letters(cell) == letters(name)], cutoff=0)

@@ -11,6 +11,9 @@ from bytesaw.jobs.split.options import Options
 _RECORDS = 8_000
 _TYPE_LENGTHS = (3, 2, 1)
 _MOST_TYPES = 12  # more than this, and a record's start is its data
+# A record's start is shown only in a file that uses the usual codes. In any other it may be the start of a value.
+_USUAL_TYPES = {"HDR", "DTL", "TRL", "TLR", "HD", "DT"}
+_SEPARATORS = ",;\t|"
 
 
 def guess() -> Guess[Options]:
@@ -20,10 +23,12 @@ def guess() -> Guess[Options]:
 
 def describe(context: Context[Options]) -> Iterator[str]:
     lengths: set[int] = set()
+    first: list[str] = []
     types: dict[int, Counter[bytes]] = {length: Counter() for length in _TYPE_LENGTHS}
     try:
         dialect = settle(context.source, context.encoding, context.options)
         for batch in Framer(context, dialect).batches(dialect.first, context.source.size):
+            first = first or [record.decode(dialect.codec, "replace") for record in batch.records[:100]]
             lengths = {extreme([*lengths, *map(len, batch.records)]) for extreme in (min, max)}
             for length, counts in types.items():
                 counts.update(record[: length * dialect.width] for record in batch.records)
@@ -32,9 +37,22 @@ def describe(context: Context[Options]) -> Iterator[str]:
         return  # the scan has reported it
     if lengths:
         yield f"Records of {' to '.join(f'{length:,}' for length in sorted(lengths))} bytes, with their line ends"
-    # The longest start that is all letters and that recurs, or else one character, as in a bank file.
-    for length, counts in types.items():
+    is_delimited = any(2 * sum(mark in record for record in first) > len(first) for mark in _SEPARATORS)
+    for counts in types.values():
         names = {start.decode(dialect.codec, "replace").strip(): count for start, count in counts.most_common()}
-        if 0 < len(names) < counts.total() and (length == 1 or all(name.isalpha() for name in names if name)):
+        if 1 < len(names) < counts.total() and _are_types(set(names) - {""}, first[0], is_delimited):
             yield "Record types: " + ", ".join(f"{name or '(blank)'} {count:,}" for name, count in names.items())
             return
+    if is_delimited:
+        yield "It may be delimited text. Its first row is not shown, because that may be a record and not a header."
+        yield "To partition it, name a column with --by, or give a layout with `header: false`."
+
+
+def _are_types(names: set[str], first_record: str, is_delimited: bool) -> bool:
+    if not names.isdisjoint(_USUAL_TYPES):
+        return all(name.isalpha() and name.isupper() for name in names)
+    if is_delimited or any(len(name) > 1 for name in names):
+        return False
+    if all(map(str.isdigit, names)):  # as in a bank file
+        return first_record.startswith(("0", "1")) and "9" in names
+    return first_record.startswith("H") and {"H", "D", "T"} <= names

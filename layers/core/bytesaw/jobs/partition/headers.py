@@ -1,0 +1,62 @@
+"""Whether a row may be quoted as a header.
+
+A file with no header starts with a record, and no message may quote that. So a row counts as a header only on two
+signs that it holds names, and none that it holds data. This decides what is shown, never how a file is read.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+Rows = list[list[str]]
+
+# Words that often end a column's name, and seldom a value. `Price`, `Key` and `No` are values too often.
+_NAME_WORD = (
+    r"(?i:id|name|date|time|timestamp|year|qty|quantity|amount|cost|currency|sku|upc|item|product|code|number|type"
+    r"|status|category|description|notes?|comments?|title|address|street|city|state|zip|country|region|email|phone"
+    r"|dob|ssn|age|sex|gender|diagnosis|value)"
+)
+_NAME = re.compile(rf"(?:[^\W\d]+ ){{0,2}}{_NAME_WORD}")
+_IDENTIFIER = re.compile(rf"\w+(?:_(?:{_NAME_WORD}|(?i:key|no))|(?<=[a-z])(?=[A-Z]){_NAME_WORD})")  # order_id, OrderID
+_NUMERIC = re.compile(r"[\d\W]+")  # dates and amounts too
+_VALUE = re.compile(r"(?i:#?n/?a|nan|null|nil|none|unknown|missing|pending|tbd|true|false|yes|.*\w@\w.*)")
+_LONGEST = 100
+
+
+def find(tables: Iterable[Rows]) -> list[str] | None:
+    """The header, if there clearly is one: the fullest row of the width that most rows have, in the best table."""
+    found: list[tuple[int, list[str]]] = []
+    for rows in filter(None, tables):
+        [(width, count)] = Counter(map(len, rows)).most_common(1)
+        if width > 1 and 2 * count > len(rows):
+            table = [row for row in rows if len(row) == width]
+            header = max(table, key=lambda row: sum(map(bool, row)))
+            found.append((count * width, header if is_clear(header, table[table.index(header) + 1 :]) else []))
+    return max(found, default=(0, []))[1] or None
+
+
+def is_clear(header: list[str], below: Rows) -> bool:
+    rows = [row for row in below if len(row) == len(header) and set(row) != set(header)]
+    signs = 0
+    for index, name in enumerate(header):
+        if not name:
+            continue
+        values = [row[index] for row in rows if row[index]]
+        if _is_data(name, values):
+            return False
+        signs += 2 if _IDENTIFIER.fullmatch(name) else bool(_NAME.fullmatch(name))
+        signs += bool(values) and all(map(_NUMERIC.fullmatch, values))
+    return signs >= 2
+
+
+def _is_data(cell: str, values: list[str]) -> bool:
+    if len(cell) > _LONGEST or cell in values or _VALUE.fullmatch(cell):
+        return True
+    if not re.search(r"\d", cell):
+        return False
+    return bool(_NUMERIC.fullmatch(cell)) or _pattern(cell) in map(_pattern, values)
+
+
+def _pattern(text: str) -> str:
+    """`P-001` and `QX-72` have the same."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", text))
