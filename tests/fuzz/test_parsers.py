@@ -1,16 +1,11 @@
-"""Damaged input ends in a result or a located fault, never a traceback, and however the work is divided.
-
-BYTESAW_FUZZ=50 tries fifty times as many examples, and new ones each time.
-"""
+"""Damaged input ends in a result or a located fault, never a traceback, and however the work is divided."""
 
 import json
-import os
 import re
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-from hypothesis import given, settings
+import pytest
 from hypothesis import strategies as st
 
 from bytesaw import samples
@@ -19,26 +14,8 @@ from bytesaw.jobs.fragment.guides import catalog
 from bytesaw.jobs.fragment.table import Table
 from bytesaw.jobs.fragment.walker import Place, Walker
 from bytesaw.jobs.partition import layout
+from tests.fuzz.support import damaged, fuzz
 from tests.support import CASES, DATA, run_job
-
-EFFORT = int(os.environ.get("BYTESAW_FUZZ", "1"))
-
-
-def fuzz(examples):
-    return settings(max_examples=examples * EFFORT, derandomize=EFFORT == 1)
-
-
-@st.composite
-def damaged(draw, seeds, scraps):
-    """A seed with a few spans cut out, repeated, or replaced by scraps of the format."""
-    data = draw(st.sampled_from(seeds))
-    for _ in range(draw(st.integers(1, 4))):
-        start = draw(st.integers(0, len(data)))
-        end = start + draw(st.sampled_from([0, 0, 1, 1, 3, 20]))
-        other = draw(st.integers(0, len(data)))
-        new = draw(st.sampled_from(scraps) | st.binary(max_size=2) | st.just(data[other : other + 30]))
-        data = data[:start] + new + data[end:]
-    return data
 
 
 def result(job, data, *options, records=None):
@@ -82,12 +59,12 @@ X12_SCRAPS += [
 ]
 
 
-@fuzz(250)
-@given(damaged(X12, X12_SCRAPS), st.integers(1, 300))
+@fuzz(250, damaged(X12, X12_SCRAPS), st.integers(1, 300), accepted=0.15)
 def test_x12_framing_and_walking(data, range_size):
     status, _, whole = result("fragment", data, "--lenient", "--no-fragments")
     cut = result("fragment", data, "--lenient", "--batch-size", 1, "--range-size", range_size)
     assert (cut[0], cut[2]) == (status, whole)
+    return status == 0 and whole
 
 
 FLAT = [path.read_bytes() for path in sorted(CASES.glob("2[0-6].csv"))]
@@ -107,37 +84,42 @@ FLAT_SCRAPS = [
 ]
 
 
-@fuzz(200)
-@given(damaged(FLAT, FLAT_SCRAPS), st.integers(1, 20), st.sampled_from([[], ["--rejects", "rejects"]]))
+@fuzz(
+    200, damaged(FLAT, FLAT_SCRAPS), st.integers(1, 20), st.sampled_from([[], ["--rejects", "rejects"]]), accepted=0.1
+)
 def test_csv_boundaries(data, range_size, options):
     status, pieces, _ = result("partition", data, "--by", "Order_ID", *options)
     assert result("partition", data, "--by", "Order_ID", "--range-size", range_size, *options) == (status, pieces, None)
     assert all(json.loads(content) for name, content in pieces.items() if name != "rejects")
+    return status == 0 and pieces.keys() - {"rejects"}
 
 
-@fuzz(80)
-@given(damaged(FLAT, FLAT_SCRAPS), st.integers(1, 20))
+@fuzz(80, damaged(FLAT, FLAT_SCRAPS), st.integers(1, 20), accepted=0.9)
 def test_split_keeps_every_byte(data, range_size):
     status, pieces, _ = result("split", data, "--range-size", range_size, "--name", "{number:03}", records=2)
-    assert b"".join(pieces.values()) in ([data] if status == 0 and pieces else [b""])
+    assert b"".join(pieces.values()) == (data if status == 0 else b"")
+    return status == 0
 
 
 def walk(text):
-    """Whatever guide is accepted can be compiled and followed."""
-    with suppress(UsageError):
-        for guide in catalog.parse(text, "guide"):
+    """Whatever guide is accepted can be compiled and followed. Gives whether it was."""
+    try:
+        guides = catalog.parse(text, "guide")
+        for guide in guides:
             walker = Walker(Table(guide, guide.fragment_on), Place(), ":")
             for segment in ["ST", "BIA", "N1*ST", "HL*1**S", "HL*2*1*O", "LIN", "LS", "QTY", "PO1", "REF*IA", "SE"]:
                 walker.step(segment.split("*"))
+    except UsageError:
+        return False
+    return bool(guides)
 
 
 YAML_SCRAPS = [b"[", b"]", b"{", b"}", b": ", b"\n", b"- ", b"&a ", b"*item", b"0", b"-", b"many", b"C001", b"? ", b"="]
 
 
-@fuzz(250)
-@given(damaged([(DATA / "nested.yaml").read_bytes()], YAML_SCRAPS))
+@fuzz(250, damaged([(DATA / "nested.yaml").read_bytes()], YAML_SCRAPS), accepted=0.04)
 def test_guides_in_yaml(data):
-    walk(data.decode(errors="replace"))
+    return walk(data.decode(errors="replace"))
 
 
 def stedi_guide():
@@ -179,8 +161,10 @@ KEYS = [
 ]
 
 
-@fuzz(300)
-@given(st.lists(st.tuples(st.integers(0, 200), st.none() | st.sampled_from(KEYS), st.sampled_from(ODD)), max_size=3))
+CHANGE = st.tuples(st.integers(0, 200), st.none() | st.sampled_from(KEYS), st.sampled_from(ODD))
+
+
+@fuzz(300, st.lists(CHANGE, max_size=3), accepted=0.15)
 def test_guides_from_stedi(changes):
     guide = stedi_guide()
     assert catalog.parse(json.dumps(guide), "guide")
@@ -188,17 +172,27 @@ def test_guides_from_stedi(changes):
         spots = list(places(guide))
         parent, key = spots[number % len(spots)]
         parent[new_key if new_key and isinstance(parent, dict) else key] = json.loads(json.dumps(value))
-    walk(json.dumps(guide))
+    return walk(json.dumps(guide))
 
 
 LAYOUTS = [
     b"column,start,length\r\na,1,2\r\nb,3,4\r\n",
     b"rows: r\ncolumns:\n- {name: a, length: 2, type: date, lift: on}\n",
+    b"column,start,length,note\norder number,1,12,as the buyer gave it\nquantity ordered,13,4,in cases of twelve\n",
+    b"columns:\n  - name: order number # as the buyer gave it\n  - name: quantity ordered # in cases of twelve\n",
 ]
 
 
-@fuzz(150)
-@given(damaged(LAYOUTS, YAML_SCRAPS + FLAT_SCRAPS))
+@fuzz(150, damaged(LAYOUTS, YAML_SCRAPS + FLAT_SCRAPS), accepted=0.04)
 def test_layouts(data):
-    with suppress(UsageError):
-        assert layout.parse(data.decode(errors="replace"), "layout").columns
+    try:
+        columns = layout.parse(data.decode(errors="replace"), "layout").columns
+    except UsageError:
+        return False
+    assert columns
+    return True
+
+
+def test_a_check_that_refuses_everything_fails():
+    with pytest.raises(AssertionError, match="only 0 of"):
+        fuzz(5, st.integers(), accepted=0.01)(lambda number: False)()

@@ -7,13 +7,13 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bytesaw import kernel
 from bytesaw.jobs.split.framing import Framer
 from bytesaw.pipeline import runs
 from bytesaw.storage import folder
+from tests.fuzz.support import fuzz
 from tests.support import run_job
 
 pytestmark = pytest.mark.skipif(not kernel.library(), reason="needs the kernel")
@@ -38,14 +38,15 @@ def split(source, records, options, pure):
     return ran.status, ran.files, findings["faults"] or findings
 
 
-@settings(max_examples=200, deadline=None, derandomize=True, database=None)
-@given(
+@fuzz(
+    200,
     st.lists(RECORD.map(b"".join), min_size=1, max_size=40).map(b"".join),
     st.sampled_from([b"", b"D", b"H\r"]),
     st.integers(1, 12),
     OPTIONS,
     st.sampled_from([1, 2, 5, 16, 1024]),
     st.sampled_from([7, 64, 4096]),
+    accepted=0.5,
 )
 def test_the_kernel_agrees_with_python(data, unfinished, records, options, block_size, reader_block):
     context = runs.context
@@ -60,7 +61,9 @@ def test_the_kernel_agrees_with_python(data, unfinished, records, options, block
     ):
         source = Path(place, "in.txt")
         source.write_bytes(data + unfinished)
-        assert split(source, records, options, pure=0) == split(source, records, options, pure=1)
+        status, pieces, _ = found = split(source, records, options, pure=0)
+        assert found == split(source, records, options, pure=1)
+        return status == 0 and pieces
 
 
 def test_the_kernel_takes_plain_records_across_blocks(tmp_path):

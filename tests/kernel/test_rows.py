@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from bytesaw import kernel
 from bytesaw.jobs.partition import boundaries, formats, groups, native, rows, scanner, spill
 from bytesaw.pipeline import runs
+from tests.fuzz.support import fuzz
 from tests.support import CASES, run_job
 
 pytestmark = pytest.mark.skipif(kernel.library() is None, reason="the kernel is not built, or is turned off")
@@ -59,7 +60,8 @@ def first_column(data):
 @pytest.mark.parametrize("source", sorted(CASES.glob("*.csv")), ids=lambda path: path.name)
 @pytest.mark.parametrize("options", [(), ("--rejects", "bad", "--to", "jsonl")])
 def test_the_cases(source, options):
-    same(source.read_bytes(), "--by", "Order_ID", *options)
+    data = source.read_bytes()
+    assert (same(data, "--by", "Order_ID", *options)[0] == 0) == (b"Order_ID" in data)
 
 
 def test_the_corpus(shared):
@@ -73,17 +75,18 @@ VALUES = st.text('av,;"\n\r é€😀\\\t%\0\x1f\x7f', max_size=4) | st.sampled_
 DAMAGE = [b'"', b",", b"\n", b"\r", b"\xfd", b"\xfe", b"\xff", b"\xc3", b"\xed\xa0\x80", b"\xc0\x80", b"\nk,v,w\n"]
 
 
-@settings(max_examples=200)
-@given(
-    table=st.lists(st.tuples(st.sampled_from(KEYS[:4]) | st.sampled_from(KEYS), VALUES, VALUES), max_size=12),
-    delimiter=st.sampled_from(",,,;\t"),
-    ending=st.sampled_from(["\n", "\r\n", "\r"]),
-    damage=st.lists(st.tuples(st.integers(0, 200), st.integers(0, 2), st.sampled_from(DAMAGE)), max_size=3),
-    options=st.sets(
-        st.sampled_from([("--rejects", "bad"), ("--by", "v"), ("--to", "jsonl"), ("--encoding", "cp1252")])
-    ).map(sorted),
-    block=st.sampled_from([3, 65536]),
-    room=st.sampled_from([40, 2**16]),
+@fuzz(
+    200,
+    st.lists(st.tuples(st.sampled_from(KEYS[:4]) | st.sampled_from(KEYS), VALUES, VALUES), max_size=12),
+    st.sampled_from(",,,;\t"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.lists(st.tuples(st.integers(0, 200), st.integers(0, 2), st.sampled_from(DAMAGE)), max_size=3),
+    st.sets(st.sampled_from([("--rejects", "bad"), ("--by", "v"), ("--to", "jsonl"), ("--encoding", "cp1252")])).map(
+        sorted
+    ),
+    st.sampled_from([3, 65536]),
+    st.sampled_from([40, 2**16]),
+    accepted=0.25,
 )
 def test_sound_and_damaged_text(table, delimiter, ending, damage, options, block, room):
     text = io.StringIO()
@@ -94,7 +97,9 @@ def test_sound_and_damaged_text(table, delimiter, ending, damage, options, block
         data[at : at + size] = mark
     header = (delimiter.join("kvw") + ending).encode()
     with mock.patch.object(native, "_ROOM", room), mock.patch.object(native, "_ROWS", room // 10):
-        same(header + data, "--by", "k", *(word for option in options for word in option), block=block)
+        words = [word for option in options for word in option]
+        status, _, _, pieces, _ = same(header + data, "--by", "k", *words, block=block)
+    return status == 0 and pieces
 
 
 @settings(max_examples=1000)

@@ -7,13 +7,13 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bytesaw import kernel, limits, samples
 from bytesaw.jobs.fragment import spool, sprint, tree
 from tests.fragment.test_properties import GUIDE, loops, sources
-from tests.fuzz.test_parsers import X12_SCRAPS, damaged, fuzz
+from tests.fuzz.support import damaged, fuzz
+from tests.fuzz.test_parsers import X12_SCRAPS
 from tests.support import CASES, interchange, run_job, transaction
 
 pytestmark = pytest.mark.skipif(kernel.library() is None, reason="the kernel is not built")
@@ -29,7 +29,10 @@ def result(data, options, pure):
 
 
 def agree(data, *options):
-    """Twice with the kernel, which learns a table's moves as it meets them. Gives the share of segments it took."""
+    """Twice with the kernel, which learns a table's moves as it meets them.
+
+    Gives the share of segments that it took, which is 0 if the run gave no piece.
+    """
     expected, taken, run = result(data, options, pure=True), [], sprint.Sprinter.translate
 
     def translate(*arguments):
@@ -40,7 +43,7 @@ def agree(data, *options):
     assert result(data, options, pure=False) == expected
     with mock.patch.object(sprint.Sprinter, "translate", translate):
         assert result(data, options, pure=False) == expected
-    return sum(taken) / max(expected[3]["written"], 1)
+    return sum(taken) / max(expected[3]["written"], 1) if expected[1] else 0
 
 
 SAMPLES = {
@@ -70,8 +73,8 @@ def test_small_buffers_only_hand_more_back():
 
 
 def test_the_cases():
-    for path in sorted(CASES.glob("*.edi")):
-        agree(path.read_bytes(), "--batch-size", 2)
+    shares = [agree(path.read_bytes(), "--batch-size", 2) for path in sorted(CASES.glob("*.edi"))]
+    assert sum(share > 0 for share in shares) >= 10
 
 
 def test_the_corpus(shared):
@@ -81,17 +84,18 @@ def test_the_corpus(shared):
     assert sum(share > 0 for share in shares) > 100
 
 
-@settings(max_examples=100)
-@given(sources(), loops, st.integers(1, 4), st.sampled_from([30, 90, 10**6]))
+@fuzz(100, sources(), loops, st.integers(1, 4), st.sampled_from([30, 90, 10**6]), accepted=0.5)
 def test_any_shape_of_guide(text, loop, batch, byte_cap):
     with mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap):
-        agree(text.encode(), "--guide", GUIDE, "--loop", loop, "--batch-size", batch)
+        return agree(text.encode(), "--guide", GUIDE, "--loop", loop, "--batch-size", batch)
 
 
-@fuzz(150)
-@given(damaged([b"".join(make(1500)) for make in (samples.inventory, samples.claims)], X12_SCRAPS), st.integers(1, 5))
+SEEDS = [b"".join(make(1500)) for make in (samples.inventory, samples.claims)]
+
+
+@fuzz(150, damaged(SEEDS, X12_SCRAPS), st.integers(1, 5), accepted=0.1)
 def test_damaged_input(data, batch):
-    agree(data, "--lenient", "--batch-size", batch)
+    return agree(data, "--lenient", "--batch-size", batch)
 
 
 VALUES_GUIDE = """
@@ -112,12 +116,12 @@ values = (
 )
 
 
-@fuzz(100)
-@given(st.lists(st.tuples(st.integers(1, 10), values), min_size=10, max_size=40))
-def test_values_of_every_type(tmp_path_factory, pairs):
-    guide = tmp_path_factory.getbasetemp() / "values.yaml"
-    guide.write_text(VALUES_GUIDE)
-    agree(interchange(transaction("123", ["AB" + "*" * at + value for at, value in pairs])).encode(), "--guide", guide)
+@fuzz(100, st.lists(st.tuples(st.integers(1, 10), values), min_size=10, max_size=40), accepted=0.5)
+def test_values_of_every_type(pairs):
+    data = interchange(transaction("123", ["AB" + "*" * at + value for at, value in pairs])).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "values.yaml").write_text(VALUES_GUIDE)
+        return agree(data, "--guide", Path(folder, "values.yaml"))
 
 
 @pytest.mark.parametrize("odd", ["", '"', "\\", "é", "\r\n", "\t"])
