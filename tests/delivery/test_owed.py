@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from tests.delivery.servers import PASSWORD
 from tests.support import bytesaw
 
 MONDAY, TUESDAY = "a\nb\nc\n", "tuesday\n"
+LOGIN = "env:BYTESAW_SFTP_PASSWORD"
 MONDAYS = {"in.txt_1": b"a\n", "in.txt_2": b"b\n", "in.txt_3": b"c\n"}
 
 
@@ -124,11 +126,12 @@ def test_a_clash_is_mended_with_overwrite_once_the_source_is_gone(partner, split
     assert (bytesaw("deliver", out, "--overwrite").status, partner.files()) == (0, MONDAYS)
 
 
-def test_a_run_with_damaged_records_is_named_and_blocks_no_other(partner, refused, out):
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"")], ids=["deleted", "emptied"])
+def test_a_run_with_damaged_records_is_named_and_blocks_no_other(partner, refused, out, damage):
     for text in (MONDAY, TUESDAY):
         refused(text, "--deliver", partner.url(), "--overwrite")
     monday, _ = owing(out)
-    (out / ".bytesaw" / "runs" / monday / "manifest.json").write_bytes(b"")
+    damage(out / ".bytesaw" / "runs" / monday / "manifest.json")
     ran = bytesaw("deliver", out)
     assert (ran.status, partner.files()) == (1, {"in.txt_1": b"tuesday\n"}) and monday in ran.err
     assert bytesaw("deliver", out, "--forget", monday).status == 0
@@ -147,7 +150,7 @@ def test_a_late_run_waits_until_a_newer_runs_files_are_collected(partner, split,
         bytesaw("run", tmp_path / "in.txt", out, "--config", tmp_path / "bytesaw.yaml", "--overwrite", *done)
 
     day(MONDAY, "env:OLD_LOGIN")
-    day(TUESDAY, None)
+    day(TUESDAY, LOGIN)
     assert split("wednesday\n", "--overwrite").files == {"in.txt_1": b"wednesday\n"}  # forgets Tuesday's records
     tuesdays = partner.files()
     assert tuesdays["in.txt_1"] == b"tuesday\n"
@@ -158,6 +161,19 @@ def test_a_late_run_waits_until_a_newer_runs_files_are_collected(partner, split,
     shutil.rmtree(partner.root / "in")
     assert bytesaw("deliver", out).status == 0
     assert MONDAYS.items() <= partner.files().items()
+
+
+def test_repeating_an_old_runs_command_leaves_a_newer_runs_files(partner, out, tmp_path, monkeypatch):
+    def day(name, secret):
+        route = {"match": "*", "job": "split", "records": 1, "deliver": {"url": partner.url(), "password": secret}}
+        (tmp_path / "bytesaw.yaml").write_text(json.dumps({"routes": [route]}))
+        return bytesaw("run", tmp_path / name / "in.txt", out, "--config", tmp_path / "bytesaw.yaml", "--overwrite")
+
+    for name, text, secret in (("monday", "a\n", "env:UNSET_LOGIN"), ("tuesday", "x\ny\n", LOGIN)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "in.txt").write_text(text)
+        day(name, secret)
+    assert (day("monday", LOGIN).status, partner.files()) == (1, {"in.txt_1": b"x\n", "in.txt_2": b"y\n"})
 
 
 @pytest.mark.parametrize("job", ["job: split, records: 1", "job: partition, by: k"])

@@ -49,8 +49,9 @@ def command(
         damaged, count = owed.unreadable(store), len(owed.runs(store))
     with report.unless_unread():
         for run_id in damaged:
-            problem = f"Run {run_id} may owe a delivery, but its records are damaged. Run it again with --overwrite"
-            click.secho(report.printable(f"{problem}, or give it up with --forget {run_id}."), fg="red", err=True)
+            problem = f"Run {run_id} may owe a delivery, but its records are damaged or missing."
+            remedy = f"Run it again with --overwrite, or give it up with --forget {run_id}."
+            click.secho(report.printable(f"{problem} {remedy}"), fg="red", err=True)
         count += len(damaged)
         click.echo(f"{count:,} run(s) still owe a delivery." if count else "Nothing is owed.")
     if count:

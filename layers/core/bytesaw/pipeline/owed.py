@@ -50,11 +50,13 @@ def runs(store: Store) -> list[Run]:
 
 
 def unreadable(store: Store) -> list[str]:
-    """The ids of marked runs whose records are too damaged to say what they owe."""
+    """The ids of marked runs whose records no longer say what they owe. It writes nothing."""
     found = []
     for run_id in _marked(store):
         try:
-            _owing(store, run_id)
+            # A run that once tried to deliver was placed then.
+            if not _owing(store, run_id) and not place.is_placed(store, run_id) and _has_tried(store, run_id):
+                found.append(run_id)
         except _UNREADABLE:
             found.append(run_id)
     return found
@@ -82,6 +84,8 @@ def send(
 def set_aside(store: Store, skip: str) -> None:
     """Keep the undelivered pieces of the runs other than `skip` where --overwrite does not reach them."""
     owing = [run for run in runs(store) if run.id != skip]
+    if (own := records.find(store, layout.run(skip), Run)) and own.task.deliver:
+        Newer(store, own, deliver.target_of(own).id).keep()  # it may itself be an old run's retry
     for run in owing:
         Newer(store, run, deliver.target_of(run).id).keep()
         for piece in deliver.undelivered(store, run):
@@ -105,6 +109,10 @@ def give_up(store: Store, run_id: str) -> None:
     store.write(owed_keys.given_up(run_id), b"")
     owed_keys.clear(store, run_id)
     store.sync()
+
+
+def _has_tried(store: Store, run_id: str) -> bool:
+    return any(any(store.keys(layout.records(run_id) + folder)) for folder in ("deliveries/", "ledgers/"))
 
 
 def _marked(store: Store) -> list[str]:
