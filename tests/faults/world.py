@@ -99,7 +99,7 @@ class World:
 
     def paginate(self, Bucket, Prefix, StartAfter=""):
         keys = sorted(key for bucket, key in self.objects if bucket == Bucket and key.startswith(Prefix))
-        return [{"Contents": [{"Key": key} for key in keys if key > StartAfter]}]
+        return [{"Contents": [{"Key": key, "Size": 0} for key in keys if key > StartAfter]}]
 
     # EventBridge
 

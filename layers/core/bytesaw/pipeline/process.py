@@ -20,7 +20,7 @@ def process(store: Store, run_id: str, item: int) -> None:
         return
     run, plan = runs.load_run(store, run_id), runs.load_plan(store, run_id)
     work = runs.read(store, layout.work(run_id, item), Range)
-    if _receipt_stands(store, run, item, work):
+    if _receipt_stands(store, run, item, work, needs_spill=plan.buckets > 0 and work.detail != NOTHING):
         return
     output = Output(store, item, partial(layout.piece, run, item))
     output.findings = work.findings
@@ -49,9 +49,11 @@ def _is_sealed(store: Store, run_id: str) -> bool:
     return store.size(layout.manifest(run_id)) is not None
 
 
-def _receipt_stands(store: Store, run: Run, item: int, work: Range) -> bool:
+def _receipt_stands(store: Store, run: Run, item: int, work: Range, needs_spill: bool = False) -> bool:
     receipt = runs.find_sound(store, layout.receipt(run.id, item), Receipt)
     if receipt is None or (receipt.start, receipt.end, receipt.expected) != (work.start, work.end, work.expected):
+        return False
+    if needs_spill and not receipt.spills:
         return False
     pieces = ((layout.piece(run, item, number, piece.name), piece) for number, piece in enumerate(receipt.pieces))
     spills = ((spill.name, spill) for spill in receipt.spills)

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Self
 
 from bytesaw import limits
+from bytesaw.errors import DamagedRecord
 from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.records import Source
-from bytesaw.storage.base import whole
 from bytesaw.storage.local_file import find, path_of, reader  # noqa: F401
 
 _BLOCK = limits.MB
@@ -75,7 +75,10 @@ class FolderStore:
     def read_span(self, key: str, start: int, end: int) -> bytes:
         with open(self._prefix + key, "rb", buffering=0) as file:
             file.seek(start)
-            return whole(file.read(end - start), end - start)
+            data = file.read(end - start)
+        if len(data) != end - start:
+            raise DamagedRecord(key)
+        return data
 
     def read_spans(self, spans: Iterable[tuple[str, int, int]]) -> Iterator[bytes]:
         return (self.read_span(*span) for span in spans)

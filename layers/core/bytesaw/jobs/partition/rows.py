@@ -39,7 +39,8 @@ def process(context: Context[Options], work: Work, end: int, output: Output) -> 
             rows.take(block, line)
             slots.make_room()
             offset, line = block.end, line + count_lines(block.data)
-        spill.write(context.store, context.scratch, output.item, slots, abandoned=output.findings.fault_count > 0)
+        chunks = slots.abandoned() if output.findings.fault_count else slots.chunks()
+        output.spill(spill.key_of(context.scratch, output.item), chunks)
 
 
 def _picker(indexes: list[int]) -> Callable[[list[str]], list[str] | tuple[str, ...]]:

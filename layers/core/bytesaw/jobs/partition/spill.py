@@ -6,13 +6,12 @@ A row is its key, KEY_END, its values and ROW_END, in UTF-8, which never uses th
 
 import struct
 import tempfile
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import accumulate
 from typing import IO
 
-from bytesaw import checksum, limits
+from bytesaw import checksum, limits, names
 from bytesaw.storage.base import Store
 
 KEY_END, ROW_END, SEPARATOR = b"\xfd", b"\xfe", b"\xff"
@@ -25,16 +24,9 @@ class Abandoned(Exception):
     """The range had a fault, so the run will have no pieces."""
 
 
-def folded(text: str) -> str:
-    """The same for any two texts that some file system takes for one name."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", text).upper().casefold())
-
-
 def bucket_of(key: Sequence[str], buckets: int) -> int:
     """Keys whose names could clash meet in one bucket."""
-    return checksum.crc32(folded("_".join(key)).encode()) % buckets
+    return checksum.crc32(names.folded("_".join(key)).encode()) % buckets
 
 
 def shape_key(scratch: str) -> str:
@@ -77,9 +69,9 @@ class Slots(ExitStack):
             yield bytes(rows)
             rows.clear()
 
-
-def write(store: Store, scratch: str, item: int, slots: Slots, abandoned: bool) -> None:
-    store.write(key_of(scratch, item), bytes(_OFFSET * (len(slots.held) + 1)) if abandoned else slots.chunks())
+    def abandoned(self) -> Iterator[bytes]:
+        """The spill object of a range with a fault: every offset is 0."""
+        yield bytes(_OFFSET * (len(self.held) + 1))
 
 
 def read(store: Store, scratch: str, ranges: int, slot: int) -> Iterator[bytes]:
