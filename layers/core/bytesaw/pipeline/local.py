@@ -49,12 +49,7 @@ def run(
     store.write(layout.UNFINISHED + run_id, b"")
     attempt = partial(_attempt, store, source, task, send, worker_count, progress, notify)
     try:
-        try:
-            result = attempt()
-        except recover.DAMAGE as error:
-            notify(f"{recover.describe(error)} Cutting {source.name} again.")
-            recover.redo(store, run_id, error)
-            result = attempt()
+        result = _redone_after_damage(attempt, store, run_id, source.name, notify)
     except UsageError:
         raise
     except BaseException as error:
@@ -64,6 +59,18 @@ def run(
         raise
     store.delete(layout.UNFINISHED + run_id)
     return dataclasses.replace(result, earlier=earlier)
+
+
+def _redone_after_damage(attempt: Callable[[], Result], store: Store, run_id: str, name: str, notify: Notify) -> Result:
+    try:
+        return attempt()
+    except recover.DAMAGE as error:
+        notify(f"{recover.describe(error)} Cutting {name} again.")
+        recover.redo(store, run_id, error)
+    try:
+        return attempt()
+    except recover.DAMAGE as error:
+        raise LostWork(recover.describe(error)) from error
 
 
 def why_stopped(error: BaseException) -> str:
