@@ -72,3 +72,11 @@ def test_a_key_that_a_bulk_delete_keeps_is_not_passed_over(bucket, monkeypatch):
     monkeypatch.setattr(s3.client(), "delete_objects", lambda **_: kept)
     bucket.clear("old/")
     assert not list(bucket.keys("old/"))
+
+
+def test_a_listing_gives_keys_in_order_with_their_sizes(bucket):
+    store = s3.S3Store("bucket", "out")
+    for key, data in {"a/2": b"", "a/1": b"abc", "ab": b"x"}.items():
+        store.write(key, data)
+    assert list(store.sizes("a/")) == [("a/1", 3), ("a/2", 0)]
+    assert list(store.keys("a/", "a/2")) == ["a/2"]

@@ -186,6 +186,21 @@ def test_a_large_span_is_copied_by_s3_and_never_read(reader, store, monkeypatch)
     assert {call["CopySourceIfMatch"] for call in copies.calls} == {f'"{reader.remote.version}"'}
 
 
+def test_a_copy_is_kept_when_only_the_object_has_its_checksum_as_with_a_kms_key(reader, store, monkeypatch):
+    crc32 = base64.b64encode(zlib.crc32(DATA[7:19_000]).to_bytes(4)).decode()
+    head = s3.client().head_object
+
+    def with_checksum(**call):
+        asked = call.get("ChecksumMode") == "ENABLED"
+        return head(**call) | ({"ChecksumType": "FULL_OBJECT", "ChecksumCRC32": crc32} if asked else {})
+
+    answer_with(monkeypatch, ChecksumType=None, ChecksumCRC32=None)
+    monkeypatch.setattr(s3.client(), "head_object", with_checksum)
+    reads = Gate(monkeypatch, s3.client(), "get_object", only=lambda call: call["Key"] == "source")
+    assert copied(store, reader)
+    assert reads.calls == []
+
+
 def test_a_checksum_of_checksums_is_not_taken_for_the_piece_s(reader, store, monkeypatch):
     answer_with(monkeypatch, ChecksumType="COMPOSITE", ChecksumCRC32="AAAAAA==-7")
     assert copied(store, reader)

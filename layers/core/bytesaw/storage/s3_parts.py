@@ -53,6 +53,9 @@ def copy(client: "S3Client", target: Fields, origin: Fields, start: int, end: in
 
     checksum = {"ChecksumAlgorithm": "CRC32", "ChecksumType": "FULL_OBJECT"}
     done = _assemble(client, target, range(start, end, step), send, COPIES, lambda first: 0, **checksum)
+    if not (done.get("ChecksumType") and done.get("ChecksumCRC32")):
+        # With a KMS key, the reply may leave the checksum out although S3 has it.
+        done = dict(client.head_object(ChecksumMode="ENABLED", IfMatch=done["ETag"], **target))
     if done.get("ChecksumType") != "FULL_OBJECT" or not done.get("ChecksumCRC32"):
         return None
     return int.from_bytes(base64.b64decode(done["ChecksumCRC32"]))
