@@ -2,8 +2,11 @@
 
 Events come at least once and in any order, so a file's outcome may overtake its fragments. Every step
 here can be repeated, and whichever event comes last completes the file. Needs only boto3.
+
+There are no DynamoDB transactions: those that meet on one file's item would cancel each other.
 """
 
+import hashlib
 import json
 import os
 from typing import Any
@@ -13,7 +16,8 @@ from botocore.exceptions import ClientError
 
 Json = dict[str, Any]
 
-COUNTERS = {"transaction.processed.v2": "transactionsSeen", "fragment.processed.v2": "piecesSeen"}
+OUTCOMES = ("file.processed.v2", "file.failed.v2")
+COUNT = "seen_"  # starts the name of each count in a file's item
 
 
 def handler(event: Json, context: object) -> Json:
@@ -40,11 +44,11 @@ class Consumer:
 
     def take(self, event: Json) -> None:
         detail = event["detail"]
-        if counter := COUNTERS.get(event["detail-type"]):
-            self.load(detail)
-            self.tally(detail, counter)
-        else:
+        if event["detail-type"] in OUTCOMES:
             self.expect(detail, failed=event["detail-type"] == "file.failed.v2")
+        else:
+            self.load(detail)
+            self.tally(detail)
         self.complete(detail["fileExecutionId"])
 
     def load(self, detail: Json) -> None:
@@ -58,59 +62,43 @@ class Consumer:
             if code(error) != "PreconditionFailed":
                 raise
 
-    def tally(self, detail: Json, counter: str) -> None:
-        """Counts an event once towards its own file, even if another file had already loaded it."""
+    def tally(self, detail: Json) -> None:
+        """Counts an event once towards its own file, even if its idempotencyKey was loaded before.
+
+        Adding to a set can be repeated. An item holds 400 KB, so a file has 256 sets: room for five million events.
+        """
         file = detail["fileExecutionId"]
-        seen = {"id": f"{file}/{detail['transactionId']}/{detail.get('fragmentIndex', 'transaction')}"}
-        try:
-            self.ledger.meta.client.transact_write_items(
-                TransactItems=[
-                    {
-                        "Put": {
-                            "TableName": self.ledger.name,
-                            "Item": seen,
-                            "ConditionExpression": "attribute_not_exists(id)",
-                        }
-                    },
-                    {
-                        "Update": {
-                            "TableName": self.ledger.name,
-                            "Key": {"id": file},
-                            "UpdateExpression": f"ADD {counter} :one",
-                            "ExpressionAttributeValues": {":one": 1},
-                        }
-                    },
-                ]
-            )
-        except ClientError:
-            if "Item" not in self.ledger.get_item(Key=seen, ConsistentRead=True):
-                raise
+        place = [detail.get(name) for name in ("transactionId", "fragmentIndex", "pieceIndex")]
+        digest = hashlib.sha256(json.dumps(place).encode()).hexdigest()
+        count, member = COUNT + digest[:2], digest[2:18]
+        item: Json = self.ledger.update_item(
+            Key={"id": f"{file}/{count}"},
+            UpdateExpression="ADD seen :member",
+            ExpressionAttributeValues={":member": {member}},
+            ReturnValues="ALL_NEW",
+        )["Attributes"]
+        size = {":size": len(item["seen"])}
+        self.update_if(file, f"attribute_not_exists({count}) OR {count} < :size", f"SET {count} = :size", size)
 
     def expect(self, detail: Json, failed: bool) -> None:
         """Records how much there is to wait for. The highest attempt stands."""
+        due = detail["totals"]["transactions"]["announced"] + detail["totals"]["pieces"]["announced"]
         self.update_if(
             detail["fileExecutionId"],
             "attribute_not_exists(attempt) OR attempt < :attempt",
-            "SET attempt = :attempt, hasFaults = :failed, "
-            "transactionsDue = :transactions, piecesDue = :pieces, "
-            "transactionsSeen = if_not_exists(transactionsSeen, :zero), "
-            "piecesSeen = if_not_exists(piecesSeen, :zero) REMOVE hasEverything",
-            {
-                ":attempt": detail["attempt"],
-                ":failed": failed,
-                ":transactions": detail["totals"]["transactions"]["announced"],
-                ":pieces": detail["totals"]["pieces"]["announced"],
-                ":zero": 0,
-            },
+            "SET attempt = :attempt, hasFaults = :failed, eventsDue = :due REMOVE hasEverything",
+            {":attempt": detail["attempt"], ":failed": failed, ":due": due},
         )
 
     def complete(self, file: str) -> None:
         """Sets hasEverything once an attempt. A stream on the table can start whatever comes next."""
+        item: Json = self.ledger.get_item(Key={"id": file}, ConsistentRead=True)["Item"]
+        seen = sum(value for name, value in item.items() if name.startswith(COUNT))
         if self.update_if(
             file,
-            "attribute_not_exists(hasEverything) AND transactionsSeen >= transactionsDue AND piecesSeen >= piecesDue",
+            "attribute_not_exists(hasEverything) AND eventsDue <= :seen",
             "SET hasEverything = :yes",
-            {":yes": True},
+            {":yes": True, ":seen": seen},
         ):
             print(f"Everything that was announced for {file} is loaded.")
 

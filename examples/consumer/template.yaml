@@ -17,7 +17,8 @@ Resources:
       EventBusName: !Ref EventBusName
       EventPattern:
         source: [bytesaw]
-        detail-type: [transaction.processed.v2, fragment.processed.v2, file.processed.v2, file.failed.v2]
+        detail-type:
+          [transaction.processed.v2, fragment.processed.v2, piece.processed.v1, file.processed.v2, file.failed.v2]
       Targets:
         - Id: queue
           Arn: !GetAtt Queue.Arn
@@ -80,7 +81,7 @@ Resources:
               Action: s3:PutObject
               Resource: !Sub ${Warehouse.Arn}/*
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: [dynamodb:GetItem, dynamodb:UpdateItem]
               Resource: !GetAtt Ledger.Arn
       Events:
         Queue:

@@ -6,6 +6,8 @@ import random
 
 import boto3
 import pytest
+from botocore.client import BaseClient
+from botocore.exceptions import ClientError
 
 from examples.consumer import handler as consumer
 from tests.aws.cloud import account
@@ -84,3 +86,38 @@ def test_a_failed_load_is_handed_back_and_not_counted(cloud):
         artifact["url"] += ".missing"
     assert deliver(lost, *others) == [{"itemIdentifier": "0"}]
     assert "hasEverything" not in status(lost)
+
+
+def test_two_transactions_with_one_key_are_loaded_once_and_both_counted(cloud):
+    *announced, outcome = cloud.run("a.edi", inventory(2) * 2)
+    assert (len(announced), len({event["detail"]["idempotencyKey"] for event in announced})) == (4, 2)
+    deliver(outcome, *announced[1:])
+    assert "hasEverything" not in status(outcome)
+    deliver(announced[0])
+    assert status(outcome)["hasEverything"]
+    assert loads() == 2
+
+
+def test_a_flat_file_is_complete_with_its_last_piece(cloud):
+    cloud.configure("bytesaw.yaml", "routes: [{match: '*', job: split, records: 1}]")
+    # Enough that some share a set.
+    straggler, *others = cloud.run("a.txt", b"row\n" * 40)
+    deliver(*others)
+    assert "hasEverything" not in status(straggler)
+    deliver(straggler)
+    assert status(straggler)["hasEverything"]
+    assert loads() == 40
+
+
+def test_no_event_is_handed_back_while_another_is_writing_to_its_files_item(cloud, monkeypatch):
+    """DynamoDB then cancels a transaction, and takes plain writes in turn. moto does neither."""
+    events, call = cloud.run("a.edi", inventory(2)), BaseClient._make_api_call
+
+    def busy(client, operation, arguments):
+        if operation.startswith("Transact"):
+            raise ClientError({"Error": {"Code": "TransactionCanceledException"}}, operation)
+        return call(client, operation, arguments)
+
+    monkeypatch.setattr(BaseClient, "_make_api_call", busy)
+    assert deliver(*events) == []
+    assert status(events[0])["hasEverything"]
