@@ -56,7 +56,6 @@ Conditions:
   WithApi: !Equals [!Ref Api, enabled]
   OwnInputBucket: !Equals [!Ref InputBucketName, ""]
   OwnBus: !Equals [!Ref EventBusName, ""]
-  WithPrefix: !Not [!Equals [!Ref InputPrefix, ""]]
   WithEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   WithKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
   WithBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
@@ -271,7 +270,7 @@ Resources:
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: !If [WithKey, !Ref AWS::NoValue, true]
       KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
-      VisibilityTimeout: 180
+      VisibilityTimeout: 720 # six times the function's time-out, as Lambda asks
       RedrivePolicy: {deadLetterTargetArn: !GetAtt WebhookErrors.Arn, maxReceiveCount: 10}
 
   WebhookLanes:
@@ -283,7 +282,7 @@ Resources:
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: !If [WithKey, !Ref AWS::NoValue, true]
       KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
-      VisibilityTimeout: 180
+      VisibilityTimeout: 720 # six times the function's time-out, as Lambda asks
 
   WebhookErrors:
     Type: AWS::SQS::Queue
@@ -457,7 +456,7 @@ Resources:
                 bucket:
                   name: [!If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]]
                 object:
-                  key: [!If [WithPrefix, {prefix: !Ref InputPrefix}, {exists: true}]]
+                  key: [{prefix: !Ref InputPrefix}] # an empty one matches every key
 
   ScanFunction:
     Type: AWS::Serverless::Function
@@ -492,6 +491,12 @@ Resources:
             - Effect: Allow
               Action: [s3:PutObject, s3:AbortMultipartUpload]
               Resource: !Sub ${OutputBucket.Arn}/runs/*
+            - Effect: Allow
+              Action: s3:GetObject # the checksum of a piece that S3 copied
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
+            - Effect: Allow
+              Action: s3:DeleteObject # a receipt whose pieces are gone
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/runs/*/receipts/*
 
   MergeFunction:
     Type: AWS::Serverless::Function
@@ -501,6 +506,7 @@ Resources:
       EphemeralStorage: {Size: 10240} # a bucket that is too large for memory waits in /tmp
       Policies:
         - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
+        - !Ref ReadSources
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch
@@ -508,6 +514,9 @@ Resources:
             - Effect: Allow
               Action: [s3:PutObject, s3:AbortMultipartUpload]
               Resource: !Sub ${OutputBucket.Arn}/runs/*
+            - Effect: Allow
+              Action: s3:DeleteObject # a receipt whose pieces are gone
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/runs/*/receipts/*
 
   SealFunction:
     Type: AWS::Serverless::Function
@@ -516,6 +525,7 @@ Resources:
       CodeUri: functions/seal
       Policies:
         - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
+        - !Ref ReadSources
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch

@@ -72,6 +72,21 @@ def test_every_queue_that_nothing_reads_has_an_alarm_on_its_first_message(resour
             assert watched[name, "ApproximateAgeOfOldestMessage"] < queue["MessageRetentionPeriod"]
 
 
+def test_a_queue_hides_a_message_for_six_of_its_functions_time_outs(resources):
+    for mapping in resources("Lambda::EventSourceMapping").values():
+        queue = resources("SQS::Queue")[mapping["EventSourceArn"]["Fn::GetAtt"][0]]
+        assert (
+            queue["VisibilityTimeout"] >= 6 * resources("Lambda::Function")[mapping["FunctionName"]["Ref"]]["Timeout"]
+        )
+
+
+def test_no_rule_has_a_boolean_inside_a_condition(resources):
+    """CloudFormation may turn it into text, which EventBridge refuses."""
+    for rule in resources("Events::Rule").values():
+        chosen = [part["Fn::If"] for part in within(rule["EventPattern"]) if "Fn::If" in part]
+        assert not [value for part in within(chosen) for value in part.values() if isinstance(value, bool)]
+
+
 def test_every_alarm_goes_to_the_topic_and_is_in_the_runbook(resources):
     runbook = (emulator.ROOT / "docs" / "operating.md").read_text()
     for name, alarm in resources("CloudWatch::Alarm").items():

@@ -1,0 +1,96 @@
+"""Every option of a route, once in the deployed stack with its roles enforced, against the same route run locally."""
+
+import json
+
+import asyncssh
+import pytest
+import yaml
+
+from bytesaw import settings
+from bytesaw.jobs.fragment.options import RouteOptions
+from bytesaw.jobs.partition.options import Route
+from bytesaw.jobs.split.options import Options
+from bytesaw.records import Destination
+from scripts import emulator
+from tests.aws.inventory import inventory, kinds
+from tests.delivery.servers import PASSWORD, serving
+from tests.support import DATA, bytesaw, files
+
+pytestmark = pytest.mark.stack
+
+LAYOUT = b"columns: [{name: id, lift: true}, {name: amount, type: number}]"
+[GUIDE] = (emulator.ROOT / "layers").rglob("846*.yaml")
+STOCK = (DATA / "inventory.edi").read_bytes()
+CASES = {
+    "rejects": (
+        {"job": "partition", "by": "id", "layout": "layout.yaml", "rejects": "bad.csv", "delimiter": ":"},
+        b"id:amount\nA:1\nB:2\nA:many\nB:3:4\nA:5\n",
+    ),
+    "utf-16": (
+        {"job": "partition", "by": ["id"], "to": "csv", "name": "o/{key}", "encoding": "utf-16", "range_size": "20"},
+        "id,name\nA,é\nB,b\nA,c\n".encode("utf-16"),
+    ),
+    "groups": (
+        {"job": "split", "records": 2, "preserve": ["H", "D"], "group": ["H"], "type_at": 2, "line_end": "cr"}
+        | {"header": 1, "max_bytes": "1KB", "name": "p{number:02}"},
+        b"title\r.H1\r.D1\r.X\r.H2\r.D2\r",
+    ),
+    "fixed": ({"job": "split", "records": 1, "omit": ["X"], "record_length": 2}, b"A1X2B3"),
+    "x12": (
+        {"job": "fragment", "to": "x12", "first_control_number": 900, "loop": "LIN", "batch_size": 9, "guide": "ours"}
+        | {"lenient": True, "name": "t/{transaction}"},
+        STOCK.replace(b"SENDERID", b"OPTIONS0").replace(b"SE*37*", b"SE*99*"),
+    ),
+    "whole": ({"job": "fragment", "fragments": False, "strict": True}, inventory(2)),
+}
+
+
+def settings_files(route):
+    text = yaml.safe_dump({"guides": [{"id": "ours", "file": "ours.yaml"}], "routes": [{"match": "*"} | route]})
+    return {"bytesaw.yaml": text.encode(), "layout.yaml": LAYOUT, "ours.yaml": GUIDE.read_bytes()}
+
+
+def stored(stack, outcome):
+    assert outcome["detail-type"] == "file.processed.v2", outcome["detail"]["errors"]
+    bucket = stack.outputs["OutputBucket"]
+    prefix = json.loads(stack.read(outcome["detail"]["manifestUrl"]))["run"]["prefix"]
+    keys = [found["Key"] for found in stack.s3.list_objects_v2(Bucket=bucket, Prefix=prefix)["Contents"]]
+    return {key.removeprefix(prefix): stack.read(f"s3://{bucket}/{key}") for key in keys}
+
+
+@pytest.mark.parametrize(("job", "model"), [("fragment", RouteOptions), ("partition", Route), ("split", Options)])
+def test_no_option_lacks_a_case(job, model):
+    routes = [route for route, _ in CASES.values()]
+    assert set(model.__struct_fields__) <= {key for route in routes if route["job"] == job for key in route}
+    assert set(settings._Route.__struct_fields__) <= {"match", "deliver"}.union(*routes)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_route_gives_the_pieces_that_it_gives_locally(stack, case, tmp_path):
+    route, body = CASES[case]
+    for name, content in (settings_files(route) | {case: body}).items():
+        (tmp_path / name).write_bytes(content)
+    ran = bytesaw("run", tmp_path / case, tmp_path / "out", "--config", tmp_path / "bytesaw.yaml", "--workers", 1)
+    assert ran.status == 0, ran.err
+
+    stack.configure(settings_files(route))
+    assert stored(stack, stack.run(case, body, 60)[-1]) == files(tmp_path / "out")
+
+
+def test_every_delivery_option_works(stack, tmp_path):
+    with serving(tmp_path / "server") as partner:
+        partner.client_key = asyncssh.generate_private_key("ecdsa-sha2-nistp256")
+        locked = partner.client_key.export_private_key("pkcs8-pem", "open sesame").decode()
+        secrets = {"password": PASSWORD, "private_key": locked, "passphrase": "open sesame"}
+        deliver = {"url": partner.url(), "host_key": partner.host_key, "id": "erp", "connections": 1}
+        deliver |= {"done_file": "done", "direct": True, "overwrite": True}
+        for name, secret in secrets.items():
+            stack.client("secretsmanager").create_secret(Name=f"bytesaw/sftp/options/{name}", SecretString=secret)
+            deliver[name] = f"secretsmanager:bytesaw/sftp/options/{name}"
+        assert deliver.keys() == set(Destination.__struct_fields__)
+
+        stack.configure(settings_files({"job": "split", "records": 1, "deliver": deliver}))
+        assert kinds(stack.run("daily", b"a\nb\n", 60))["file.delivered"] == 2
+        events = stack.run("daily", b"c\n", 60)
+        assert partner.files() == stored(stack, events[-1]) | {"done": b""} == {"daily_1": b"c\n", "done": b""}
+        assert (events[0]["detail"]["connection"]["connectionId"], partner.peak) == ("erp", 1)
