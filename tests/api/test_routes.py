@@ -101,6 +101,18 @@ def test_only_the_pinned_source_is_served(fragment, serve, tmp_path):
     assert download(url).status == 404
 
 
+def test_a_source_is_known_by_its_content_when_its_size_and_time_are_the_same(fragment, serve):
+    ran = fragment(MIXED)
+    url, source = f"{serve(ran.dest)}{execution(ran)}/input", ran.dest.with_name("in.edi")
+    other, time = source.with_name("other"), source.stat().st_mtime_ns
+    for content, status in (MIXED, 200), (MIXED.lower(), 410):
+        other.write_text(content)
+        os.utime(other, ns=(time, time))
+        other.replace(source)
+        answer = download(url)
+        assert (answer.status, answer.body == MIXED.encode()) == (status, status == 200)
+
+
 def test_ranges(fragment, serve):
     ran = fragment(MIXED)
     url, content = f"{serve(ran.dest)}{execution(ran)}/input", MIXED.encode()

@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bytesaw import kernel
-from bytesaw.jobs.partition import boundaries, formats, groups, native, rows, scanner, spill
+from bytesaw.jobs.base import Output
+from bytesaw.jobs.partition import boundaries, formats, groups, native, rows, scanner
 from bytesaw.pipeline import runs
 from tests.fuzz.support import fuzz
 from tests.support import CASES, run_job
@@ -27,18 +28,18 @@ def pure():
 
 def outcome(data, *options, block=65536):
     """All that a user sees, and the spill, since workers with and without the kernel must agree on buckets."""
-    real_context, real_write, spilled = runs.context, spill.write, []
+    real_context, real_write, spilled = runs.context, Output.spill, []
 
-    def write(store, scratch, item, *arguments, **more):
-        real_write(store, scratch, item, *arguments, **more)
-        spilled.append(store.read(spill.key_of(scratch, item)))
+    def write(output, key, chunks):
+        spilled.append(b"".join(chunks))
+        real_write(output, key, spilled[-1:])
 
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.object(runs, "context", lambda *a: dataclasses.replace(real_context(*a), block_size=block)),
         mock.patch.object(scanner, "_BUCKET_LINES", 2),
         mock.patch.object(scanner, "_BUCKETS_FOR_LINES", 5),
-        mock.patch.object(spill, "write", write),
+        mock.patch.object(Output, "spill", write),
     ):
         Path(folder, "in.csv").write_bytes(data)
         ran = run_job("partition", Path(folder, "in.csv"), Path(folder, "out"), *options)

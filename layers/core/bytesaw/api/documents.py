@@ -4,13 +4,15 @@ import os
 from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from bytesaw import checksum, ids, jobs, limits, storage
 from bytesaw.api.problems import gone, not_found
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import layout
 from bytesaw.records import Piece, Run, Source
-from bytesaw.storage import folder
+from bytesaw.storage import folder, local_file
 from bytesaw.storage.base import Store
 
 _REMEMBERED_BYTES = 8 * limits.MB  # a larger file is checked once a version, not once for each range of it
@@ -54,13 +56,20 @@ def of_source(store: Store, run: Run) -> Document:
 
             unchanged = s3.is_there(source)
         else:
-            found = folder.find(source.url)
-            unchanged = (found.url, found.size, found.version) == (source.url, source.size, source.version)
-    except (UsageError, OSError):
+            source = local_file.find(source.url)  # with today's stamp, which every read of it checks
+            unchanged = _is_same_file(run.source, source)
+    except (UsageError, SourceError, OSError):
         unchanged = False
     if not unchanged:
-        raise gone(f"{source.name} has been changed, moved or deleted since this run read it.")
-    return Document(source, source_media_type(run))
+        raise gone(f"{run.source.name} has been changed, moved or deleted since this run read it.")
+    return Document(replace(source, name=run.source.name), source_media_type(run))
+
+
+def _is_same_file(recorded: Source, found: Source) -> bool:
+    if (found.url, found.size, found.version) != (recorded.url, recorded.size, recorded.version):
+        return False
+    # A chmod changes the stamp too, so the content decides.
+    return recorded.stamp in (None, found.stamp) or recorded.digest == _remembered_digest(found)
 
 
 def _may_read(store: Store, run: Run) -> bool:
@@ -70,7 +79,7 @@ def _may_read(store: Store, run: Run) -> bool:
     if not hasattr(os, "getuid"):
         return True
     writer = (store.root / layout.run(run.id)).lstat().st_uid
-    return writer in (os.getuid(), folder.path_of(run.source.url).stat().st_uid)
+    return writer in (os.getuid(), local_file.path_of(run.source.url).stat().st_uid)
 
 
 def _crc32(source: Source) -> int:
@@ -82,3 +91,4 @@ def _read_crc32(source: Source) -> int:
 
 
 _remembered_crc32 = lru_cache(maxsize=256)(_read_crc32)
+_remembered_digest = lru_cache(maxsize=256)(local_file.digest)
