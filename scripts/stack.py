@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import socket
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -18,10 +17,9 @@ OUTCOMES = ("file.processed.v2", "file.failed.v2")
 
 
 class Stack:
-    def __init__(self, folder: Path, endpoint: str, traces: socket.socket) -> None:
+    def __init__(self, folder: Path, endpoint: str) -> None:
         self.folder = folder
         self.endpoint = endpoint
-        self.traces = traces
         self.session = boto3.Session("test", "test", region_name=emulator.REGION)
         self.s3 = self.session.client("s3", endpoint_url=endpoint)
         self.sqs = self.session.client("sqs", endpoint_url=endpoint)
@@ -167,10 +165,6 @@ class Stack:
 def deployed() -> Iterator[Stack]:
     with (
         tempfile.TemporaryDirectory(prefix="bytesaw-", ignore_cleanup_errors=True) as name,
-        socket.socket(type=socket.SOCK_DGRAM) as traces,
+        emulator.ministack(Path(name)) as endpoint,
     ):
-        # Stands in for the X-Ray daemon, which the emulator lacks.
-        traces.bind(("127.0.0.1", 0))
-        daemon = f"127.0.0.1:{traces.getsockname()[1]}"
-        with emulator.ministack(Path(name), AWS_XRAY_DAEMON_ADDRESS=daemon) as endpoint:
-            yield Stack(Path(name), endpoint, traces)
+        yield Stack(Path(name), endpoint)

@@ -1,8 +1,6 @@
 """Files dropped in the deployed stack, with the functions' roles enforced."""
 
-import contextlib
 import json
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -107,21 +105,10 @@ def test_a_stopped_execution_ends_in_file_failed(own_stack):
     assert "was stopped. Last error: gone.edi was replaced" in error_of(stack.collect("gone.edi"))
 
 
-def test_logs_metrics_and_traces_hold_no_record_contents(stack):
-    def traces():
-        received = []
-        with contextlib.suppress(BlockingIOError):
-            while True:
-                received.append(stack.traces.recv(65536, socket.MSG_DONTWAIT).decode())
-        return "".join(received)
-
-    traces()
+def test_logs_and_metrics_hold_no_record_contents(stack):
     stack.run("private.edi", inventory(2, 2, miscount=1))
     emulator.wait_for(lambda: '"RunsFailed"' in stack.logs(), "the metric")
-    traced = traces()
-    assert "GetObject" in traced
-    assert "PRIVATE" not in traced + stack.logs()
-    assert "itemsKey" not in traced
+    assert "PRIVATE" not in stack.logs()
 
 
 def test_an_existing_bucket_prefix_bus_key_and_boundary_can_be_used(stack):

@@ -1,10 +1,10 @@
-"""Logs, metrics and traces for a handler. None of them holds an event, a response or a raw exception."""
+"""Logs and metrics for a handler. Neither holds an event, a response or a raw exception."""
 
 import traceback
 from collections.abc import Callable
 from typing import cast
 
-from aws_lambda_powertools import Logger, Tracer, single_metric
+from aws_lambda_powertools import Logger, single_metric
 from aws_lambda_powertools.metrics import MetricUnit
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
@@ -16,7 +16,6 @@ from bytesaw.records import Outcome
 Handler = Callable[[Json, LambdaContext], Json]
 
 logger = Logger(service="bytesaw")
-tracer = Tracer(service="bytesaw", patch_modules=["botocore"])
 
 
 def count_outcome(outcome: Outcome) -> None:
@@ -38,5 +37,4 @@ def observed(handler: Handler) -> Handler:
         # Raised out here, so that the original is not chained to it.
         raise safe
 
-    traced = tracer.capture_lambda_handler(guarded, capture_response=False, capture_error=False)
-    return cast(Handler, logger.inject_lambda_context(traced, log_event=False, clear_state=True))
+    return cast(Handler, logger.inject_lambda_context(guarded, log_event=False, clear_state=True))
