@@ -5,9 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from scripts.build_kernel import find_compiler
 from tests.support import CASES, DATA, files
@@ -105,3 +109,32 @@ def test_with_no_compiler_the_wheel_is_pure_python_and_runs_every_job(tmp_path, 
     bytesaw = install(package, sys.executable, tmp_path)
     assert "(pure Python)" in bytesaw("--version")
     check_every_job(bytesaw, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["asyncssh", "aws-lambda-powertools", "pyx12"])
+def test_a_library_whose_internals_are_used_is_capped_at_the_tested_minor_version(name):
+    required = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    [allowed] = [each.specifier for each in required if each.name == name]
+    tested = Version(metadata.version(name))
+    assert tested in allowed
+    assert f"{tested.major}.{tested.minor + 1}" not in allowed
+
+
+def test_with_an_old_python3_the_layers_build_finds_a_newer_one_or_says_what_it_needs(tmp_path, monkeypatch):
+    for name, path in {
+        "python3": interpreter("3.10"),
+        "make": shutil.which("make"),
+        "sed": shutil.which("sed"),
+    }.items():
+        (tmp_path / name).symlink_to(path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("PYTHON", "MAKEFLAGS"):
+        monkeypatch.delenv(name, raising=False)
+    command = ["make", "--dry-run", "--always-make", "-f", ROOT / "layers/core/Makefile", "build-CoreLayer"]
+
+    refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode
+    assert "needs Python 3.11 or later" in refused.stderr
+
+    (tmp_path / "python3.11").symlink_to(interpreter("3.11"))
+    assert f'"{tmp_path}/python3.11" scripts/build_kernel.py' in run(*command, cwd=tmp_path)

@@ -1,5 +1,6 @@
 # Run by `sam build`. Needs neither Docker nor Python 3.13: the dependencies are Lambda's prebuilt wheels.
-ROOT := $(dir $(lastword $(MAKEFILE_LIST)))../..
+# make's own functions would split this file's path at a space. Older versions put a space before it.
+ROOT := $(shell echo "$(MAKEFILE_LIST)" | sed 's/^ //; s/Makefile$$//')../..
 LAYER_FOR ?= lambda
 KERNEL := $(ROOT)/.tools/kernel/$(LAYER_FOR).lib
 

@@ -15,8 +15,10 @@ from tests.aws.inventory import kinds
 pytestmark = pytest.mark.stack
 
 
-def test_make_local_prints_a_subscribers_events_and_exits():
-    result = subprocess.run(["make", "-s", "local"], cwd=emulator.ROOT, stdout=subprocess.PIPE, check=True)
+def test_make_local_prints_a_subscribers_events_and_exits(monkeypatch):
+    monkeypatch.setenv("MAKEFLAGS", "w")  # as under `make -C DIR test`, which has every make below it name its folder
+    command = ["make", "-s", "--no-print-directory", "local"]
+    result = subprocess.run(command, cwd=emulator.ROOT, stdout=subprocess.PIPE, check=True)
     events = map(json.loads, result.stdout.splitlines())
     assert kinds(events) == {"transaction.processed": 1, "fragment.processed": 1, "file.processed": 1}
 

@@ -1,5 +1,6 @@
 """What the emulator cannot show: the validators, the layer for Lambda, and the buckets' settings."""
 
+import shutil
 import subprocess
 import sys
 
@@ -27,13 +28,20 @@ def test_the_definition_is_valid_asl():
     subprocess.run([validator, "--json-path", emulator.ROOT / "statemachine" / "pipeline.asl.json"], check=True)
 
 
-def test_sam_build_makes_a_layer_for_lambdas_python(tmp_path):
-    emulator.sam(tmp_path, "build", "--build-dir", tmp_path / "build")
-    layer = tmp_path / "build" / "CoreLayer" / "python"
+def test_sam_build_makes_a_layer_for_lambdas_python_under_a_path_with_spaces(tmp_path):
+    project = tmp_path / "my  own projects"
+    for name in ("functions", "layers", "requirements", "scripts", "statemachine"):
+        shutil.copytree(emulator.ROOT / name, project / name)
+    for name in ("Makefile", "template.yaml"):
+        shutil.copy2(emulator.ROOT / name, project)
+    (project / ".tools").symlink_to(emulator.TOOLS)
+    emulator.sam(tmp_path, "build", "--template", project / "template.yaml", "--build-dir", project / "build")
+    layer = project / "build" / "CoreLayer" / "python"
     compiled = [path.name for path in layer.rglob("*.so")]
     assert compiled
     assert all(name.endswith((".cpython-313-aarch64-linux-gnu.so", ".abi3.so")) for name in compiled)
     assert (layer / "bytesaw" / "pipeline" / "steps.py").exists()
+    assert not (layer / "aws_xray_sdk").exists()
     library = (layer / "bytesaw" / "kernel" / "kernel.lib").read_bytes()
     assert (library[:4], int.from_bytes(library[18:20], "little")) == (b"\x7fELF", 183)  # arm64
     assert b"skim_records" in library
