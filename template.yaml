@@ -492,11 +492,8 @@ Resources:
               Action: [s3:PutObject, s3:AbortMultipartUpload]
               Resource: !Sub ${OutputBucket.Arn}/runs/*
             - Effect: Allow
-              Action: s3:GetObject # the checksum of a piece that S3 copied
+              Action: s3:GetObject # the checksum of a copy, and whether a receipt's pieces are still there
               Resource: !Sub ${OutputBucket.Arn}/runs/*
-            - Effect: Allow
-              Action: s3:DeleteObject # a receipt whose pieces are gone
-              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/runs/*/receipts/*
 
   MergeFunction:
     Type: AWS::Serverless::Function
@@ -515,8 +512,8 @@ Resources:
               Action: [s3:PutObject, s3:AbortMultipartUpload]
               Resource: !Sub ${OutputBucket.Arn}/runs/*
             - Effect: Allow
-              Action: s3:DeleteObject # a receipt whose pieces are gone
-              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/runs/*/receipts/*
+              Action: s3:GetObject # whether a receipt's pieces are still there
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
 
   SealFunction:
     Type: AWS::Serverless::Function

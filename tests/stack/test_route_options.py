@@ -10,6 +10,7 @@ from bytesaw import settings
 from bytesaw.jobs.fragment.options import RouteOptions
 from bytesaw.jobs.partition.options import Route
 from bytesaw.jobs.split.options import Options
+from bytesaw.pipeline import layout
 from bytesaw.records import Destination
 from scripts import emulator
 from tests.aws.inventory import inventory, kinds
@@ -94,3 +95,15 @@ def test_every_delivery_option_works(stack, tmp_path):
         events = stack.run("daily", b"c\n", 60)
         assert partner.files() == stored(stack, events[-1]) | {"done": b""} == {"daily_1": b"c\n", "done": b""}
         assert (events[0]["detail"]["connection"]["connectionId"], partner.peak) == ("erp", 1)
+
+
+@pytest.mark.parametrize(("function", "case", "item"), [("Process", "fixed", 0), ("Merge", "rejects", 1)])
+def test_a_repeated_step_may_look_at_the_pieces_that_it_wrote(stack, function, case, item):
+    route, body = CASES[case]
+    stack.configure(settings_files(route))
+    url = stack.run(case, body, 60)[-1]["detail"]["manifestUrl"]
+    run_id = json.loads(stack.read(url))["run"]["id"]
+    stack.s3.delete_object(Bucket=stack.outputs["OutputBucket"], Key=layout.manifest(run_id))  # as before the seal
+    payload = json.dumps({"runId": run_id, "item": item})
+    answer = stack.client("lambda").invoke(FunctionName=stack.resource(f"{function}Function"), Payload=payload)
+    assert json.load(answer["Payload"]) == {}
