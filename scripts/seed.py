@@ -13,13 +13,14 @@ from msgspec.structs import replace
 
 from bytesaw import settings
 from bytesaw.pipeline import layout, steps
-from bytesaw.records import encode
+from bytesaw.records import Task, encode
 from bytesaw.storage import s3
 from scripts import emulator
 
 VARIABLES = json.loads((emulator.ROOT / "env.json").read_text())["Parameters"]
 INPUT_BUCKET = "bytesaw-input"
 RUN_ID = "0123456789abcdef0123"
+PARTITION_RUN_ID = "fedcba9876543210fedc"
 SAMPLE = emulator.ROOT / "tests" / "data" / "inventory.edi"
 IDLE = json.dumps({"StartAt": "Idle", "States": {"Idle": {"Type": "Succeed"}}})
 
@@ -34,11 +35,12 @@ def seed(definition: str = IDLE) -> str:
         name = VARIABLES[variable].rpartition("/")[2]
         boto3.client("sqs").create_queue(QueueName=name, Attributes={"FifoQueue": "true"} if ".fifo" in name else {})
 
-    inputs, store = s3.S3Store(INPUT_BUCKET), s3.S3Store(VARIABLES["OUTPUT_BUCKET"])
-    inputs.write(SAMPLE.name, SAMPLE.read_bytes())
-    run = steps.start(store, s3.find(inputs.url(SAMPLE.name)), settings.default().task_for(SAMPLE.name))
-    # A real id changes with the built-in guides, and the sample events need one that does not.
-    store.write(layout.run(RUN_ID), encode(replace(run, id=RUN_ID, prefix=f"runs/{RUN_ID}/")))
+    _start(RUN_ID, SAMPLE.name, SAMPLE.read_bytes(), settings.default().task_for(SAMPLE.name))
+    # Only `partition` has anything to merge.
+    routes = settings.parse(b"routes: [{match: '*', job: partition, by: id}]", "the seed", lambda _: b"")
+    store = _start(PARTITION_RUN_ID, "orders.csv", b"id,sku\nA,1\nB,2\nA,3\n", routes.task_for("orders.csv"))
+    steps.scan(store, PARTITION_RUN_ID, lambda: False)
+    steps.process(store, PARTITION_RUN_ID, 0)
 
     trust = {"Effect": "Allow", "Principal": {"Service": "states.amazonaws.com"}, "Action": "sts:AssumeRole"}
     policy = json.dumps({"Version": "2012-10-17", "Statement": [trust]})
@@ -46,6 +48,15 @@ def seed(definition: str = IDLE) -> str:
     return boto3.client("stepfunctions").create_state_machine(
         name="bytesaw-pipeline", definition=definition, roleArn=role["Arn"]
     )["stateMachineArn"]
+
+
+def _start(run_id: str, name: str, content: bytes, task: Task) -> s3.S3Store:
+    inputs, store = s3.S3Store(INPUT_BUCKET), s3.S3Store(VARIABLES["OUTPUT_BUCKET"])
+    inputs.write(name, content)
+    run = steps.start(store, s3.find(inputs.url(name)), task)
+    # A real id changes with the built-in guides, and the sample events need one that does not.
+    store.write(layout.run(run_id), encode(replace(run, id=run_id, prefix=f"runs/{run_id}/")))
+    return store
 
 
 @click.command()
