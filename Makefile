@@ -13,7 +13,7 @@ COMPILE = $(UV) pip compile --quiet --universal --no-header --no-annotate --pyth
 	--python-version 3.11
 EMULATOR := .tools/sam/.done .tools/ministack/.done .tools/layer-host/.done
 KERNEL := layers/core/bytesaw/kernel/kernel.lib
-KERNEL_SOURCES := $(wildcard layers/core/bytesaw/kernel/*.[ch]) scripts/build_kernel.py
+KERNEL_SOURCES := $(wildcard layers/core/bytesaw/kernel/*.[ch]) layers/core/bytesaw/kernel/sources.py scripts/build_kernel.py
 BUILD_KERNEL = $(INTERPRETER) scripts/build_kernel.py $@
 
 .PHONY: demo local seed test tools lint lock kernel sanitize

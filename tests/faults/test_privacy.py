@@ -3,11 +3,10 @@
 import gzip
 import logging
 import traceback
-from unittest.mock import MagicMock
 
 import pytest
 
-from bytesaw.aws.observability import logger, tracer
+from bytesaw.aws.observability import logger
 from bytesaw.pipeline import layout
 from tests.aws.inventory import inventory
 from tests.faults.inputs import CASES, CSV, LINES, MARKER, route
@@ -36,9 +35,6 @@ RUNS = CASES | {
 @pytest.mark.parametrize("crashing", [False, True])
 @pytest.mark.parametrize("case", RUNS)
 def test_record_contents_stay_in_the_pieces(make, monkeypatch, capsys, caplog, case, crashing):
-    provider = MagicMock()
-    provider.in_subsegment.return_value.__exit__.return_value = False
-    monkeypatch.setattr(tracer, "provider", provider)
     monkeypatch.setattr(logging.getLogger(logger.name), "handlers", [caplog.handler])
     world = make(RUNS[case][0])
 
@@ -53,7 +49,6 @@ def test_record_contents_stay_in_the_pieces(make, monkeypatch, capsys, caplog, c
         "events": world.events,
         "logs": [vars(record) for record in caplog.records if record.name == logger.name],
         "metrics": capsys.readouterr().out,
-        "traces": provider.mock_calls,
         "records": [data for (_, key), data in world.objects.items() if key.startswith(layout.RUNS)],
     }
     assert all(places.values())

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from bytesaw import limits
 from bytesaw.jobs.fragment import tree
+from tests.fuzz.support import fuzz
 from tests.support import DATA, in_small_steps, interchange, inventory, run_job, transaction
 
 GUIDE = DATA / "nested.yaml"
@@ -71,22 +72,22 @@ def cut(text, *options, block=65536, checkpoints=False):
 loops = st.sampled_from(["LIN", "O", "P", "QTY", "STORE"])
 
 
-@settings(max_examples=120)
-@given(sources(), loops, st.integers(1, 4), st.integers(1, 400), st.integers(1, 200), st.booleans())
+@fuzz(120, sources(), loops, st.integers(1, 4), st.integers(1, 400), st.integers(1, 200), st.booleans(), accepted=0.5)
 def test_range_size_block_size_and_checkpoints_change_nothing(text, loop, batch, range_size, block, checkpoints):
     options = ["--loop", loop, "--batch-size", batch]
-    divided, _ = cut(text, *options, "--range-size", range_size, block=block, checkpoints=checkpoints)
+    divided, joined = cut(text, *options, "--range-size", range_size, block=block, checkpoints=checkpoints)
     assert divided == cut(text, *options)[0]
+    return joined
 
 
-@settings(max_examples=150)
-@given(sources(), loops, st.integers(1, 4), st.sampled_from([1, 30, 90, 10**6]), st.sampled_from([0, 10**6]))
+@fuzz(150, sources(), loops, st.integers(1, 4), st.sampled_from([1, 30, 90, 10**6]), st.sampled_from([0, 10**6]), accepted=0.5)
 def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, spool_every):
     (_, _, _, whole_findings, _), whole = cut(text, "--no-fragments")
     with mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap), mock.patch.object(tree, "SPOOL_EVERY", spool_every):
         (_, _, _, findings, _), joined = cut(text, "--loop", loop, "--batch-size", batch, block=20)
     assert joined == whole
     assert findings["warnings"] == whole_findings["warnings"]
+    return whole
 
 
 @settings(max_examples=4)

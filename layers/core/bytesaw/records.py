@@ -261,7 +261,6 @@ class Delivery(Struct, kw_only=True):
     files: int = 0
     delivered: int = 0
     sent: int = 0  # of those, by this attempt
-    taken: int = 0  # of those, by the server before they were renamed
     stopped: str | None = None  # why no more was tried
     findings: Findings = msgspec.field(default_factory=Findings)
 

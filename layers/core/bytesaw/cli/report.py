@@ -89,9 +89,6 @@ def show(result: Result, dest: str, seconds: float) -> None:
 
 
 def _show_delivery(name: str, delivery: Delivery, url: str) -> None:
-    if delivery.taken:
-        taken = f"the server took {delivery.taken:,} file(s) under their temporary names. --direct uses their own"
-        _complain(name, f"warning: {taken}.", "yellow")
     earlier = delivery.delivered - delivery.sent
     note = f", {earlier:,} of them earlier" if earlier else ""
     click.echo(printable(f"Delivered: {delivery.delivered:,} of {delivery.files:,} file(s) to {url}{note}."))

@@ -93,7 +93,7 @@ def _attempt(
     run = recover.own(store, source, task)
     placed = runs.find(store, layout.placed(run.id), Placed) is not None
     repeated = is_placed(store, run.id) and not task.overwrite
-    afresh = placed and not repeated and not _was_killed_after_placing(store, run)
+    afresh = placed and not repeated and not _need_not_cut_again(store, run)
     if task.overwrite and task.deliver:
         _forget_finished_delivery(store, replace(run, task=task))
     if not repeated or _has_more_to_do(store, replace(run, task=task)):
@@ -126,9 +126,9 @@ def _attempt(
     return Result(run, steps.finish(store, run.id, announce), manifest, repeated, delivery)
 
 
-def _was_killed_after_placing(store: Store, run: Run) -> bool:
-    """Then --overwrite need not cut again, as long as every piece still stands."""
-    if not is_placed(store, run.id) or runs.load_outcome(store, run):
+def _need_not_cut_again(store: Store, run: Run) -> bool:
+    """Under --overwrite, a placed run that was killed or still owes a delivery goes on, if every piece stands."""
+    if not is_placed(store, run.id) or (runs.load_outcome(store, run) and not is_owed(store, run)):
         return False
     return all(has_content(store, piece.name, piece) for piece in pieces_of(store, runs.load_manifest(store, run.id)))
 
