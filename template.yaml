@@ -522,7 +522,6 @@ Resources:
       CodeUri: functions/seal
       Policies:
         - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
-        - !Ref ReadSources
         - !Ref ReadRecords
         - !Ref WriteRecords
         - !Ref WriteScratch

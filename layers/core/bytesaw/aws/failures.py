@@ -5,7 +5,7 @@ An arbitrary exception's message may hold record contents, so only the messages 
 
 from botocore.exceptions import ClientError
 
-from bytesaw.errors import SourceError, UsageError
+from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 from bytesaw.pipeline import layout
 from bytesaw.storage.s3 import S3Store
 
@@ -19,6 +19,8 @@ def redact(error: Exception) -> Exception:
     for kind in (UsageError, SourceError, ServiceError):
         if isinstance(error, kind):
             return kind(str(error))
+    if isinstance(error, DamagedRecord | LostWork):
+        return ServiceError(str(error))
     if isinstance(error, ClientError):
         return ServiceError(f"{error.operation_name} failed with {error.response.get('Error', {}).get('Code')}.")
     return ServiceError(f"Unexpected {type(error).__name__}.")

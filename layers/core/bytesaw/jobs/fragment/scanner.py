@@ -103,7 +103,6 @@ class X12Scanner(Scanner):
                 index = self._inside(self._state.open, batch, index)
             else:
                 index += self._outside(batch, index)
-        self._findings.count(read=index)
         if self._state.open:  # in whole blocks, which come with no copy
             self._follower.sum(self._state.open, self._framer.offset // limits.MB * limits.MB)
 
@@ -122,9 +121,8 @@ class X12Scanner(Scanner):
         state, envelopes = self._state, self._envelopes
         row, start = batch.row(index), batch.start_of(index)
         if row[0] not in ENVELOPE:
-            if state.skipping:
-                self._findings.count(rejected=1)
-            else:
+            self._findings.count(read=1, rejected=state.skipping)
+            if not state.skipping:
                 self._keep_loose(batch, index)
             return 1
         was_skipping = state.skipping
@@ -132,7 +130,7 @@ class X12Scanner(Scanner):
         if row[0] == "ST" and envelopes.depth > GROUP:
             self._begin_transaction(batch, row, start)
             return 0
-        self._findings.count(filtered=1)
+        self._findings.count(read=1, filtered=1)
         if row[0] == "GS":
             envelopes.abandon(GROUP, start, "GS comes")
             envelopes.open_group(row)
@@ -221,6 +219,7 @@ class X12Scanner(Scanner):
         state, transaction = self._state, current.transaction
         state.open = None
         self._follower.sum(current, end)
+        self._findings.count(read=current.segments)
         transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
         if sound and self._context.options.to == "x12":
             transaction.number_offset = numbers.add(state.needs, transaction)
