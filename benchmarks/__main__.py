@@ -6,7 +6,7 @@ import click
 
 from benchmarks import aws_model, partition, refusals, sftp, split, x12
 from benchmarks.measure import Bench
-from bytesaw.pipeline import workers
+from bytesaw.pipeline.local import workers
 
 SUITES = {**x12.SUITES, **partition.SUITES, **split.SUITES, **sftp.SUITES, **refusals.SUITES, **aws_model.SUITES}
 

@@ -12,7 +12,7 @@ import tests.conftest  # noqa: F401  (fake credentials)
 from bytesaw.aws import bus, states
 from bytesaw.aws.environment import output_store
 from bytesaw.pipeline import layout, runs
-from bytesaw.storage import s3
+from bytesaw.servers import s3
 from tests.aws.cloud import account
 
 _READS = {"GetObject", "HeadObject"}

@@ -10,7 +10,8 @@ from pathlib import Path
 from benchmarks import flat_file, partition
 from benchmarks.measure import MB, Bench
 from bytesaw import limits, samples
-from bytesaw.storage import read_ahead, s3_parts
+from bytesaw.sources import read_ahead
+from bytesaw.stores import s3_parts
 
 # Assumed. CPU speeds are bytes of source a second, on one vCPU.
 SCAN_SPEED = {"fragment": 600 * MB, "partition": 1000 * MB, "split": 1000 * MB}
@@ -112,7 +113,7 @@ def _map(name: str, items: int, needs: dict[str, float], floors: dict[str, float
 
 
 def _work(name: str, items: int, cpu: float, moved: float, reads: int, writes: int, **floors: float) -> Step:
-    from bytesaw.storage.s3 import S3Store
+    from bytesaw.stores.s3 import S3Store
 
     needs = {
         "CPU": cpu + (reads + writes) * REQUEST_CPU_SECONDS,
@@ -124,7 +125,7 @@ def _work(name: str, items: int, cpu: float, moved: float, reads: int, writes: i
 
 def steps(shape: Shape) -> list[Step]:
     from bytesaw.aws import bus
-    from bytesaw.storage.s3 import S3Store
+    from bytesaw.stores.s3 import S3Store
 
     job, size, ranges, buckets, pieces = shape.job, shape.size, shape.ranges, shape.buckets, shape.pieces
     blocks, cpu = ceil(size / read_ahead.BLOCK), size / WORK_SPEED[job]

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect, occurrences
-from bytesaw import samples, settings, storage
-from bytesaw.pipeline import runs, steps, workers
+from bytesaw import samples, settings, sources, stores
+from bytesaw.pipeline import runs, steps
+from bytesaw.pipeline.local import workers
 
 ITEM_KEYS = {
     "LIN": b'"item_identification_LIN":',
@@ -112,17 +113,17 @@ def to_x12(bench: Bench) -> None:
 
 def parallel(bench: Bench) -> None:
     """Times the steps one by one, which the command line does not show."""
-    source = storage.find_source(str(inventory(bench, 1000)))
+    source = sources.find_source(str(inventory(bench, 1000)))
     workers.tune_memory()
     seconds = {}
     for count in (2, 1, 2):  # the first only warms the memory up
-        store = storage.open_store(str(bench.out))
+        store = stores.open_store(str(bench.out))
         run_id = steps.start(store, source, settings.default().task_for("")).id
         started = time.perf_counter()
         steps.scan(store, run_id)
         scanned = time.perf_counter()
         plan = runs.load_plan(store, run_id)
-        with workers.Pool(count) as pool:
+        with workers.WorkerPool(count) as pool:
             list(pool.each(partial(steps.process, store, run_id), range(plan.ranges)))
         seconds[count] = scanned - started, time.perf_counter() - scanned
         expect(steps.seal(store, run_id).findings.fault_count, 0)

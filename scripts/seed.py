@@ -13,8 +13,10 @@ from msgspec.structs import replace
 
 from bytesaw import settings
 from bytesaw.pipeline import layout, steps
-from bytesaw.records import Task, encode
-from bytesaw.storage import s3
+from bytesaw.servers import s3
+from bytesaw.sources import s3 as s3_source
+from bytesaw.stored import Task, encode
+from bytesaw.stores.s3 import S3Store
 from scripts import emulator
 
 VARIABLES = json.loads((emulator.ROOT / "env.json").read_text())["Parameters"]
@@ -50,10 +52,10 @@ def seed(definition: str = IDLE) -> str:
     )["stateMachineArn"]
 
 
-def _start(run_id: str, name: str, content: bytes, task: Task) -> s3.S3Store:
-    inputs, store = s3.S3Store(INPUT_BUCKET), s3.S3Store(VARIABLES["OUTPUT_BUCKET"])
+def _start(run_id: str, name: str, content: bytes, task: Task) -> S3Store:
+    inputs, store = S3Store(INPUT_BUCKET), S3Store(VARIABLES["OUTPUT_BUCKET"])
     inputs.write(name, content)
-    run = steps.start(store, s3.find(inputs.url(name)), task)
+    run = steps.start(store, s3_source.find(inputs.url(name)), task)
     # A real id changes with the built-in guides, and the sample events need one that does not.
     store.write(layout.run(run_id), encode(replace(run, id=run_id, prefix=f"runs/{run_id}/")))
     return store

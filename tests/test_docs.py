@@ -19,8 +19,8 @@ from markdown_it import MarkdownIt
 
 from bytesaw import settings
 from bytesaw.cli import cli
-from bytesaw.jobs.fragment.guides import catalog
 from bytesaw.jobs.partition import layout
+from bytesaw.x12.guides import catalog
 from tests.support import DATA, bytesaw
 
 ROOT = Path(__file__).parents[1]

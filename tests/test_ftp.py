@@ -15,9 +15,9 @@ from pyftpdlib.handlers import FTPHandler, TLS_FTPHandler
 from pyftpdlib.ioloop import IOLoop
 from pyftpdlib.servers import FTPServer
 
-from bytesaw import storage
+from bytesaw import sources
 from bytesaw.errors import SourceError
-from bytesaw.storage import ftp
+from bytesaw.sources import ftp
 from tests.support import run_job
 
 SECRET = "fake:p@ss/w#rd"
@@ -183,10 +183,10 @@ def test_a_file_that_changes_during_the_read_fails_the_run(serve, split, home, s
 
 
 def test_a_file_that_goes_after_it_is_found(serve, home):
-    source = storage.find_source(serve("ftp"))
+    source = sources.find_source(serve("ftp"))
     (home / "in.txt").unlink()
     with pytest.raises(SourceError):
-        list(storage.stream(source))
+        list(sources.stream(source))
 
 
 def test_a_short_transfer_that_claims_success_fails_the_run(serve, split):

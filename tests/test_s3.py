@@ -3,9 +3,10 @@ import json
 import pytest
 from moto import mock_aws
 
-from bytesaw import storage
+from bytesaw import sources
 from bytesaw.errors import SourceError
-from bytesaw.storage import s3
+from bytesaw.servers import s3
+from bytesaw.stores.s3 import S3Store
 from tests.support import DATA, bytesaw
 
 KEY = "drops/a b+1%é.edi"
@@ -16,7 +17,7 @@ def bucket():
     with mock_aws():
         s3.client.cache_clear()
         s3.client().create_bucket(Bucket="bucket")
-        yield s3.S3Store("bucket")
+        yield S3Store("bucket")
     s3.client.cache_clear()
 
 
@@ -36,7 +37,7 @@ def test_s3_to_s3_gives_the_pieces_that_a_folder_gets(bucket, fragment, tmp_path
 
 def test_a_source_that_is_replaced_is_never_mixed(bucket):
     bucket.write(KEY, b"first")
-    reader = storage.open_source(storage.find_source(f"s3://bucket/{KEY}"))
+    reader = sources.open_source(sources.find_source(f"s3://bucket/{KEY}"))
     bucket.write(KEY, b"other")
     with pytest.raises(SourceError):
         reader.read(0, 5)
@@ -75,7 +76,7 @@ def test_a_key_that_a_bulk_delete_keeps_is_not_passed_over(bucket, monkeypatch):
 
 
 def test_a_listing_gives_keys_in_order_with_their_sizes(bucket):
-    store = s3.S3Store("bucket", "out")
+    store = S3Store("bucket", "out")
     for key, data in {"a/2": b"", "a/1": b"abc", "ab": b"x"}.items():
         store.write(key, data)
     assert list(store.sizes("a/")) == [("a/1", 3), ("a/2", 0)]

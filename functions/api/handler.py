@@ -5,10 +5,10 @@ from functools import cache
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from bytesaw.api.deployed import Deployed
+from bytesaw.aws.api import Deployed
 from bytesaw.aws.observability import observed
 from bytesaw.events import Json
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 
 @cache

@@ -6,7 +6,7 @@ from bytesaw.aws import bus
 from bytesaw.aws.states import RunState, step
 from bytesaw.events import Json
 from bytesaw.pipeline import layout, runs, steps
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 # Enough to finish the writes in flight, rename a page of files and announce them, even on a slow link.
 RESERVE_MILLISECONDS = 240_000
@@ -19,4 +19,4 @@ def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
 
     run = runs.load_run(store, state.run_id)
     delivering = run.task.deliver is not None and steps.deliver(store, run, bus.send, out_of_time) is None
-    return {"delivering": delivering, "itemsKey": layout.items(run.id, "publish")}
+    return {"delivering": delivering, "itemsKey": layout.map_input(run.id, "publish")}

@@ -7,7 +7,7 @@ from bytesaw.aws.observability import count_outcome
 from bytesaw.aws.states import RunState, step
 from bytesaw.events import Json
 from bytesaw.pipeline import steps
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 
 @step(RunState)

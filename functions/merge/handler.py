@@ -5,7 +5,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from bytesaw.aws.states import ItemState, step
 from bytesaw.events import Json
 from bytesaw.pipeline import steps
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 
 @step(ItemState)

@@ -5,7 +5,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from bytesaw.aws.states import RunState, step
 from bytesaw.events import Json
 from bytesaw.pipeline import layout, runs, steps
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 # Enough to finish a block and write the checkpoint, even when S3 is slow.
 RESERVE_MILLISECONDS = 120_000
@@ -20,7 +20,7 @@ def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
     return {
         "sealed": False,
         "done": done,
-        "itemsKey": layout.items(state.run_id, "process"),
+        "itemsKey": layout.map_input(state.run_id, "process"),
         "merging": done and runs.load_plan(store, state.run_id).buckets > 0,
-        "bucketsKey": layout.items(state.run_id, "merge"),
+        "bucketsKey": layout.map_input(state.run_id, "merge"),
     }

@@ -2,12 +2,11 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from bytesaw.aws import drops, webhooks
+from bytesaw.aws import drops, queues, webhooks
 from bytesaw.aws.failures import redact
 from bytesaw.aws.observability import logger, observed
 from bytesaw.events import Json
-from bytesaw.webhooks import queues
-from bytesaw.webhooks.parcel import UNHANDLED
+from bytesaw.webhooks.message import UNHANDLED
 
 # After this many errors of our own, a message leaves its lane so that those behind it can go.
 MOST_RECEIVES = 10

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
-from bytesaw import storage
+from bytesaw import stores
 from bytesaw.api import app
 from bytesaw.api.links import PREFIX
 from bytesaw.api.server import Server
-from bytesaw.storage.folder import FolderStore
+from bytesaw.stores.folder import FolderStore
 
 KEY = "a-test-key"
 
@@ -55,7 +55,7 @@ def running(server):
 
 
 def serving(dest):
-    return running(Server(storage.open_store(str(dest)), 0, KEY))
+    return running(Server(stores.open_store(str(dest)), 0, KEY))
 
 
 def event(path, query=None, headers=None, method="GET"):

@@ -12,13 +12,15 @@ import pytest
 import requests
 from moto import mock_aws
 
-from bytesaw import limits, storage
+from bytesaw import limits, sources, stores
 from bytesaw.api.links import PREFIX, with_api_urls
 from bytesaw.api.routes import DOCUMENT_ROUTES, ROUTES
 from bytesaw.api.server import Server
-from bytesaw.pipeline import local, steps
+from bytesaw.pipeline import steps
+from bytesaw.pipeline.local import runner
+from bytesaw.servers import s3
 from bytesaw.settings import default
-from bytesaw.storage import s3
+from bytesaw.stores.s3 import S3Store
 from examples.client import pull
 from functions.api import handler
 from tests.api.support import KEY, download, event, fetch, running
@@ -35,11 +37,11 @@ def store(monkeypatch):
         handler.api.cache_clear()
         for bucket in ("input", "output"):
             s3.client().create_bucket(Bucket=bucket)
-        s3.S3Store("input").write("in.edi", CONTENT)
+        S3Store("input").write("in.edi", CONTENT)
         secret = boto3.client("secretsmanager").create_secret(Name="key", SecretString=KEY + "\n")
         monkeypatch.setenv("API_KEY_SECRET", secret["ARN"])
         monkeypatch.setenv("OUTPUT_BUCKET", "output")
-        yield s3.S3Store("output")
+        yield S3Store("output")
     s3.client.cache_clear()
 
 
@@ -49,9 +51,9 @@ def call(path, key=KEY, **query):
 
 
 def sealed(store):
-    source = storage.find_source("s3://input/in.edi")
+    source = sources.find_source("s3://input/in.edi")
     run = steps.start(store, source, default().task_for("in.edi"), own_prefix=True)
-    return local.cut(store, run, 1, lambda *progress: None)
+    return runner.cut(store, run, 1, lambda *progress: None)
 
 
 def test_every_route_needs_the_key(store):
@@ -92,7 +94,7 @@ def test_documents_are_presigned(store):
 
     source = f"{PREFIX}/executions/{transaction['fileExecutionId']}/input"
     assert requests.get(call(source)[2]["Location"]).content == CONTENT
-    s3.S3Store("input").write("in.edi", CONTENT.lower())
+    S3Store("input").write("in.edi", CONTENT.lower())
     assert call(source)[0] == 410
 
 
@@ -133,7 +135,7 @@ def test_the_example_client_takes_a_listed_transaction(fragment, serve):
 
 def test_the_example_clients_key_does_not_follow_a_redirect(fragment, serve):
     ran = fragment(CONTENT, "--batch-size", 2)
-    keyless, keys = Server(storage.open_store(str(ran.dest)), 0, None), {"first": [], "second": []}
+    keyless, keys = Server(stores.open_store(str(ran.dest)), 0, None), {"first": [], "second": []}
 
     def redirecting(name, target):
         class Handler(BaseHTTPRequestHandler):

@@ -6,11 +6,12 @@ import pytest
 from msgspec import Raw
 from msgspec.structs import replace
 
-from bytesaw import ids, limits, storage
+from bytesaw import ids, limits, sources
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.pipeline import feed, layout, local, runs, steps
-from bytesaw.records import Task, encode
-from bytesaw.storage.folder import FolderStore
+from bytesaw.pipeline import feed, layout, runs, steps
+from bytesaw.pipeline.local import runner
+from bytesaw.stored import Task, encode
+from bytesaw.stores.folder import FolderStore
 from tests.api.support import Counted
 from tests.support import interchange, inventory
 
@@ -29,11 +30,11 @@ def start(folder, name, transactions, items=1, **options):
     source = folder / name
     source.write_text(interchange(*(inventory(items, f"{n:06}") for n in range(transactions))))
     task = Task(job="fragment", options=Raw(encode(Options(**options))))
-    return steps.start(OnlyRecords(folder / "out"), storage.find_source(str(source)), task, own_prefix=True)
+    return steps.start(OnlyRecords(folder / "out"), sources.find_source(str(source)), task, own_prefix=True)
 
 
 def seal(folder, run):
-    return local.cut(OnlyRecords(folder / "out"), run, 1, lambda *progress: None)
+    return runner.cut(OnlyRecords(folder / "out"), run, 1, lambda *progress: None)
 
 
 def identities(items):

@@ -7,11 +7,11 @@ from jsonschema import Draft202012Validator
 from msgspec.structs import replace
 from openapi_spec_validator import validate
 
-from bytesaw import ids, storage
+from bytesaw import ids, sources
 from bytesaw.api.links import PREFIX, with_api_urls
-from bytesaw.jobs.fragment.guides import catalog, export
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import encode
+from bytesaw.stored import encode
+from bytesaw.x12.guides import catalog, export
 from tests.api.support import Counted, download, fetch
 from tests.support import interchange, inventory, path_of, run_job
 
@@ -97,7 +97,7 @@ def test_only_the_pinned_source_is_served(fragment, serve, tmp_path):
     os.utime(path_of(run.source.url), ns=(1, 1))
     assert download(url).status == 410
     (tmp_path / "private").write_text("private")
-    store.write(layout.run(run.id), encode(replace(run, source=storage.find_source(str(tmp_path / "private")))))
+    store.write(layout.run(run.id), encode(replace(run, source=sources.find_source(str(tmp_path / "private")))))
     assert download(url).status == 404
 
 

@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import boto3
 from moto import mock_aws
 
-from bytesaw.aws import bus, states
-from bytesaw.storage import s3
-from bytesaw.webhooks import queues
+from bytesaw.aws import bus, queues, states
+from bytesaw.servers import s3
+from bytesaw.stores.s3 import S3Store
 from scripts import emulator, seed
 
 DEFINITION = (emulator.ROOT / "statemachine" / "pipeline.asl.json").read_text()
@@ -47,7 +47,7 @@ class Cloud:
         return importlib.import_module(f"functions.{name}.handler").handler(event, Context(self.milliseconds))
 
     def configure(self, key, text):
-        s3.S3Store(seed.VARIABLES["SETTINGS_BUCKET"]).write(key, text.encode())
+        S3Store(seed.VARIABLES["SETTINGS_BUCKET"]).write(key, text.encode())
 
     def upload(self, key, body):
         """Returns the notification that S3 would send."""

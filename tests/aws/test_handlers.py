@@ -7,7 +7,7 @@ import pytest
 from bytesaw.aws.failures import ServiceError
 from bytesaw.aws.observability import logger
 from bytesaw.pipeline import steps
-from bytesaw.storage import s3
+from bytesaw.stores.s3 import S3Store
 from scripts import emulator, seed
 from tests.aws.cloud import sample_event
 from tests.aws.inventory import error_of, inventory, kinds
@@ -25,7 +25,7 @@ def test_every_sample_event_runs_through_its_handler(cloud):
     assert kinds(cloud.events()) == whole
     for name in STEPS:
         cloud.invoke(name, sample_event(name))
-    merged = s3.S3Store(seed.VARIABLES["OUTPUT_BUCKET"], f"runs/{seed.PARTITION_RUN_ID}")
+    merged = S3Store(seed.VARIABLES["OUTPUT_BUCKET"], f"runs/{seed.PARTITION_RUN_ID}")
     assert list(merged.keys("")) == ["A.json", "B.json"]
     assert kinds(cloud.events()) == whole
     # An attempt has one outcome, however its execution ends afterwards.

@@ -7,14 +7,17 @@ import zlib
 
 import pytest
 
-from bytesaw import limits, storage
+from bytesaw import limits, sources
 from bytesaw.aws import bus
 from bytesaw.errors import SourceError
 from bytesaw.events import Event
 from bytesaw.jobs.base import Output
+from bytesaw.overlap import InFlight
 from bytesaw.pipeline import layout
-from bytesaw.storage import read_ahead, s3, s3_parts
-from bytesaw.storage.overlap import InFlight
+from bytesaw.servers import s3
+from bytesaw.sources import read_ahead
+from bytesaw.stores import s3_parts
+from bytesaw.stores.s3 import S3Store
 from scripts import seed
 from tests.aws.inventory import inventory
 from tests.faults.world import refusal
@@ -54,7 +57,7 @@ class Gate:
 
 @pytest.fixture
 def store(cloud):
-    return s3.S3Store(seed.VARIABLES["OUTPUT_BUCKET"])
+    return S3Store(seed.VARIABLES["OUTPUT_BUCKET"])
 
 
 @pytest.fixture
@@ -64,7 +67,7 @@ def reader(store, monkeypatch):
     monkeypatch.setattr(s3_parts, "COPY_PART", 3000)
     monkeypatch.setattr("moto.s3.models.S3_UPLOAD_PART_MIN_SIZE", 1)
     store.write("source", DATA)
-    return storage.open_source(storage.find_source(store.url("source")))
+    return sources.open_source(sources.find_source(store.url("source")))
 
 
 def output_to(store):
@@ -145,7 +148,7 @@ def test_a_last_write_that_fails_leaves_no_plan_or_receipt(cloud, store, monkeyp
     put = s3.client().put_object
 
     def failing(**call):
-        if call["Key"].endswith("input.edi" if step == "process" else layout.work(run_id, 0)):
+        if call["Key"].endswith("input.edi" if step == "process" else layout.range_record(run_id, 0)):
             raise refusal("InternalError")
         return put(**call)
 

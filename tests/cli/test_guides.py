@@ -3,8 +3,8 @@ import shlex
 
 import pytest
 
-from bytesaw.jobs.fragment.guides import catalog, export, tree_view
-from bytesaw.jobs.fragment.outline import Outline
+from bytesaw.x12.guides import catalog, export, tree_view
+from bytesaw.x12.guides.outline import Outline
 from tests.support import DATA, bytesaw, interchange, transaction
 
 IDS = [each.id for each in catalog.listing()]

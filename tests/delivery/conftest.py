@@ -1,7 +1,7 @@
 import pytest
 
-from bytesaw.delivery import pool
-from bytesaw.storage import sftp_url
+from bytesaw.delivery import connections
+from bytesaw.servers import sftp_url
 from tests.delivery.servers import PASSWORD, serving
 from tests.support import run_job
 
@@ -13,7 +13,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     for name in ("SSH_AUTH_SOCK", "BYTESAW_SFTP_PASSWORD"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(pool, "PAUSES", (0, 0))
+    monkeypatch.setattr(connections, "PAUSES", (0, 0))
     yield tmp_path / "home"
     sftp_url.typed_passwords.clear()
 

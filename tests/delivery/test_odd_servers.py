@@ -2,8 +2,8 @@
 
 import pytest
 
-from bytesaw import settings, storage
-from bytesaw.delivery import ledger, pool
+from bytesaw import settings, sources, stores
+from bytesaw.delivery import connections, ledger
 from bytesaw.pipeline import runs, steps
 
 ABC = "a\nb\nc\n"
@@ -37,7 +37,7 @@ def test_a_connection_that_drops_half_way_never_shows_a_short_file(partner, spli
 
 
 def test_a_retry_after_giving_up_leaves_no_temporary_file(partner, split, monkeypatch):
-    monkeypatch.setattr(pool, "PAUSES", ())
+    monkeypatch.setattr(connections, "PAUSES", ())
     partner.drop_after_bytes = len(LARGE) // 2
     assert split(LARGE, "--deliver", partner.url()).status == 1
     assert {name[0] for name in partner.files()} == {"."}
@@ -137,11 +137,11 @@ def test_a_server_that_allows_one_open_file_gets_everything(partner, split):
 
 def sealed(partner, tmp_path):
     """A run as the stack has it, ready to be delivered."""
-    source, store = tmp_path / "in.txt", storage.open_store(str(tmp_path / "out"))
+    source, store = tmp_path / "in.txt", stores.open_store(str(tmp_path / "out"))
     source.write_text(ABC + LARGE)
     route = f"routes: [{{match: '*', job: split, records: 1, deliver: '{partner.url()}'}}]"
     task = settings.parse(route.encode(), "settings", None).task_for("in.txt")
-    run = steps.start(store, storage.find_source(str(source)), task, own_prefix=True)
+    run = steps.start(store, sources.find_source(str(source)), task, own_prefix=True)
     steps.scan(store, run.id)
     for item in range(runs.load_plan(store, run.id).ranges):
         steps.process(store, run.id, item)

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from bytesaw import settings, storage
-from bytesaw.pipeline import owed, runs, steps
+from bytesaw import settings, sources, stores
+from bytesaw.pipeline import runs, steps
+from bytesaw.pipeline.local import owed
 from tests.delivery.servers import PASSWORD
 from tests.support import bytesaw
 
@@ -38,7 +39,7 @@ def refused(split, monkeypatch):
 
 
 def owing(out):
-    return [run.id for run in owed.runs(storage.open_store(str(out)))]
+    return [run.id for run in owed.runs(stores.open_store(str(out)))]
 
 
 def stored(out):
@@ -179,13 +180,13 @@ def test_repeating_an_old_runs_command_leaves_a_newer_runs_files(partner, out, t
 @pytest.mark.parametrize("job", ["job: split, records: 1", "job: partition, by: k"])
 @pytest.mark.parametrize("done", ["null", "done"])
 def test_a_retry_in_the_stack_leaves_a_newer_runs_files(partner, tmp_path, out, job, done):
-    store = storage.open_store(str(out))
+    store = stores.open_store(str(out))
     route = f"routes: [{{match: '*', {job}, deliver: {{url: '{partner.url()}', overwrite: true, done_file: {done}}}}}]"
     task = settings.parse(route.encode(), "settings", None).task_for("in.csv")
 
     def sealed(text):
         (tmp_path / "in.csv").write_text(text)
-        run = steps.start(store, storage.find_source(str(tmp_path / "in.csv")), task, own_prefix=True)
+        run = steps.start(store, sources.find_source(str(tmp_path / "in.csv")), task, own_prefix=True)
         steps.scan(store, run.id)
         plan = runs.load_plan(store, run.id)
         for item in range(plan.ranges + plan.buckets):

@@ -5,7 +5,7 @@ import pytest
 
 from bytesaw.aws import bus, states
 from bytesaw.pipeline import runs
-from bytesaw.storage import s3
+from bytesaw.servers import s3
 from scripts import seed
 from tests.faults.world import World
 

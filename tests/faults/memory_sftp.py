@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import asyncssh
 from asyncssh import FXF_CREAT, FXF_EXCL, FXF_TRUNC, FXF_WRITE, SFTPFailure, SFTPNoSuchFile
 
-from bytesaw.storage import ssh
+from bytesaw.servers import ssh
 
 
 class Server:

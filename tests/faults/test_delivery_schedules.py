@@ -8,11 +8,11 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from bytesaw import ids, settings, storage
-from bytesaw.delivery import ledger, pool
-from bytesaw.pipeline import local, owed
-from bytesaw.storage import ssh
-from bytesaw.storage.folder import FolderStore
+from bytesaw import ids, settings, sources, stores
+from bytesaw.delivery import connections, ledger
+from bytesaw.pipeline.local import owed, runner
+from bytesaw.servers import ssh
+from bytesaw.stores.folder import FolderStore
 from tests.faults.memory_sftp import Server
 
 SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60"))
@@ -37,7 +37,7 @@ class Schedule:
         days = chance.choice([1, 1, 2, 3])
         self.days = [[f"{day}.{n}\n".encode() for n in range(chance.randint(1, 4))] for day in range(days)]
         self.task = replace(task, overwrite=days > 1 or chance.random() < 0.3)
-        self.source, self.store = folder / "in", storage.open_store(str(folder / "out"))
+        self.source, self.store = folder / "in", stores.open_store(str(folder / "out"))
         self.run_ids, self.whole = {}, set()
 
     def strikes(self, kind, odds):
@@ -90,8 +90,8 @@ class Schedule:
                     self.whole.add(day)
 
     def run(self):
-        source = storage.find_source(str(self.source))
-        return local.run(self.store, source, self.task, self.announce)
+        source = sources.find_source(str(self.source))
+        return runner.run(self.store, source, self.task, self.announce)
 
     def deliver(self):
         return owed.send(self.store, self.announce, lambda *progress: None)
@@ -132,7 +132,7 @@ class Schedule:
 
 
 def test_every_schedule_ends_whole_or_says_that_it_failed(tmp_path, monkeypatch, record_property):
-    monkeypatch.setattr(pool, "PAUSES", (0, 0))
+    monkeypatch.setattr(connections, "PAUSES", (0, 0))
     monkeypatch.setattr(ledger, "_PAGE_FILES", 3)
     monkeypatch.setattr(FolderStore, "sync", lambda store: None)
     task = settings.parse(ROUTE.encode(), "settings", None).task_for("in")

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from bytesaw.storage.folder import FolderStore
+from bytesaw.stores.folder import FolderStore
 from tests.faults.inputs import CASES
 from tests.support import bytesaw, files
 

@@ -8,11 +8,11 @@ from moto import mock_aws
 
 from bytesaw import secrets
 from bytesaw.api import retries
-from bytesaw.api.deployed import Deployed
 from bytesaw.api.links import PREFIX
+from bytesaw.aws.api import Deployed
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import runs, steps
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 from tests.api.support import event
 from tests.faults.inputs import CASES, CSV, route
 from tests.faults.world import OUTPUT, World, refusal

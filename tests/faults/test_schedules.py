@@ -9,7 +9,8 @@ from random import Random
 import pytest
 
 from bytesaw.aws import bus
-from bytesaw.pipeline import layout, process, steps
+from bytesaw.pipeline import layout, steps
+from bytesaw.pipeline.steps import processing
 from scripts import seed
 from tests.faults.inputs import CASES
 from tests.faults.world import Failed, Killed, World, refusal
@@ -200,7 +201,7 @@ def _forget_refused_events(patch):
 
 
 def _trust_expired_scratch(patch):
-    patch.setattr(process, "is_intact", lambda *arguments: True)
+    patch.setattr(processing, "is_intact", lambda *arguments: True)
 
 
 def _write_the_receipt_first(patch):
@@ -212,7 +213,7 @@ def _write_the_receipt_first(patch):
                 "write",
                 lambda key, data: held.update({key: b"".join([data] if isinstance(data, bytes) else data)}),
             )
-            process.process(store, run_id, item)
+            processing.process(store, run_id, item)
         for key in sorted(held, key=lambda key: key != layout.receipt(run_id, item)):
             store.write(key, held[key])
 

@@ -6,9 +6,10 @@ import re
 import pytest
 
 from bytesaw import samples
-from bytesaw.jobs.fragment.guides import catalog, health_care
-from bytesaw.jobs.fragment.guides.model import Loop
-from bytesaw.jobs.fragment.outline import Outline
+from bytesaw.x12.guides import catalog
+from bytesaw.x12.guides.model import Loop
+from bytesaw.x12.guides.outline import Outline
+from bytesaw.x12.guides.pyx12 import health_care
 from tests.support import CASES, interchange, load, transaction
 
 PROVIDER, SUBSCRIBER, PATIENT = (

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bytesaw import limits
-from bytesaw.jobs.fragment import tree
+from bytesaw.x12.translation import translator
 from tests.fuzz.support import fuzz
 from tests.support import DATA, in_small_steps, interchange, inventory, run_job, transaction
 
@@ -80,10 +80,21 @@ def test_range_size_block_size_and_checkpoints_change_nothing(text, loop, batch,
     return joined
 
 
-@fuzz(150, sources(), loops, st.integers(1, 4), st.sampled_from([1, 30, 90, 10**6]), st.sampled_from([0, 10**6]), accepted=0.5)
+@fuzz(
+    150,
+    sources(),
+    loops,
+    st.integers(1, 4),
+    st.sampled_from([1, 30, 90, 10**6]),
+    st.sampled_from([0, 10**6]),
+    accepted=0.5,
+)
 def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, spool_every):
     (_, _, _, whole_findings, _), whole = cut(text, "--no-fragments")
-    with mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap), mock.patch.object(tree, "SPOOL_EVERY", spool_every):
+    with (
+        mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap),
+        mock.patch.object(translator, "SET_ASIDE_EVERY", spool_every),
+    ):
         (_, _, _, findings, _), joined = cut(text, "--loop", loop, "--batch-size", batch, block=20)
     assert joined == whole
     assert findings["warnings"] == whole_findings["warnings"]

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.guides import catalog, export, stedi_format, tree_view
+from bytesaw.x12.guides import catalog, export, tree_view
+from bytesaw.x12.guides.stedi import stedi_format
 from tests.support import interchange, load, transaction
 
 TEXT, NUMBER, INTEGER = {"type": "string"}, {"type": "number"}, {"type": "integer"}

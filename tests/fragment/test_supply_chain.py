@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.guides import catalog
-from bytesaw.jobs.fragment.guides.model import Loop, Segment
+from bytesaw.x12.guides import catalog
+from bytesaw.x12.guides.model import Loop, Segment
 from tests.support import CASES, interchange, load, transaction
 
 RELEASES = ("004010", "005010")

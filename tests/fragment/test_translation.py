@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 
 from bytesaw import limits
-from bytesaw.jobs.fragment.values import CONVERTERS
-from bytesaw.records import encode
+from bytesaw.stored import encode
+from bytesaw.x12.syntax.values import CONVERTERS
 from tests.support import CASES, DATA, interchange, inventory, transaction
 
 ITEMS = "item_identification_LIN_loop"

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 from pyx12 import params, x12n_document
 
-from bytesaw import limits, samples, settings, storage
+from bytesaw import limits, samples, settings, sources, stores
 from bytesaw.pipeline import runs, steps
 from tests.support import CASES, interchange, inventory, path_of, run_job, transaction
 
@@ -106,12 +106,12 @@ def test_numbers_go_on_from_run_to_run_and_stay_the_same_on_a_retry(tmp_path):
 
 
 def test_runs_that_scan_at_once_get_blocks_that_do_not_overlap(tmp_path):
-    store = storage.open_store(str(tmp_path / "out"))
+    store = stores.open_store(str(tmp_path / "out"))
     task = settings.parse(b"routes: [{match: '*', job: fragment, to: x12, batch_size: 1}]", "", None).task_for("")
     ids = []
     for index in range(8):
         (tmp_path / f"{index}").write_text(interchange(inventory(3)))
-        ids.append(steps.start(store, storage.find_source(str(tmp_path / f"{index}")), task, own_prefix=True).id)
+        ids.append(steps.start(store, sources.find_source(str(tmp_path / f"{index}")), task, own_prefix=True).id)
     threads = [threading.Thread(target=steps.scan, args=[store, run_id]) for run_id in ids * 2]
     for act in ("start", "join"):
         for thread in threads:

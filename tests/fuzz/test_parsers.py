@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from bytesaw import samples
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.guides import catalog
-from bytesaw.jobs.fragment.table import Table
-from bytesaw.jobs.fragment.walker import Place, Walker
 from bytesaw.jobs.partition import layout
+from bytesaw.x12.grammar.table import Table
+from bytesaw.x12.grammar.walker import Walker, WalkerState
+from bytesaw.x12.guides import catalog
 from tests.fuzz.support import damaged, fuzz
 from tests.support import CASES, DATA, run_job
 
@@ -106,7 +106,7 @@ def walk(text):
     try:
         guides = catalog.parse(text, "guide")
         for guide in guides:
-            walker = Walker(Table(guide, guide.fragment_on), Place(), ":")
+            walker = Walker(Table(guide, guide.fragment_on), WalkerState(), ":")
             for segment in ["ST", "BIA", "N1*ST", "HL*1**S", "HL*2*1*O", "LIN", "LS", "QTY", "PO1", "REF*IA", "SE"]:
                 walker.step(segment.split("*"))
     except UsageError:

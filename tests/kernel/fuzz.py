@@ -7,10 +7,10 @@ from array import array
 from pathlib import Path
 
 from bytesaw import kernel
-from bytesaw.jobs.fragment.guides import catalog
-from bytesaw.jobs.fragment.packing import Packed
-from bytesaw.jobs.fragment.table import Table
-from bytesaw.jobs.fragment.walker import Place, Walker
+from bytesaw.x12.grammar.packing import Packed
+from bytesaw.x12.grammar.table import Table
+from bytesaw.x12.grammar.walker import Walker, WalkerState
+from bytesaw.x12.guides import catalog
 from tests.support import CASES
 
 HERE = Path(__file__).parent
@@ -22,7 +22,7 @@ def write_table():
     """A whole table with every kind of record, and a seed for each place where a loop opens."""
     guide = catalog.parse((HERE / "fuzz.yaml").read_text(), "fuzz.yaml")[0]
     table = Table(guide, guide.fragment_on)
-    packed, walker = Packed(table), Walker(table, Place(), ":")
+    packed, walker = Packed(table), Walker(table, WalkerState(), ":")
     segments = (HERE / "fuzz.edi").read_text().replace("\n", "").split("~")[:-1]
     starts = {}
     for index, segment in enumerate(segments):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bytesaw import kernel
 from bytesaw.jobs.split.framing import Framer
 from bytesaw.pipeline import runs
-from bytesaw.storage import folder
+from bytesaw.sources import local_file
 from tests.fuzz.support import fuzz
 from tests.support import run_job
 
@@ -57,7 +57,7 @@ def test_the_kernel_agrees_with_python(data, unfinished, records, options, block
     with (
         tempfile.TemporaryDirectory() as place,
         mock.patch.object(runs, "context", small),
-        mock.patch.object(folder, "_BLOCK", reader_block),
+        mock.patch.object(local_file, "_BLOCK", reader_block),
     ):
         source = Path(place, "in.txt")
         source.write_bytes(data + unfinished)

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import strategies as st
 
 from bytesaw import kernel, limits, samples
-from bytesaw.jobs.fragment import spool, sprint, tree
+from bytesaw.x12.grammar import bulk
+from bytesaw.x12.translation import parts, translator
 from tests.fragment.test_properties import GUIDE, loops, sources
 from tests.fuzz.support import damaged, fuzz
 from tests.fuzz.test_parsers import X12_SCRAPS
@@ -33,7 +34,7 @@ def agree(data, *options):
 
     Gives the share of segments that it took, which is 0 if the run gave no piece.
     """
-    expected, taken, run = result(data, options, pure=True), [], sprint.Sprinter.translate
+    expected, taken, run = result(data, options, pure=True), [], bulk.BulkWalker.translate
 
     def translate(*arguments):
         stretch = run(*arguments)
@@ -41,7 +42,7 @@ def agree(data, *options):
         return stretch
 
     assert result(data, options, pure=False) == expected
-    with mock.patch.object(sprint.Sprinter, "translate", translate):
+    with mock.patch.object(bulk.BulkWalker, "translate", translate):
         assert result(data, options, pure=False) == expected
     return sum(taken) / max(expected[3]["written"], 1) if expected[1] else 0
 
@@ -63,13 +64,12 @@ def test_the_kernel_takes_the_plain_case_however_it_is_framed(sample, options):
 
 def test_small_buffers_only_hand_more_back():
     with (
-        mock.patch.multiple(sprint, _WINDOW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000),
-        mock.patch.object(spool, "IN_MEMORY", 5000),
-        mock.patch.object(tree, "SPOOL_EVERY", 100),
+        mock.patch.multiple(bulk, _WINDOW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000),
+        mock.patch.object(parts, "IN_MEMORY", 5000),
+        mock.patch.object(translator, "SET_ASIDE_EVERY", 100),
     ):
         for data in SAMPLES.values():
             agree(data, "--no-fragments")
-    sprint._buffer.cache_clear()  # in case that it was made at the small size
 
 
 def test_the_cases():

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from bytesaw import jobs
-from bytesaw.storage import s3
+from bytesaw.servers import s3
+from bytesaw.stores.s3 import S3Store
 from tests.aws.cloud import account
 from tests.support import bytesaw
 
@@ -55,7 +56,7 @@ def test_the_state_machine_runs_it(monkeypatch):
         pieces = {}
         for url in (event["resources"][0] for event in events if event["detail-type"] == "piece.processed.v1"):
             bucket, key = s3.split_url(url)
-            pieces[key.rpartition("/")[2]] = s3.S3Store(bucket).read(key)
+            pieces[key.rpartition("/")[2]] = S3Store(bucket).read(key)
     assert pieces == PIECES
     assert [event["detail-type"] for event in events if "file." in event["detail-type"]] == ["file.processed.v2"]
     assert cloud.calls.count("scan") == 3

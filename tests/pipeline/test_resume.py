@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from bytesaw.pipeline import layout, steps
-from bytesaw.storage.folder import FolderStore
+from bytesaw.stores.folder import FolderStore
 from tests.support import bytesaw, files, interchange, inventory, run_job
 
 BYTESAW = Path(sys.executable).with_name("bytesaw")

@@ -1,8 +1,9 @@
 """What the steps pass around stays small, however many ranges and pieces there are."""
 
-from bytesaw import limits, settings, storage
+from bytesaw import limits, settings, sources, stores
+from bytesaw.findings import Fault, Findings
 from bytesaw.pipeline import layout, runs, steps
-from bytesaw.records import Expected, Fault, Findings, Piece, Plan, Receipt, encode
+from bytesaw.stored import Expected, Piece, Plan, Receipt, encode
 from tests.support import interchange, inventory
 
 STATE_BYTES = 256 * limits.KB
@@ -10,9 +11,9 @@ STATE_BYTES = 256 * limits.KB
 
 def started(tmp_path, text, route):
     (tmp_path / "in").write_text(text)
-    store = storage.open_store(str(tmp_path / "out"))
+    store = stores.open_store(str(tmp_path / "out"))
     task = settings.parse(f"routes: [{{match: '*', {route}}}]".encode(), "settings", None).task_for("in")
-    return store, steps.start(store, storage.find_source(str(tmp_path / "in")), task, own_prefix=True)
+    return store, steps.start(store, sources.find_source(str(tmp_path / "in")), task, own_prefix=True)
 
 
 def test_ranges_grow_instead_of_multiplying(tmp_path, monkeypatch):
@@ -47,14 +48,16 @@ def test_ten_thousand_receipts_with_faults_seal_into_a_small_manifest_and_outcom
             pieces = [Piece(f"{unit}", 1, 0, records=1, unit=unit) for unit in range(5 * item, 5 * item + 5)]
             expected = [Expected(piece.unit, 1, 1) for piece in pieces]
             yield encode(
-                Receipt(item=item, start=item, end=item + 1, pieces=pieces, findings=findings, expected=expected)
+                Receipt(
+                    range_number=item, start=item, end=item + 1, pieces=pieces, findings=findings, expected=expected
+                )
             )
 
     store.read_many = receipts
     manifest = steps.seal(store, run.id)
     assert (manifest.totals.pieces.announced, manifest.findings.holds) == (4 * count, [])
     assert store.size(layout.manifest(run.id)) < 120 * count
-    assert store.size(layout.items(run.id, "publish")) < STATE_BYTES
+    assert store.size(layout.map_input(run.id, "publish")) < STATE_BYTES
     sent = []
     steps.finish(store, run.id, sent.extend)
     assert len(encode(sent[0].detail)) < STATE_BYTES // 4

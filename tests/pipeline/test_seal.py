@@ -1,17 +1,17 @@
 import pytest
 from msgspec.structs import replace
 
-from bytesaw import settings, storage
+from bytesaw import settings, sources, stores
 from bytesaw.errors import LostWork
 from bytesaw.pipeline import layout, steps
-from bytesaw.records import Receipt, decode, encode
+from bytesaw.stored import Receipt, decode, encode
 from tests.support import DATA
 
 
 @pytest.fixture
 def processed(tmp_path):
-    store = storage.open_store(str(tmp_path))
-    run = steps.start(store, storage.find_source(str(DATA / "inventory.edi")), settings.default().task_for(""))
+    store = stores.open_store(str(tmp_path))
+    run = steps.start(store, sources.find_source(str(DATA / "inventory.edi")), settings.default().task_for(""))
     steps.scan(store, run.id)
     steps.process(store, run.id, 0)
     return store, run.id, layout.receipt(run.id, 0)

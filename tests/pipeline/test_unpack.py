@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from bytesaw import jobs, limits, storage
+from bytesaw import jobs, limits, sources
 from tests.support import interchange, inventory
 
 SAMPLES = {
@@ -53,7 +53,7 @@ def test_gzip_is_known_by_its_content(sample):
 def test_chunks_may_end_anywhere(sample, monkeypatch, size):
     plain, run = sample
     wanted, packed = run(plain).files, members(plain) + bytes(9)
-    monkeypatch.setattr(storage, "stream", lambda _: (packed[n : n + size] for n in range(0, len(packed), size)))
+    monkeypatch.setattr(sources, "stream", lambda _: (packed[n : n + size] for n in range(0, len(packed), size)))
     assert run(packed, name="in.txt").files == wanted
 
 

@@ -3,9 +3,11 @@ import threading
 import pytest
 from moto import mock_aws
 
-from bytesaw import settings, storage
-from bytesaw.pipeline import local, steps
-from bytesaw.storage import lease, s3
+from bytesaw import settings, sources, stores
+from bytesaw.pipeline import steps
+from bytesaw.pipeline.local import runner
+from bytesaw.servers import s3
+from bytesaw.stores import lease
 from tests.support import bytesaw, interchange, inventory
 
 
@@ -19,7 +21,7 @@ def bucket():
     with mock_aws():
         s3.client.cache_clear()
         s3.client().create_bucket(Bucket="out")
-        yield storage.open_store("s3://out")
+        yield stores.open_store("s3://out")
     s3.client.cache_clear()
 
 
@@ -62,8 +64,8 @@ def test_a_piece_belongs_to_the_run_that_wrote_it_last(dest, tmp_path):
 
 def test_a_bucket_with_runs_of_the_stack_and_the_command(bucket, tmp_path):
     (source := tmp_path / "in.edi").write_text(interchange(inventory(2)))
-    run = steps.start(bucket, storage.find_source(str(source)), settings.default().task_for(""), own_prefix=True)
-    local.cut(bucket, run, 1, lambda *progress: None)
+    run = steps.start(bucket, sources.find_source(str(source)), settings.default().task_for(""), own_prefix=True)
+    runner.cut(bucket, run, 1, lambda *progress: None)
     assert bytesaw("split", source, 1, "s3://out", "--workers", 1).status == 0
     assert "2 run(s): nothing is missing" in bytesaw("verify", "s3://out").out
     bucket.delete(key := next(bucket.keys(run.prefix)))

@@ -11,7 +11,7 @@ import pytest
 
 from bytesaw.jobs.base import Output
 from bytesaw.pipeline import steps
-from bytesaw.storage.folder import FolderStore
+from bytesaw.stores.folder import FolderStore
 from tests.support import bytesaw, files, interchange, inventory, run_job
 
 LINES = "".join(f"row {n}\n" for n in range(12))

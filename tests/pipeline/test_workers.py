@@ -7,13 +7,13 @@ import psutil
 import pytest
 
 from bytesaw.errors import SourceError
-from bytesaw.pipeline import workers
+from bytesaw.pipeline.local import workers
 from tests.pipeline import pool_steps
 
 
 def test_the_parent_and_the_same_worker_share_every_step(tmp_path):
     ran = []
-    with workers.Pool(2) as pool:
+    with workers.WorkerPool(2) as pool:
         for step in ("process", "merge"):
             (folder := tmp_path / step).mkdir()
             assert len(list(pool.each(partial(pool_steps.meet, folder), range(20)))) == 20
@@ -26,5 +26,5 @@ def test_the_parent_and_the_same_worker_share_every_step(tmp_path):
 
 def test_a_workers_error_comes_back_as_itself(tmp_path):
     step = partial(pool_steps.fail_in_a_worker, tmp_path, os.getpid(), SourceError("It changed."))
-    with pytest.raises(SourceError, match="It changed"), workers.Pool(2) as pool:
+    with pytest.raises(SourceError, match="It changed"), workers.WorkerPool(2) as pool:
         list(pool.each(step, range(4)))

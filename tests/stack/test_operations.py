@@ -161,7 +161,7 @@ def test_the_state_machines_role_allows_what_its_definition_does_and_no_more(res
     machine = resources("StepFunctions::StateMachine")["Pipeline"]
     assert machine["StateMachineName"] == {"Fn::Sub": "${AWS::StackName}-pipeline"}
     items = f"{layout.SCRATCH}*/items/*"
-    assert fnmatchcase(layout.items("run", "process"), items)
+    assert fnmatchcase(layout.map_input("run", "process"), items)
 
     def substituted(text):
         return machine["DefinitionSubstitutions"][text.removeprefix("${").removesuffix("}")]

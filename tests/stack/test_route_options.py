@@ -11,7 +11,7 @@ from bytesaw.jobs.fragment.options import RouteOptions
 from bytesaw.jobs.partition.options import Route
 from bytesaw.jobs.split.options import Options
 from bytesaw.pipeline import layout
-from bytesaw.records import Destination
+from bytesaw.stored import Destination
 from scripts import emulator
 from tests.aws.inventory import inventory, kinds
 from tests.delivery.servers import PASSWORD, serving

@@ -7,7 +7,7 @@ from urllib.request import urlopen
 import pytest
 from standardwebhooks import Webhook
 
-from bytesaw.webhooks import queues
+from bytesaw.aws import queues
 from scripts.emulator import wait_for
 from tests.aws.cloud import sample_event
 from tests.aws.inventory import inventory

@@ -11,9 +11,9 @@ import trustme
 from standardwebhooks import Webhook
 
 from bytesaw import limits
-from bytesaw.storage.folder import FolderStore
+from bytesaw.stores.folder import FolderStore
 from bytesaw.webhooks import body, local, request
-from bytesaw.webhooks.parcel import Undeliverable
+from bytesaw.webhooks.message import Undeliverable
 from tests.support import bytesaw, interchange, inventory, path_of, run_job, transaction
 from tests.webhooks.receivers import HANG, SECRET, Receiver, assert_golden, serving, settings, unwell
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 import uuid
 
-from bytesaw.records import Source, Task, encode
+from bytesaw.stored import Source, Task, encode
 
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
@@ -22,9 +22,9 @@ def execution_id(run: str) -> str:
     return str(uuid.UUID(run + "0" * 12))
 
 
-def transaction_id(run: str, item: int, unit: int) -> str:
+def transaction_id(run: str, range_number: int, unit: int) -> str:
     """A UUID that spells out the run and the receipt, so that finding a transaction needs no index."""
-    return str(uuid.UUID(f"{run}{item:05x}{unit + 1:07x}"))
+    return str(uuid.UUID(f"{run}{range_number:05x}{unit + 1:07x}"))
 
 
 def parse_execution_id(text: str) -> str | None:
@@ -34,7 +34,7 @@ def parse_execution_id(text: str) -> str | None:
 
 
 def parse_transaction_id(text: str) -> tuple[str, int, int] | None:
-    """The run, the work item and the unit, or None if the text is not such an id."""
+    """The run, the range and the unit, or None if the text is not such an id."""
     parts = _parts(text)
     return (parts[0], parts[1], parts[2] - 1) if parts and parts[2] else None
 

@@ -13,8 +13,8 @@ from bytesaw import jobs, sizes
 from bytesaw.delivery.destination import checked
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
-from bytesaw.records import Destination, Task, encode
-from bytesaw.storage import sftp_url
+from bytesaw.servers import sftp_url
+from bytesaw.stored import Destination, Task, encode
 from bytesaw.webhooks.destination import Webhook, parse_section
 
 _EVERYTHING_IS_X12 = "[{match: '*', job: fragment}]"

@@ -14,15 +14,15 @@ from aws_lambda_powertools.utilities.data_classes import LambdaFunctionUrlEvent
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from bytesaw.api import openapi
-from bytesaw.api.documents import Document
+from bytesaw.api.documents import Download
 from bytesaw.api.links import PREFIX
 from bytesaw.api.problems import Problem, not_found
 from bytesaw.api.request import Request
-from bytesaw.api.routes import DOCUMENT_ROUTES, RETRY_RULE, ROUTES, DocumentRoute
+from bytesaw.api.routes import DOCUMENT_ROUTES, RETRY_RULE, ROUTES, DownloadEndpoint
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
-from bytesaw.records import encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import encode
+from bytesaw.stores.base import Store
 
 HEADERS = {
     "Cache-Control": "no-store",
@@ -49,7 +49,7 @@ class Host(Protocol):
     def admit(self, authorization: str | None) -> None:
         """Raise a `Problem` unless the caller may read the store."""
 
-    def download_url(self, document: Document, base_url: str, path: str) -> str:
+    def download_url(self, document: Download, base_url: str, path: str) -> str:
         """A URL that needs no key. `path` is the document's route."""
 
     def download_origins(self) -> list[str]:
@@ -60,7 +60,7 @@ def resolve(
     host: Host,
     event: Json,
     base_url: str,
-    download: Callable[[Document], None] | None = None,
+    download: Callable[[Download], None] | None = None,
     retry: Callable[[str], Json] | None = None,
 ) -> Json:
     """Answer a function URL's event. With `download`, a document's route hands it over in place of a redirect.
@@ -82,7 +82,7 @@ def resolve(
     def data(answer: Callable[..., Json], **arguments: str) -> Response[str]:
         return _json(200, answer(request, **arguments))
 
-    def document(route: DocumentRoute, status: int, **arguments: str) -> Response[str]:
+    def document(route: DownloadEndpoint, status: int, **arguments: str) -> Response[str]:
         found = route.find(request, **arguments)
         if download and status == 302:
             download(found)
@@ -144,5 +144,5 @@ def _console(host: Host, name: str) -> Response[str]:
     return Response(200, f"{_CONSOLE_TYPES[found[1]]}; charset=utf-8", file.read_text("utf-8"), headers)
 
 
-def disposition(document: Document) -> str:
+def disposition(document: Download) -> str:
     return f"attachment; filename*=UTF-8''{quote(document.source.name, safe='')}"

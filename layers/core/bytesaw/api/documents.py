@@ -6,55 +6,56 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from bytesaw import checksum, ids, jobs, limits, storage
+from bytesaw import checksum, ids, jobs, limits, sources
 from bytesaw.api.problems import gone, not_found
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import layout
-from bytesaw.records import Piece, Run, Source
-from bytesaw.storage import folder, local_file
-from bytesaw.storage.base import Store
+from bytesaw.sources import local_file
+from bytesaw.stored import Piece, Run, Source
+from bytesaw.stores import folder
+from bytesaw.stores.base import Store
 
 _REMEMBERED_BYTES = 8 * limits.MB  # a larger file is checked once a version, not once for each range of it
 
 
 @dataclass(frozen=True)
-class Document:
+class Download:
     source: Source
     media_type: str
 
 
-def of_piece(sealed: Sealed, piece: Piece, media_type: str) -> Document:
+def of_piece(sealed: Sealed, piece: Piece, media_type: str) -> Download:
     key = sealed.key(piece)
     if any(not part or part.startswith(".") or "\\" in part or ":" in part for part in key.split("/")):
         raise not_found("The run's records name a file that is not a piece.")
     try:
-        found = storage.find_source(sealed.store.url(key))
+        found = sources.find_source(sealed.store.url(key))
         # A prefix is its run's alone. Anywhere else, a later run or a person may have written to the same name.
         intact = found.size == piece.size and (sealed.manifest.run.prefix is not None or _crc32(found) == piece.crc32)
     except (UsageError, SourceError):
         raise gone(f"{piece.name} has been moved or deleted. Run again with --overwrite to bring it back.") from None
     if not intact:
         raise gone(f"{piece.name} has been changed or replaced since this run wrote it.")
-    return Document(found, media_type)
+    return Download(found, media_type)
 
 
 def source_media_type(run: Run) -> str:
     return jobs.get(run.task.job).media_type if run.task.job else "application/octet-stream"
 
 
-def of_source(store: Store, run: Run) -> Document:
+def of_source(store: Store, run: Run) -> Download:
     source = run.source
-    if not storage.is_seekable(source):
+    if not sources.is_seekable(source):
         raise not_found("The source was read from a file server, and no copy of it is kept.")
     in_s3 = source.url.startswith("s3://")
     try:
         if ids.run_id(source, run.task) != run.id or not (in_s3 or _may_read(store, run)):
             raise not_found("The source is a local file, which is served only from a folder that its reader wrote.")
         if in_s3:
-            from bytesaw.storage import s3
+            from bytesaw.sources import s3 as s3_source
 
-            unchanged = s3.is_there(source)
+            unchanged = s3_source.is_there(source)
         else:
             source = local_file.find(source.url)  # with today's stamp, which every read of it checks
             unchanged = _is_same_file(run.source, source)
@@ -62,7 +63,7 @@ def of_source(store: Store, run: Run) -> Document:
         unchanged = False
     if not unchanged:
         raise gone(f"{run.source.name} has been changed, moved or deleted since this run read it.")
-    return Document(replace(source, name=run.source.name), source_media_type(run))
+    return Download(replace(source, name=run.source.name), source_media_type(run))
 
 
 def _is_same_file(recorded: Source, found: Source) -> bool:
@@ -87,7 +88,7 @@ def _crc32(source: Source) -> int:
 
 
 def _read_crc32(source: Source) -> int:
-    return checksum.of_chunks(storage.open_source(source).chunks(0, source.size))
+    return checksum.of_chunks(sources.open_source(source).chunks(0, source.size))
 
 
 _remembered_crc32 = lru_cache(maxsize=256)(_read_crc32)

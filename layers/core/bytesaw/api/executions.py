@@ -9,14 +9,14 @@ from msgspec import to_builtins
 
 from bytesaw import ids, jobs
 from bytesaw.api import documents, paging, results
-from bytesaw.api.documents import Document
+from bytesaw.api.documents import Download
 from bytesaw.api.links import with_api_urls
 from bytesaw.api.problems import not_found
 from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json, artifact
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Manifest, Outcome, Run, Tally, Totals, decode
+from bytesaw.stored import Manifest, Outcome, Run, Tally, Totals, decode
 
 _NO_TOTALS = Totals(Tally(0, 0), Tally(0, 0))
 _RUN_COST = 20
@@ -103,7 +103,7 @@ def warnings(request: Request, execution_id: str) -> Json:
     return paging.numbered("w", map(to_builtins, found[start:]), start, request.query)
 
 
-def source(request: Request, execution_id: str) -> Document:
+def source(request: Request, execution_id: str) -> Download:
     return documents.of_source(request.store, results.find_run(request.store, execution_id))
 
 
@@ -128,7 +128,7 @@ def _pieces(request: Request, manifest: Manifest, start: int) -> Iterator[Json]:
         yield with_api_urls("piece.processed.v1", detail, request.base_url)
 
 
-def piece_output(request: Request, execution_id: str, index: str) -> Document:
+def piece_output(request: Request, execution_id: str, index: str) -> Download:
     at = paging.number(index, "A piece's index")
     if manifest := manifest_of(request, execution_id):
         for sealed, [piece] in results.pieces(request.store, manifest, at, at + 1):

@@ -4,10 +4,10 @@ from bytesaw.api import results
 from bytesaw.api.problems import not_found
 from bytesaw.api.request import Request
 from bytesaw.events import Json
-from bytesaw.jobs.fragment.guides import catalog, tree_view
-from bytesaw.jobs.fragment.guides.model import Guide, release_number
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.records import decode
+from bytesaw.stored import decode
+from bytesaw.x12.guides import catalog, tree_view
+from bytesaw.x12.guides.model import Guide, release_number
 
 
 def listing(request: Request) -> Json:

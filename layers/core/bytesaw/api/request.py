@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bytesaw.storage.base import Store
+from bytesaw.stores.base import Store
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from bytesaw import ids
 from bytesaw.api.problems import bad_request, not_found
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Entry, Manifest, Piece, Run
-from bytesaw.storage.base import Store
+from bytesaw.stored import Entry, Manifest, Piece, Run
+from bytesaw.stores.base import Store
 
 T = TypeVar("T")
 R = TypeVar("R")

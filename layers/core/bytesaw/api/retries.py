@@ -10,7 +10,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from bytesaw.api.problems import Problem, bad_request
 from bytesaw.events import Json
-from bytesaw.records import encode
+from bytesaw.stored import encode
 
 
 class Retry(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bytesaw.api import executions, guides, transactions
-from bytesaw.api.documents import Document
+from bytesaw.api.documents import Download
 from bytesaw.events import Json
 
 
 @dataclass(frozen=True)
-class Route:
+class Endpoint:
     rule: str
     answer: Callable[..., Json]
     name: str
@@ -19,11 +19,11 @@ class Route:
 
 
 @dataclass(frozen=True)
-class DocumentRoute:
+class DownloadEndpoint:
     """It redirects to the document, and has a twin that ends in `-url` and does not."""
 
     rule: str
-    find: Callable[..., Document]
+    find: Callable[..., Download]
     name: str
     summary: str
 
@@ -36,12 +36,12 @@ _FILTERED = (*_PAGED, "set", "partner", "controlNumber")
 _INDEXED = (*_PAGED, "from")
 
 ROUTES = (
-    Route("/executions", executions.listing, "ListExecutions", "Runs, the latest first", "[Execution]", _PAGED),
-    Route(_EXECUTION, executions.one, "GetExecution", "One run", "Execution"),
-    Route(f"{_EXECUTION}/faults", executions.faults, "ListFaults", "A run's faults", "[Fault]", _PAGED),
-    Route(f"{_EXECUTION}/warnings", executions.warnings, "ListWarnings", "A run's warnings", "[Warning]", _PAGED),
-    Route(f"{_EXECUTION}/pieces", executions.pieces, "ListPieces", "A run's pieces", "[Piece]", _INDEXED),
-    Route(
+    Endpoint("/executions", executions.listing, "ListExecutions", "Runs, the latest first", "[Execution]", _PAGED),
+    Endpoint(_EXECUTION, executions.one, "GetExecution", "One run", "Execution"),
+    Endpoint(f"{_EXECUTION}/faults", executions.faults, "ListFaults", "A run's faults", "[Fault]", _PAGED),
+    Endpoint(f"{_EXECUTION}/warnings", executions.warnings, "ListWarnings", "A run's warnings", "[Warning]", _PAGED),
+    Endpoint(f"{_EXECUTION}/pieces", executions.pieces, "ListPieces", "A run's pieces", "[Piece]", _INDEXED),
+    Endpoint(
         f"{_EXECUTION}/transactions",
         transactions.of_execution,
         "ListExecutionTransactions",
@@ -49,7 +49,7 @@ ROUTES = (
         "[Transaction]",
         _FILTERED,
     ),
-    Route(
+    Endpoint(
         "/transactions",
         transactions.listing,
         "ListTransactions",
@@ -57,19 +57,19 @@ ROUTES = (
         "[Transaction]",
         _FILTERED,
     ),
-    Route(_TRANSACTION, transactions.one, "GetTransaction", "One transaction", "Transaction"),
-    Route(f"{_TRANSACTION}/fragments", transactions.fragments, "ListFragments", "Fragments", "[Fragment]", _INDEXED),
-    Route(f"{_TRANSACTION}/fragments/<index>", transactions.fragment, "GetFragment", "One fragment", "Fragment"),
-    Route("/guides", guides.listing, "ListGuides", "The built-in guides", "[Guide]"),
-    Route("/guides/<guide_id>", guides.one, "GetGuide", "A guide's tree", "GuideTree", ("executionId", "release")),
+    Endpoint(_TRANSACTION, transactions.one, "GetTransaction", "One transaction", "Transaction"),
+    Endpoint(f"{_TRANSACTION}/fragments", transactions.fragments, "ListFragments", "Fragments", "[Fragment]", _INDEXED),
+    Endpoint(f"{_TRANSACTION}/fragments/<index>", transactions.fragment, "GetFragment", "One fragment", "Fragment"),
+    Endpoint("/guides", guides.listing, "ListGuides", "The built-in guides", "[Guide]"),
+    Endpoint("/guides/<guide_id>", guides.one, "GetGuide", "A guide's tree", "GuideTree", ("executionId", "release")),
 )
 
 DOCUMENT_ROUTES = (
-    DocumentRoute(f"{_EXECUTION}/input", executions.source, "GetExecutionInput", "A run's source"),
-    DocumentRoute(f"{_EXECUTION}/pieces/<index>/output", executions.piece_output, "GetPieceOutput", "A piece"),
-    DocumentRoute(f"{_TRANSACTION}/input", transactions.source, "GetTransactionInput", "A transaction's X12"),
-    DocumentRoute(f"{_TRANSACTION}/output", transactions.output, "GetTransactionOutput", "A transaction's JSON"),
-    DocumentRoute(
+    DownloadEndpoint(f"{_EXECUTION}/input", executions.source, "GetExecutionInput", "A run's source"),
+    DownloadEndpoint(f"{_EXECUTION}/pieces/<index>/output", executions.piece_output, "GetPieceOutput", "A piece"),
+    DownloadEndpoint(f"{_TRANSACTION}/input", transactions.source, "GetTransactionInput", "A transaction's X12"),
+    DownloadEndpoint(f"{_TRANSACTION}/output", transactions.output, "GetTransactionOutput", "A transaction's JSON"),
+    DownloadEndpoint(
         f"{_TRANSACTION}/fragments/<index>/output", transactions.fragment_output, "GetFragmentOutput", "A fragment"
     ),
 )

@@ -8,15 +8,15 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
 
-from bytesaw import storage
+from bytesaw import sources
 from bytesaw.api import access, app
-from bytesaw.api.documents import Document
+from bytesaw.api.documents import Download
 from bytesaw.api.links import PREFIX
 from bytesaw.api.routes import RETRY_RULE
 from bytesaw.errors import SourceError
 from bytesaw.events import Json
-from bytesaw.records import encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import encode
+from bytesaw.stores.base import Store
 
 _DOWNLOADS = "/downloads"
 _OWN_HOST = re.compile(r"(?:127\.0\.0\.1|localhost)(?::[0-9]{1,5})?", re.IGNORECASE)  # any port, as through a tunnel
@@ -38,7 +38,7 @@ class Server(socketserver.ThreadingTCPServer):
         if (key := self.key) is not None:
             access.check_key(authorization, lambda: key)
 
-    def download_url(self, document: Document, base_url: str, path: str) -> str:
+    def download_url(self, document: Download, base_url: str, path: str) -> str:
         link = _DOWNLOADS + path
         return base_url + (link if self.key is None else self.signer.sign(link))
 
@@ -72,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if "Content-Length" in self.headers or "Transfer-Encoding" in self.headers:
             self.close_connection = True  # the unread body must not pass for the next request
-        documents: list[Document] = []
+        documents: list[Download] = []
         is_download = path.startswith(_DOWNLOADS + "/")
         authorization, parameters = self.headers.get("Authorization"), dict(parse_qsl(query))
         if is_download and "signature" in parameters:
@@ -107,7 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
         followed_link = path == "/" and self.headers.get("Sec-Fetch-Dest") == "document"
         return followed_link or self.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
 
-    def _stream(self, document: Document) -> None:
+    def _stream(self, document: Download) -> None:
         size = document.source.size
         span = _span(self.headers.get("Range", ""), size)
         start, end = span or (0, size)
@@ -124,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
             headers["Content-Range"] = f"bytes {start}-{end - 1}/{size}"
         self._begin(206 if span else 200, headers, end - start)
         try:
-            for chunk in storage.open_source(document.source).chunks(start, end) if self.command == "GET" else ():
+            for chunk in sources.open_source(document.source).chunks(start, end) if self.command == "GET" else ():
                 self.wfile.write(chunk)
         except SourceError:
             self.close_connection = True  # it changed under us, and a short body is how HTTP says so

@@ -7,7 +7,7 @@ from functools import partial
 
 from bytesaw import ids, jobs
 from bytesaw.api import documents, executions, paging, results
-from bytesaw.api.documents import Document
+from bytesaw.api.documents import Download
 from bytesaw.api.links import with_api_urls
 from bytesaw.api.paging import Step
 from bytesaw.api.problems import bad_request, not_found
@@ -16,8 +16,8 @@ from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import feed
-from bytesaw.records import Manifest, Piece
-from bytesaw.storage.base import Store
+from bytesaw.stored import Manifest, Piece
+from bytesaw.stores.base import Store
 
 # In the units of a page's budget, where looking at one transaction is 1.
 _RUN_COST = 15
@@ -127,10 +127,10 @@ def _find(request: Request, transaction_id: str) -> _Found:
     parsed = ids.parse_transaction_id(transaction_id)
     if parsed is None:
         raise bad_request("That is not a transaction id. Use an event's transactionId.")
-    run_id, item, unit = parsed
+    run_id, range_number, unit = parsed
     manifest = results.committed(request.store, run_id)
-    if manifest and item < len(manifest.receipts):
-        sealed = results.load(request.store, manifest, manifest.receipts[item])
+    if manifest and range_number < len(manifest.receipts):
+        sealed = results.load(request.store, manifest, manifest.receipts[range_number])
         if own := [piece for piece in sealed.pieces if piece.unit == unit and piece.role in ("transaction", "input")]:
             return _Found(sealed, own, next(_details(request, sealed, own)))
     raise not_found("There is no such transaction. A later run with --overwrite may have replaced it.")
@@ -141,15 +141,15 @@ def one(request: Request, transaction_id: str) -> Json:
     return _described(found.detail, found.sealed.manifest)
 
 
-def source(request: Request, transaction_id: str) -> Document:
+def source(request: Request, transaction_id: str) -> Download:
     return _own_document(_find(request, transaction_id), "input", "input")
 
 
-def output(request: Request, transaction_id: str) -> Document:
+def output(request: Request, transaction_id: str) -> Download:
     return _own_document(_find(request, transaction_id), "transaction", "output")
 
 
-def _own_document(found: _Found, role: str, usage: str) -> Document:
+def _own_document(found: _Found, role: str, usage: str) -> Download:
     [piece] = (piece for piece in found.own if piece.role == role)
     [media_type] = (each["artifactType"] for each in found.detail["artifacts"] if each["usage"] == usage)
     return documents.of_piece(found.sealed, piece, media_type)
@@ -167,7 +167,7 @@ def fragment(request: Request, transaction_id: str, index: str) -> Json:
     return _fragment(request, transaction_id, index)[2]
 
 
-def fragment_output(request: Request, transaction_id: str, index: str) -> Document:
+def fragment_output(request: Request, transaction_id: str, index: str) -> Download:
     sealed, piece, detail = _fragment(request, transaction_id, index)
     return documents.of_piece(sealed, piece, detail["artifacts"][0]["artifactType"])
 

@@ -17,7 +17,7 @@ from bytesaw import limits
 from bytesaw.aws.environment import environment
 from bytesaw.aws.failures import ServiceError
 from bytesaw.events import Event
-from bytesaw.storage.overlap import InFlight
+from bytesaw.overlap import InFlight
 
 if TYPE_CHECKING:
     from mypy_boto3_events import EventBridgeClient

@@ -10,8 +10,9 @@ from bytesaw.aws.environment import environment
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Json
 from bytesaw.pipeline import layout
-from bytesaw.records import Source, Task, decode, encode
-from bytesaw.storage.s3 import S3Store, split_url
+from bytesaw.servers.s3 import split_url
+from bytesaw.stored import Source, Task, decode, encode
+from bytesaw.stores.s3 import S3Store
 from bytesaw.webhooks.destination import Webhook
 
 SETTINGS_KEY = "bytesaw.yaml"

@@ -4,7 +4,7 @@ import os
 
 import msgspec
 
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 
 class Environment(msgspec.Struct, frozen=True, rename="upper"):

@@ -7,7 +7,7 @@ from botocore.exceptions import ClientError
 
 from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 from bytesaw.pipeline import layout
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 
 class ServiceError(Exception):

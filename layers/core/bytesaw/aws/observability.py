@@ -11,7 +11,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from bytesaw.aws.environment import environment
 from bytesaw.aws.failures import redact
 from bytesaw.events import Json
-from bytesaw.records import Outcome
+from bytesaw.stored import Outcome
 
 Handler = Callable[[Json, LambdaContext], Json]
 

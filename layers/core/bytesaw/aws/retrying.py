@@ -10,8 +10,8 @@ from bytesaw.aws import drops, states
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Json
 from bytesaw.pipeline import layout, retry, runs
-from bytesaw.records import Run, Task
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stored import Run, Task
+from bytesaw.stores.s3 import S3Store
 
 
 def answer(store: S3Store, request: Retry) -> Json:

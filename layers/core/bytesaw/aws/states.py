@@ -17,7 +17,7 @@ from bytesaw.aws.observability import Handler, logger, observed
 from bytesaw.errors import UsageError
 from bytesaw.events import Json
 from bytesaw.pipeline import runs
-from bytesaw.storage.s3 import S3Store
+from bytesaw.stores.s3 import S3Store
 
 if TYPE_CHECKING:
     from mypy_boto3_stepfunctions import SFNClient

@@ -18,13 +18,14 @@ from msgspec.structs import replace
 
 from bytesaw import checksum, ids
 from bytesaw.api.links import with_api_urls
+from bytesaw.aws import queues
 from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import count, logger
 from bytesaw.events import Json, now
 from bytesaw.secrets import SecretError
-from bytesaw.webhooks import body, queues, request
+from bytesaw.webhooks import body, request
 from bytesaw.webhooks.destination import Webhook
-from bytesaw.webhooks.parcel import Parcel, Undeliverable, back_off
+from bytesaw.webhooks.message import Message, Undeliverable, back_off
 
 _FIRST_DELAY = 90
 _SECRET_SECONDS = 60
@@ -42,7 +43,7 @@ def _variables() -> _Variables:
     return msgspec.convert(dict(os.environ), _Variables)
 
 
-def dispatch(parcel: Parcel, message_id: str, webhooks: Sequence[Webhook]) -> None:
+def dispatch(parcel: Message, message_id: str, webhooks: Sequence[Webhook]) -> None:
     """Puts a new event in a lane of each destination that takes it, and a retry in one of its own."""
     if environment().state_machine_arn not in parcel.event.get("resources", ()):
         logger.warning("Ignored an event that this stack did not send")
@@ -60,7 +61,7 @@ def dispatch(parcel: Parcel, message_id: str, webhooks: Sequence[Webhook]) -> No
         )
 
 
-def send(parcel: Parcel, webhooks: Sequence[Webhook]) -> None:
+def send(parcel: Message, webhooks: Sequence[Webhook]) -> None:
     for webhook in _named(parcel, webhooks):
         try:
             refusal = asyncio.run(_post(parcel, webhook))
@@ -71,14 +72,14 @@ def send(parcel: Parcel, webhooks: Sequence[Webhook]) -> None:
                 _retry(replace(parcel, attempts=parcel.attempts + 1), webhook, refusal)
 
 
-def _named(parcel: Parcel, webhooks: Sequence[Webhook]) -> list[Webhook]:
+def _named(parcel: Message, webhooks: Sequence[Webhook]) -> list[Webhook]:
     found = [webhook for webhook in webhooks if webhook.name == parcel.destination]
     if not found:
         give_up(parcel, "the settings no longer have this webhook")
     return found
 
 
-async def _post(parcel: Parcel, webhook: Webhook) -> request.Refusal | None:
+async def _post(parcel: Message, webhook: Webhook) -> request.Refusal | None:
     content = body.build(parcel.event, output_store(), _public)
     try:
         given = _credentials(webhook, time.monotonic() // _SECRET_SECONDS)
@@ -103,7 +104,7 @@ def _public(event: Json) -> Json:
     return event | {"resources": resources, "detail": shown}
 
 
-def _retry(parcel: Parcel, webhook: Webhook, refusal: request.Refusal) -> None:
+def _retry(parcel: Message, webhook: Webhook, refusal: request.Refusal) -> None:
     _credentials.cache_clear()  # the secret may have been rotated
     if parcel.attempts > webhook.retries:
         give_up(parcel, refusal.reason)
@@ -119,7 +120,7 @@ def _retry(parcel: Parcel, webhook: Webhook, refusal: request.Refusal) -> None:
         time.sleep(min(refusal.retry_after or 1, _PAUSE_SECONDS))
 
 
-def give_up(parcel: Parcel, reason: str) -> None:
+def give_up(parcel: Message, reason: str) -> None:
     failed = replace(parcel, reason=reason, failed_at=now())
     queues.client().send_message(QueueUrl=_variables().webhook_errors, MessageBody=queues.pack(failed))
     logger.warning("Webhook failed", destination=parcel.destination, key=parcel.key, reason=reason)

@@ -5,16 +5,16 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from bytesaw import storage
+from bytesaw import stores
 from bytesaw.cli import event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.names import HIDDEN_FOLDER
-from bytesaw.pipeline import owed
-from bytesaw.pipeline.deliver import target_of
-from bytesaw.records import Destination
-from bytesaw.storage import folder, lock
-from bytesaw.storage.base import Store
+from bytesaw.pipeline.local import owed
+from bytesaw.pipeline.steps.delivering import target_of
+from bytesaw.stored import Destination
+from bytesaw.stores import folder, lock
+from bytesaw.stores.base import Store
 
 
 @click.command("deliver", epilog="Example: bytesaw deliver out/")
@@ -33,7 +33,7 @@ def command(
     forget: tuple[str, ...],
 ) -> None:
     """Send what earlier runs into DEST still owe to their SFTP servers, oldest first."""
-    store = storage.open_store(dest)
+    store = stores.open_store(dest)
     if isinstance(store, folder.FolderStore) and not Path(store.root, HIDDEN_FOLDER).is_dir():
         raise UsageError(f"{report.printable(dest)} holds no run. Give the DEST that a run wrote to.")
     if forget and (events or overwrite or direct or redirect):

@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
-from bytesaw.records import Source, encode
-from bytesaw.storage.folder import file_mode
-from bytesaw.storage.local_file import is_local, path_of
+from bytesaw.sources.local_file import is_local, path_of
+from bytesaw.stored import Source, encode
+from bytesaw.stores.folder import file_mode
 
 _OUTCOMES = ("file.processed.v2", "file.failed.v2")
 _DRAFT = ".partial"

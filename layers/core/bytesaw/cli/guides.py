@@ -9,9 +9,9 @@ import click
 from bytesaw.cli.report import printable
 from bytesaw.document import read_text
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.guides import catalog, export, tree_view
-from bytesaw.jobs.fragment.guides.model import Guide, release_number
-from bytesaw.jobs.fragment.guides.tree_view import Branch
+from bytesaw.x12.guides import catalog, export, tree_view
+from bytesaw.x12.guides.model import Guide, release_number
+from bytesaw.x12.guides.tree_view import Branch
 
 _RELEASE = "005010"  # for a name that gives none
 _NICKNAMES = {

@@ -8,12 +8,12 @@ import click
 import yaml
 from msgspec.structs import replace
 
-from bytesaw import jobs, settings, sizes, storage
+from bytesaw import jobs, settings, sizes, sources
 from bytesaw.cli import report
 from bytesaw.jobs.base import Guess
-from bytesaw.pipeline import workers
-from bytesaw.pipeline.survey import survey
-from bytesaw.records import Source
+from bytesaw.pipeline.local import workers
+from bytesaw.pipeline.local.trial import try_out
+from bytesaw.stored import Source
 
 
 @click.command("inspect", epilog="Example: bytesaw inspect inventory.edi")
@@ -28,10 +28,10 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
     """Say what a file holds, and print the command and the route that would process it. It writes nothing."""
     name = settings.encoding_name(encoding or "utf-8")
     task = settings.load(config).task_for(settings.key_of(source)) if config else None
-    found = storage.find_source(source)
+    found = sources.find_source(source)
     workers.tune_memory()
     with report.progress() as progress:
-        result = survey(
+        result = try_out(
             found, replace(task, encoding=name) if task and encoding else task, name, workers.available(), progress
         )
 

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import click
 
 from bytesaw import jobs, sizes
-from bytesaw.pipeline.deliver import target_of
-from bytesaw.pipeline.local import Progress, Result
-from bytesaw.records import Delivery, Fault, WarningCount
+from bytesaw.findings import Fault, WarningCount
+from bytesaw.pipeline.local.runner import Progress, Result
+from bytesaw.pipeline.steps.delivering import target_of
+from bytesaw.stored import Delivery
 
 if TYPE_CHECKING:
     from bytesaw.webhooks.local import Sending

@@ -3,7 +3,8 @@
 import click
 
 from bytesaw.api.problems import Problem
-from bytesaw.cli import report, stacks
+from bytesaw.aws import stacks
+from bytesaw.cli import report
 from bytesaw.errors import UsageError
 
 

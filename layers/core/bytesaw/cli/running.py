@@ -11,16 +11,16 @@ import click
 from msgspec import Raw
 from msgspec.structs import replace
 
-from bytesaw import limits, settings, sizes, storage
+from bytesaw import limits, settings, sizes, sources, stores
 from bytesaw.cli import deliver, event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
-from bytesaw.pipeline import local, workers
-from bytesaw.records import Destination, Task, encode
-from bytesaw.storage import lock
-from bytesaw.storage.base import Store
-from bytesaw.webhooks import spool
+from bytesaw.pipeline.local import runner, workers
+from bytesaw.stored import Destination, Task, encode
+from bytesaw.stores import lock
+from bytesaw.stores.base import Store
+from bytesaw.webhooks import waiting_events
 from bytesaw.webhooks.destination import Webhook
 from bytesaw.webhooks.outbox import Outbox
 
@@ -65,7 +65,7 @@ class Invocation:
     direct: bool = False
     connections: int | None = None
 
-    def run(self, task: Task, webhooks: Sequence[Webhook] = ()) -> local.Result:
+    def run(self, task: Task, webhooks: Sequence[Webhook] = ()) -> runner.Result:
         task = replace(
             task,
             encoding=settings.encoding_name(self.encoding or task.encoding),
@@ -73,17 +73,20 @@ class Invocation:
             overwrite=self.overwrite,
             deliver=self._destination(task.deliver),
         )
-        source = storage.find_source(self.source)
+        source = sources.find_source(self.source)
         if self.events:
             event_file.check(self.events, source)
-        store = storage.as_private_as(source, storage.open_store(self.dest))
+        store = stores.as_private_as(source, stores.open_store(self.dest))
         workers.tune_memory()
-        with lock.exclusive(store, report.waiting), spool.opened(webhooks) if webhooks else nullcontext() as waiting:
+        with (
+            lock.exclusive(store, report.waiting),
+            waiting_events.opened(webhooks) if webhooks else nullcontext() as waiting,
+        ):
             started = time.monotonic()
             with event_file.opened(self.events, source.mode) as log, report.progress() as progress:
                 send = _also_to(waiting, log) if waiting else log
                 count = self.workers or workers.available()
-                result = local.run(store, source, task, send, count, progress, report.notice)
+                result = runner.run(store, source, task, send, count, progress, report.notice)
             deliver.show(list(result.earlier))
             report.show(result, self.dest, time.monotonic() - started)
             pushed = waiting is None or self._push(store, result.run.id, waiting)
@@ -91,7 +94,7 @@ class Invocation:
             raise click.exceptions.Exit(1)
         return result
 
-    def _push(self, store: Store, run_id: str, waiting: spool.Spool) -> bool:
+    def _push(self, store: Store, run_id: str, waiting: waiting_events.WaitingEvents) -> bool:
         """Sends the webhooks, and says whether all were accepted."""
         from bytesaw.webhooks import local as webhooks  # slow to import
 
@@ -124,7 +127,7 @@ def job_command(job: str) -> click.Command:
     return click.Command(job, callback=run, params=own.params + shared_options(), help=own.help, epilog=own.epilog)
 
 
-def _also_to(waiting: spool.Spool, log: Send | None) -> Send:
+def _also_to(waiting: waiting_events.WaitingEvents, log: Send | None) -> Send:
     def send(events: Iterable[Event]) -> None:
         for event in events:
             waiting.add(event)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bytesaw import storage
+from bytesaw import stores
 from bytesaw.cli.report import printable
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import layout
@@ -28,7 +28,7 @@ def command(dest: str, port: int, no_key: bool) -> None:
 
     given = None if no_key else _given_key()
     made = None if no_key or given else access.new_key()
-    store = storage.open_store(dest)
+    store = stores.open_store(dest)
     if "://" not in dest and not Path(dest).is_dir():
         raise UsageError(
             f"{printable(dest)} is not a folder. Give the DEST that a command such as `fragment` wrote to."

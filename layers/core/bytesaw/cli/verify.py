@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from bytesaw import sizes, storage
+from bytesaw import sizes, stores
 from bytesaw.cli import report
 from bytesaw.errors import UsageError
 from bytesaw.pipeline.verify import Checked, verify
@@ -12,7 +12,7 @@ from bytesaw.pipeline.verify import Checked, verify
 @click.argument("dest")
 def command(dest: str) -> None:
     """Check every piece in DEST against its run's sizes, checksums and counts, and name what is missing or changed."""
-    store, checked, problems = storage.open_store(dest), Checked(), 0
+    store, checked, problems = stores.open_store(dest), Checked(), 0
     if "://" not in dest and not Path(dest).is_dir():
         raise UsageError(f"{report.printable(dest)} is not a folder. Give the DEST that a run wrote to.")
     for problem in verify(store, checked):

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bytesaw import settings, storage
-from bytesaw.cli import report, stacks
+from bytesaw import settings, stores
+from bytesaw.aws import stacks
+from bytesaw.cli import report
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import layout
-from bytesaw.records import encode
-from bytesaw.storage import lock
+from bytesaw.stored import encode
+from bytesaw.stores import lock
+from bytesaw.webhooks.message import UNHANDLED, Message
 from bytesaw.webhooks.outbox import Outbox
-from bytesaw.webhooks.parcel import UNHANDLED, Parcel
 
 if TYPE_CHECKING:
-    from bytesaw.webhooks.queues import ErrorQueue
+    from bytesaw.aws.queues import ErrorQueue
 
 _dest = click.argument("dest", required=False)
 _stack = click.option("--stack", metavar="NAME", help="Use this stack's error queue instead of a DEST.")
@@ -82,12 +83,12 @@ def _replay_here(outbox: Outbox, dest: str, name: str | None, config: Path) -> N
 
 def _open(dest: str | None, stack: str | None) -> "Outbox | ErrorQueue":
     if stack and not dest:
-        from bytesaw.webhooks.queues import ErrorQueue  # slow to import
+        from bytesaw.aws.queues import ErrorQueue  # slow to import
 
         return ErrorQueue(*stacks.outputs(stack, "WebhookErrors", "WebhookQueue"))
     if stack or not dest:
         raise UsageError("Give either a DEST or --stack NAME.")
-    store = storage.open_store(dest)
+    store = stores.open_store(dest)
     if next(store.keys(layout.INDEX), None) is None:
         raise UsageError(f"{dest} holds no run. Give the DEST that `bytesaw run` wrote to.")
     outbox = Outbox(store)
@@ -96,7 +97,7 @@ def _open(dest: str | None, stack: str | None) -> "Outbox | ErrorQueue":
     return outbox
 
 
-def _line(parcel: Parcel) -> str:
+def _line(parcel: Message) -> str:
     event = parcel.event
     # With no reason, it was put there by SQS or EventBridge, not by the sender.
     reason = parcel.reason or UNHANDLED

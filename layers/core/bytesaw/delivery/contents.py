@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from bytesaw import checksum, limits
-from bytesaw.records import Piece
-from bytesaw.storage.base import Store
+from bytesaw.stored import Piece
+from bytesaw.stores.base import Store
 
 T = TypeVar("T")
 

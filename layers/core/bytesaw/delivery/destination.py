@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from bytesaw import ids, names, secrets
 from bytesaw.errors import Unreachable, UsageError
-from bytesaw.records import Destination
-from bytesaw.storage import sftp_url
+from bytesaw.servers import sftp_url
+from bytesaw.stored import Destination
 
 _HOST_KEY = re.compile(r"(?:\A|\s)((?:ssh|ecdsa)-\S+ AAAA[A-Za-z0-9+/]+=*)(?:\s|\Z)")
 

@@ -11,8 +11,8 @@ from msgspec import DecodeError, Struct
 
 from bytesaw import limits
 from bytesaw.errors import DamagedRecord
-from bytesaw.records import Piece, decode, encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import Piece, decode, encode
+from bytesaw.stores.base import Store
 
 # These decide which page a file is on, so they are part of the stored format.
 _PAGE_FILES = 500

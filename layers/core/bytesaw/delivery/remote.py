@@ -7,8 +7,8 @@ import asyncssh
 from asyncssh import SFTPClient, SFTPClientFile, SFTPError, SFTPNoSuchFile
 
 from bytesaw import checksum, limits
-from bytesaw.delivery.pool import LOST
-from bytesaw.records import Piece
+from bytesaw.delivery.connections import LOST
+from bytesaw.stored import Piece
 
 
 async def refusal(request: Awaitable[object]) -> SFTPError | None:

@@ -12,9 +12,11 @@ from msgspec import Raw
 from bytesaw import checksum, limits, names
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.records import Entry, Findings, Manifest, Piece, Plan, Range, Receipt, Run
-from bytesaw.storage.base import Reader, Store
-from bytesaw.storage.overlap import InFlight
+from bytesaw.findings import Findings
+from bytesaw.overlap import InFlight
+from bytesaw.reader import Reader, SourceText
+from bytesaw.stored import Entry, Manifest, Piece, Plan, Range, Receipt, Run
+from bytesaw.stores.base import Store
 
 O = TypeVar("O")  # noqa: E741
 
@@ -31,8 +33,12 @@ class Context(Generic[O]):
     range_size: int
     store: Store
     scratch: str  # a prefix in the store, for what the job passes between its own steps
-    records: str  # a prefix for what has to outlast scratch, because a retry must find it
+    job_folder: str  # a prefix for what has to outlast scratch, because a retry must find it
     block_size: int = READ_BLOCK
+
+    @property
+    def text(self) -> SourceText:
+        return SourceText(self.source, self.encoding, self.block_size)
 
     def name(self, template: str, **fields: object) -> str:
         return template.format(**self._run_fields, **fields)
@@ -55,13 +61,13 @@ def run_fields(run: Run) -> dict[str, str]:
 
 
 class Output:
-    """Takes the pieces and findings of one work item. `key` says where the nth piece goes for now.
+    """Takes the pieces and findings of one range. `key` says where the nth piece goes for now.
 
     Pieces are sure to be in the store only once its `with` block has ended.
     """
 
-    def __init__(self, store: Store, item: int, key: Callable[[int, str], str]) -> None:
-        self.item = item
+    def __init__(self, store: Store, range_number: int, key: Callable[[int, str], str]) -> None:
+        self.range_number = range_number
         self._store = store
         self._key = key
         self.pieces: list[Piece] = []
@@ -153,7 +159,7 @@ class Scanner(ABC):
     """Reads a source once, in order, and cuts it into ranges that tile it."""
 
     done = False  # set by the step that gives the last range
-    buckets = 0  # how many work items merge has, set by then too
+    buckets = 0  # how many ranges merge has, set by then too
 
     @property
     @abstractmethod

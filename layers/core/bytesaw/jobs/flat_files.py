@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bytesaw import ids
 from bytesaw.events import Event, artifact
 from bytesaw.jobs.base import Job, O, Sealed
-from bytesaw.records import Manifest, decode
+from bytesaw.stored import Manifest, decode
 
 
 class FlatFileJob(Job[O]):

@@ -1,4 +1,4 @@
-/* Walks whole iterations of one repeating loop, and can write them as JSON. walker.py and tree.py are the definition.
+/* Walks whole iterations of one repeating loop, and can write them as JSON. walker.py and translator.py are the definition.
  *
  * An iteration counts only once the segment after it is known to close it. At anything unusual the walk stops, and
  * what it reports is the end of the last iteration that counted.

@@ -1,4 +1,4 @@
-/* The state table as the kernel reads it, and one call's arguments. jobs/fragment/packing.py writes the table. */
+/* The state table as the kernel reads it, and one call's arguments. x12/grammar/packing.py writes the table. */
 #ifndef BYTESAW_X12_H
 #define BYTESAW_X12_H
 

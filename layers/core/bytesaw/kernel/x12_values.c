@@ -1,4 +1,4 @@
-/* Element values to JSON, in their plain spellings. jobs/fragment/segments.py and values.py are the definition. */
+/* Element values to JSON, in their plain spellings. x12/translation/forms.py and values.py are the definition. */
 #include "x12.h"
 
 #define LONGEST_NUMBER 40

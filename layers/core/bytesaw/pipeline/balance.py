@@ -8,8 +8,9 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from bytesaw.findings import EVERYTHING, Counts, Findings, Units
 from bytesaw.pipeline import holds
-from bytesaw.records import EVERYTHING, Counts, Findings, Piece, Receipt, Tally, Totals, Units
+from bytesaw.stored import Piece, Receipt, Tally, Totals
 
 
 class Balance:
@@ -28,7 +29,7 @@ class Balance:
     def add(self, receipt: Receipt) -> list[Piece]:
         """Gives the receipt's pieces that are not held back."""
         if receipt.start != self.position:
-            self._note(f"Range {receipt.item} starts at byte {receipt.start:,}, not {self.position:,}.")
+            self._note(f"Range {receipt.range_number} starts at byte {receipt.start:,}, not {self.position:,}.")
         self.position = receipt.end
         self.findings.add(receipt.findings)
         self.findings.holds += holds.shared(receipt)
@@ -48,7 +49,7 @@ class Balance:
                 self._held_back += expected.records
             elif (records, files) != (expected.records, expected.files):
                 self._note(
-                    f"Range {receipt.item} ends a transaction with {expected.records:,} segments for "
+                    f"Range {receipt.range_number} ends a transaction with {expected.records:,} segments for "
                     f"{expected.files:,} files, but {records:,} were written in {files:,}."
                 )
         return kept

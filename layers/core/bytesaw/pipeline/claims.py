@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from bytesaw.errors import DamagedRecord
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Piece, decode_stored, encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import Piece, decode_stored, encode
+from bytesaw.stores.base import Store
 
 _LIST_HEADER = b'{"version":1}'
 

@@ -1,9 +1,9 @@
 """Whether a file in a store is the piece that a receipt lists."""
 
 from bytesaw import checksum
-from bytesaw.records import Piece
-from bytesaw.storage.base import Store
-from bytesaw.storage.folder import FolderStore
+from bytesaw.stored import Piece
+from bytesaw.stores.base import Store
+from bytesaw.stores.folder import FolderStore
 
 
 def has_content(store: Store, key: str, piece: Piece) -> bool:

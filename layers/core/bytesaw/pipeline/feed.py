@@ -10,8 +10,8 @@ from typing import Literal
 from msgspec import Struct
 
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Manifest, encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import Manifest, encode
+from bytesaw.stores.base import Store
 
 
 class _Place(Struct, frozen=True):

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 
-from bytesaw.records import Piece, Receipt, Units
+from bytesaw.findings import Units
+from bytesaw.stored import Piece, Receipt
 
 
 def merged(holds: Iterable[Units]) -> list[Units]:

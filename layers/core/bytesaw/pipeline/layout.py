@@ -3,7 +3,7 @@
 import re
 
 from bytesaw.names import HIDDEN_FOLDER
-from bytesaw.records import Run
+from bytesaw.stored import Run
 
 RUNS = f"{HIDDEN_FOLDER}/runs/"
 INDEX = f"{HIDDEN_FOLDER}/index/"
@@ -16,41 +16,41 @@ LAST_PLACED = f"{HIDDEN_FOLDER}/placed.json"
 _NINES_COMPLEMENT = str.maketrans("0123456789", "9876543210", "-:.TZ")
 
 
-def records(run_id: str) -> str:
+def run_folder(run_id: str) -> str:
     return f"{RUNS}{run_id}/"
 
 
 def run(run_id: str) -> str:
-    return f"{records(run_id)}run.json"
+    return f"{run_folder(run_id)}run.json"
 
 
 def receipts(run_id: str) -> str:
-    return f"{records(run_id)}receipts/"
+    return f"{run_folder(run_id)}receipts/"
 
 
-def receipt(run_id: str, item: int) -> str:
-    return f"{receipts(run_id)}{item:06}.json"
+def receipt(run_id: str, range_number: int) -> str:
+    return f"{receipts(run_id)}{range_number:06}.json"
 
 
 def manifest(run_id: str) -> str:
-    return f"{records(run_id)}manifest.json"
+    return f"{run_folder(run_id)}manifest.json"
 
 
 def placed(run_id: str) -> str:
-    return f"{records(run_id)}placed"
+    return f"{run_folder(run_id)}placed"
 
 
 def retired(run_id: str) -> str:
     """Lists of this run's pieces that later runs removed on request."""
-    return f"{records(run_id)}retired/"
+    return f"{run_folder(run_id)}retired/"
 
 
-def job_records(run_id: str) -> str:
-    return f"{records(run_id)}job/"
+def job_folder(run_id: str) -> str:
+    return f"{run_folder(run_id)}job/"
 
 
 def outcomes(run_id: str) -> str:
-    return f"{records(run_id)}attempts/"
+    return f"{run_folder(run_id)}attempts/"
 
 
 def outcome(run_id: str, attempt: int) -> str:
@@ -63,7 +63,7 @@ def parse_outcome(key: str) -> int:
 
 def beginning(run_id: str, attempt: int) -> str:
     """The run as a retry began it. Of two retries at once, the one that creates this wins."""
-    return f"{records(run_id)}retries/{attempt:04}.json"
+    return f"{run_folder(run_id)}retries/{attempt:04}.json"
 
 
 def drop(source_id: str) -> str:
@@ -71,7 +71,7 @@ def drop(source_id: str) -> str:
 
 
 def ledgers(run_id: str) -> str:
-    return f"{records(run_id)}ledgers/"
+    return f"{run_folder(run_id)}ledgers/"
 
 
 def ledger(run_id: str, destination_id: str) -> str:
@@ -79,7 +79,7 @@ def ledger(run_id: str, destination_id: str) -> str:
 
 
 def delivery(run_id: str, attempt: int) -> str:
-    return f"{records(run_id)}deliveries/{attempt:04}.json"
+    return f"{run_folder(run_id)}deliveries/{attempt:04}.json"
 
 
 def listing(run: Run) -> str:
@@ -114,7 +114,7 @@ def parse_feed(key: str) -> int | None:
 
 
 def feed_claim(run_id: str) -> str:
-    return f"{records(run_id)}feed.json"
+    return f"{run_folder(run_id)}feed.json"
 
 
 def series(series_id: str) -> str:
@@ -149,16 +149,16 @@ def plan(run_id: str) -> str:
     return f"{scratch(run_id)}plan.json"
 
 
-def work(run_id: str, item: int) -> str:
-    return f"{scratch(run_id)}ranges/{item:06}.json"
+def range_record(run_id: str, range_number: int) -> str:
+    return f"{scratch(run_id)}ranges/{range_number:06}.json"
 
 
-def items(run_id: str, step: str) -> str:
+def map_input(run_id: str, step: str) -> str:
     return f"{scratch(run_id)}items/{step}.json"
 
 
-def piece(run: Run, item: int, number: int, name: str) -> str:
-    """Where a work item's nth piece is written: in place if the run has a prefix, else staged."""
+def piece(run: Run, range_number: int, number: int, name: str) -> str:
+    """Where a range_record range_number's nth piece is written: in place if the run has a prefix, else staged."""
     if run.prefix is not None:
         return run.prefix + name
-    return f"{scratch(run.id)}staged/{item}/{number}"
+    return f"{scratch(run.id)}staged/{range_number}/{number}"

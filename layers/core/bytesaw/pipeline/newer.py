@@ -8,8 +8,8 @@ from msgspec import Struct
 from bytesaw.delivery.ledger import Ledger
 from bytesaw.errors import DamagedRecord
 from bytesaw.pipeline import layout, owed_keys, runs
-from bytesaw.records import Run, encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import Run, encode
+from bytesaw.stores.base import Store
 
 
 class _Names(Struct):

@@ -3,7 +3,7 @@
 from bytesaw import ids
 from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.pipeline import layout
-from bytesaw.storage.base import Store
+from bytesaw.stores.base import Store
 
 MARKS = f"{HIDDEN_FOLDER}/owed/"  # one for each run that may owe, holding its destination
 INDEXED = f"{MARKS}indexed"  # runs from before there were marks have been given theirs
@@ -15,7 +15,7 @@ def mark(run_id: str) -> str:
 
 def kept(run_id: str) -> str:
     """What a late delivery needs, and --overwrite would have removed."""
-    return f"{layout.records(run_id)}kept/"
+    return f"{layout.run_folder(run_id)}kept/"
 
 
 def kept_piece(run_id: str, name: str) -> str:
@@ -28,7 +28,7 @@ def newer_names(run_id: str, target_id: str) -> str:
 
 
 def given_up(run_id: str) -> str:
-    return f"{layout.records(run_id)}delivery-given-up"
+    return f"{layout.run_folder(run_id)}delivery-given-up"
 
 
 def clear(store: Store, run_id: str) -> None:

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from bytesaw.pipeline import layout, runs
-from bytesaw.records import Run, Task, encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import Run, Task, encode
+from bytesaw.stores.base import Store
 
 
 def follow(store: Store, run: Run, task: Task) -> bool:

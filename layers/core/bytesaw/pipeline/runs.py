@@ -5,14 +5,14 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from bytesaw import ids, jobs, limits, storage
+from bytesaw import ids, jobs, limits, sources
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import now
 from bytesaw.jobs.base import Context, Sealed
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.holds import announced
-from bytesaw.records import Entry, Manifest, Outcome, Plan, Receipt, Run, Source, Task, decode, decode_stored, encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import Entry, Manifest, Outcome, Plan, Receipt, Run, Source, Task, decode, decode_stored, encode
+from bytesaw.stores.base import Store
 
 T = TypeVar("T")
 
@@ -86,7 +86,7 @@ def load_outcome(store: Store, run: Run) -> Outcome | None:
 
 def load_sealed(store: Store, manifest: Manifest, entries: list[Entry] | None = None) -> Iterator[Sealed]:
     entries = manifest.receipts if entries is None else entries
-    keys = [layout.receipt(manifest.run.id, entry.item) for entry in entries]
+    keys = [layout.receipt(manifest.run.id, entry.range_number) for entry in entries]
     for entry, key, data in zip(entries, keys, store.read_many(keys), strict=True):
         receipt = decode_stored(key, data, Receipt)
         yield Sealed(manifest, entry, receipt, announced(receipt, manifest.findings.holds), store)
@@ -101,5 +101,5 @@ def context(store: Store, run: Run, source: Source, encoding: str) -> Context[An
     if run.prefix is not None or run.task.range_size is None:
         range_size = max(range_size, source.size // limits.RANGES)
     options = decode(run.task.options, jobs.get(run.task.job).options)
-    scratch, records = layout.job_scratch(run.id), layout.job_records(run.id)
-    return Context(run, options, storage.open_source(source), encoding, range_size, store, scratch, records)
+    scratch, job_folder = layout.job_scratch(run.id), layout.job_folder(run.id)
+    return Context(run, options, sources.open_source(source), encoding, range_size, store, scratch, job_folder)

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from bytesaw import checksum
 from bytesaw.errors import DamagedRecord
-from bytesaw.pipeline import claims, layout, owed, place, runs
+from bytesaw.pipeline import claims, layout, runs
 from bytesaw.pipeline.balance import Balance
 from bytesaw.pipeline.contents import has_content
+from bytesaw.pipeline.local import owed, place
 from bytesaw.pipeline.name_set import NameSet
-from bytesaw.records import Manifest, Piece, Receipt, Run, decode
-from bytesaw.storage.base import Store
+from bytesaw.stored import Manifest, Piece, Receipt, Run, decode
+from bytesaw.stores.base import Store
 
 _REDO = "Run its command again to redo it."
 
@@ -34,7 +35,7 @@ def verify(store: Store, checked: Checked) -> Iterator[str]:
         try:
             turn = yield from _standing(store, run_id, checked)
         except (DamagedRecord, FileNotFoundError):
-            yield f"{layout.records(run_id)}: the run's records are damaged or missing. {_REDO}"
+            yield f"{layout.run_folder(run_id)}: the run's records are damaged or missing. {_REDO}"
             continue
         if turn is not None:
             turns.append((turn, run_id))
@@ -105,7 +106,7 @@ def _announced(store: Store, manifest: Manifest) -> Iterator[Piece | str]:
     sound = indexed = itemized = True
     with NameSet() as taken:
         for entry in manifest.receipts:
-            key = layout.receipt(manifest.run.id, entry.item)
+            key = layout.receipt(manifest.run.id, entry.range_number)
             data = None if store.size(key) is None else store.read(key)
             if data is None or checksum.crc32(data) != entry.crc32:
                 sound, state = False, "missing" if data is None else "changed"

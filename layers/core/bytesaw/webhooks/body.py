@@ -7,9 +7,9 @@ import msgspec
 
 from bytesaw import limits
 from bytesaw.events import Json
-from bytesaw.records import encode
-from bytesaw.storage.base import Store
-from bytesaw.webhooks.parcel import Undeliverable
+from bytesaw.stored import encode
+from bytesaw.stores.base import Store
+from bytesaw.webhooks.message import Undeliverable
 
 
 def build(event: Json, store: Store, public: Callable[[Json], Json] = lambda event: event) -> bytes:

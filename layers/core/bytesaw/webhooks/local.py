@@ -13,8 +13,8 @@ from bytesaw.events import now
 from bytesaw.secrets import SecretError
 from bytesaw.webhooks import body, request
 from bytesaw.webhooks.destination import Webhook
+from bytesaw.webhooks.message import Message, Undeliverable, back_off
 from bytesaw.webhooks.outbox import Outbox
-from bytesaw.webhooks.parcel import Parcel, Undeliverable, back_off
 
 _FIRST_DELAY = 2  # someone is waiting, so it is shorter than the stack's
 _SILENCES = 3  # unanswered events for each worker, after which the rest are kept untried
@@ -30,7 +30,7 @@ class Sending:
 
 
 def deliver(
-    outbox: Outbox, parcels: Mapping[Webhook, Iterator[Parcel]], on_each: Callable[[], None] = lambda: None
+    outbox: Outbox, parcels: Mapping[Webhook, Iterator[Message]], on_each: Callable[[], None] = lambda: None
 ) -> list[Sending]:
     """Every parcel ends up accepted, or kept in the outbox."""
 
@@ -52,7 +52,7 @@ class _Round:
         self.refused = 0
         self.unanswered = 0
 
-    async def run(self, parcels: Iterator[Parcel], on_each: Callable[[], None]) -> Sending:
+    async def run(self, parcels: Iterator[Message], on_each: Callable[[], None]) -> Sending:
         async def work(http: httpx.AsyncClient) -> None:
             for parcel in parcels:
                 await self._settle(http, parcel)
@@ -62,7 +62,7 @@ class _Round:
             await asyncio.gather(*(work(http) for _ in range(self.webhook.concurrency)))
         return self.sending
 
-    async def _settle(self, http: httpx.AsyncClient, parcel: Parcel) -> None:
+    async def _settle(self, http: httpx.AsyncClient, parcel: Message) -> None:
         outbox, content, attempts = self.outbox, None, 0
         if parcel.reason is None and await asyncio.to_thread(outbox.is_accepted, self.webhook, parcel):
             self.sending.earlier += 1

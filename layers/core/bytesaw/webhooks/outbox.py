@@ -10,10 +10,10 @@ from contextlib import suppress
 from bytesaw import ids
 from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.pipeline import layout
-from bytesaw.records import decode, encode
-from bytesaw.storage.base import Store
+from bytesaw.stored import decode, encode
+from bytesaw.stores.base import Store
 from bytesaw.webhooks.destination import Webhook
-from bytesaw.webhooks.parcel import Parcel
+from bytesaw.webhooks.message import Message
 
 _FAILED = f"{HIDDEN_FOLDER}/webhooks/failed/"
 _BODIES = f"{HIDDEN_FOLDER}/webhooks/bodies/"
@@ -24,10 +24,10 @@ class Outbox:
         self.store = store
         self._changing = threading.Lock()  # deleting a folder's last file removes the folder, under any writer
 
-    def is_accepted(self, webhook: Webhook, parcel: Parcel) -> bool:
+    def is_accepted(self, webhook: Webhook, parcel: Message) -> bool:
         return self.store.size(_mark(webhook, parcel)) is not None
 
-    def accept(self, webhook: Webhook, parcel: Parcel) -> None:
+    def accept(self, webhook: Webhook, parcel: Message) -> None:
         # In this order, a kill leaves something to send again, and no failure that has been put right.
         if self.store.size(_FAILED + _name(parcel)) is not None:
             with self._changing:
@@ -38,34 +38,34 @@ class Outbox:
     def forget_accepted(self, run_id: str) -> None:
         self.store.clear(_marks(run_id))
 
-    def keep(self, parcel: Parcel, body: bytes | None) -> None:
+    def keep(self, parcel: Message, body: bytes | None) -> None:
         with self._changing:
             if body is not None:
                 self.store.write(_BODIES + _name(parcel), body)
             self.store.write(_FAILED + _name(parcel), encode(parcel))
 
-    def kept_body(self, parcel: Parcel) -> bytes | None:
+    def kept_body(self, parcel: Message) -> bytes | None:
         try:
             return self.store.read(_BODIES + _name(parcel))
         except FileNotFoundError:
             return None
 
-    def failed(self, destination: str | None = None) -> Iterator[Parcel]:
+    def failed(self, destination: str | None = None) -> Iterator[Message]:
         for key in self.store.keys(_FAILED):
             if destination in (None, key.split("/")[-2]):
                 with suppress(FileNotFoundError):  # accepted since the listing
-                    yield decode(self.store.read(key), Parcel)
+                    yield decode(self.store.read(key), Message)
 
 
-def _name(parcel: Parcel) -> str:
+def _name(parcel: Message) -> str:
     return f"{parcel.destination}/{parcel.id}.json"
 
 
 def _marks(run_id: str) -> str:
-    return f"{layout.records(run_id)}webhooks/"
+    return f"{layout.run_folder(run_id)}webhooks/"
 
 
-def _mark(webhook: Webhook, parcel: Parcel) -> str:
+def _mark(webhook: Webhook, parcel: Message) -> str:
     """A new URL is a new receiver, which has accepted nothing."""
     run_id = ids.parse_execution_id(parcel.event["detail"]["fileExecutionId"])
     assert run_id is not None, "the command line sends only its own events"

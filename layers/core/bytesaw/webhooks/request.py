@@ -16,7 +16,7 @@ from standardwebhooks import Webhook as Signer
 
 from bytesaw import __version__, limits, secrets
 from bytesaw.webhooks.destination import Auth, Webhook
-from bytesaw.webhooks.parcel import Undeliverable
+from bytesaw.webhooks.message import Undeliverable
 
 _DRAINED_BYTES = 64 * limits.KB
 

@@ -2,7 +2,7 @@ from msgspec import Raw, Struct
 
 from bytesaw.jobs.base import Scanner
 from bytesaw.jobs.flat_files import FlatFileJob
-from bytesaw.records import Range, decode, encode
+from bytesaw.stored import Range, decode, encode
 
 WIDTH = 4
 NAME = "{source}_{number}"

@@ -7,8 +7,8 @@ import click
 
 from bytesaw import limits
 from bytesaw.document import read_text
-from bytesaw.jobs.fragment.guides import catalog
 from bytesaw.jobs.fragment.options import Options, check_loop
+from bytesaw.x12.guides import catalog
 
 
 @click.command("fragment", epilog="Example: bytesaw fragment inventory.edi out/ --batch-size 500")

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 
 from bytesaw import limits
 from bytesaw.jobs.base import Context, Guess
-from bytesaw.jobs.fragment import isa
-from bytesaw.jobs.fragment.census import count_loops
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.outline import Node
-from bytesaw.jobs.fragment.plan import Party, Span, Transaction, Work
-from bytesaw.jobs.fragment.treatments import Treatments
-from bytesaw.jobs.fragment.walker import Place
-from bytesaw.records import Range, decode
-from bytesaw.storage.base import Reader
+from bytesaw.jobs.fragment.plan import RangeDetail, Transaction
+from bytesaw.jobs.fragment.setups import Setups
+from bytesaw.reader import Reader
+from bytesaw.stored import Range, decode
+from bytesaw.x12.grammar.loop_counts import count_loops
+from bytesaw.x12.grammar.spans import Span
+from bytesaw.x12.grammar.walker import WalkerState
+from bytesaw.x12.guides.outline import Node
+from bytesaw.x12.syntax import isa
+from bytesaw.x12.syntax.envelopes import Party
 
 _SHOWN = 20
 
@@ -32,18 +34,18 @@ def guess(source: Reader) -> Guess[Options] | None:
 
 
 def describe(context: Context[Options], ranges: Iterable[Range]) -> Iterator[str]:
-    treatments = Treatments(context.options, context.run.task.encoding)
+    setups = Setups(context.options, context.run.task.encoding)
     partners: Counter[str] = Counter()
     sets: Counter[str] = Counter()
     loops: defaultdict[str, Counter[Node]] = defaultdict(Counter)
     for transaction in _transactions(ranges):
-        envelope, guide = transaction.envelope, transaction.treatment.guide_id
+        envelope, guide = transaction.envelope, transaction.setup.guide_id
         partners[f"{_party(envelope.sender)} to {_party(envelope.receiver)}"] += 1
         kind = f"{transaction.set}, release {transaction.release}, " + (f"guide {guide}" if guide else "no guide")
         sets[kind] += 1
         if guide:
-            span = Span(transaction.start, transaction.end, 1, Place())
-            table = treatments.table(transaction)
+            span = Span(transaction.start, transaction.end, 1, WalkerState())
+            table = setups.table(transaction)
             loops[kind] += count_loops(context.source, span, table, transaction.delimiters, context.source.size)
     for pair, count in partners.most_common(_SHOWN):
         yield f"Partners: {pair}: {count:,} transaction(s)"
@@ -58,9 +60,9 @@ def describe(context: Context[Options], ranges: Iterable[Range]) -> Iterator[str
 
 def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
     for work in ranges:
-        for part in decode(work.detail, Work).parts:
-            if part.transaction and part.shell is not None:
-                yield part.transaction
+        for part in decode(work.detail, RangeDetail).parts:
+            if part.scanned and part.has_frame:
+                yield part.scanned.transaction
 
 
 def _party(party: Party) -> str:

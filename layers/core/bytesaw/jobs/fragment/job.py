@@ -2,21 +2,21 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Raw
 
+from bytesaw import x12
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed
-from bytesaw.jobs.fragment import announce, describe, pieces
+from bytesaw.jobs.fragment import describe, events, processing, writers
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
-from bytesaw.jobs.fragment.plan import Work
-from bytesaw.jobs.fragment.scanner import X12Scanner
-from bytesaw.jobs.fragment.x12_output.pieces import SHARED_TRACE
-from bytesaw.records import Manifest, Range, decode
-from bytesaw.storage.base import Reader
+from bytesaw.jobs.fragment.plan import RangeDetail
+from bytesaw.jobs.fragment.scan.scanner import X12Scanner
+from bytesaw.reader import Reader
+from bytesaw.stored import Manifest, Range, decode
 
 
 class FragmentJob(Job[Options]):
     options = Options
-    media_type = announce.X12_MEDIA_TYPE
+    media_type = x12.MEDIA_TYPE
     sections = SECTIONS
 
     def configure(self, route: Document, settings: Document, read: ReadFile) -> Options:
@@ -29,16 +29,16 @@ class FragmentJob(Job[Options]):
         return X12Scanner(context, checkpoint)
 
     def process(self, context: Context[Options], work: Range, output: Output) -> object:
-        return pieces.process(context, decode(work.detail, Work), output)
+        return processing.process(context, decode(work.detail, RangeDetail), output)
 
     def piece_media_type(self, options: Options) -> str:
-        return announce.X12_MEDIA_TYPE if options.to == "x12" else "application/json"
+        return writers.get(options.to).media_type
 
     def delivered_roles(self, options: Options) -> tuple[str, ...]:
-        return ("piece",) if options.to == "x12" else ("piece", "transaction")
+        return writers.get(options.to).delivered_roles
 
     def events(self, sealed: Sealed) -> Iterator[Event]:
-        return announce.events(sealed)
+        return events.events(sealed, _writer(sealed.manifest).media_type)
 
     def summary(self, manifest: Manifest) -> list[str]:
         counts, transactions, fragments = (
@@ -52,15 +52,17 @@ class FragmentJob(Job[Options]):
         ]
         if transactions.held_back:
             lines.append(f"Held back: {transactions.held_back:,} transaction(s).")
-        if SHARED_TRACE in manifest.findings.warnings and fragments.announced:
-            lines.append(f"{SHARED_TRACE}.")
-        return lines
+        return lines + _writer(manifest).summary(manifest)
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
         return describe.guess(source)
 
     def describe(self, context: Context[Options], ranges: Iterable[Range]) -> Iterable[str]:
         return describe.describe(context, ranges)
+
+
+def _writer(manifest: Manifest) -> type[writers.Writer]:
+    return writers.get(decode(manifest.run.task.options, Options).to)
 
 
 JOB = FragmentJob()

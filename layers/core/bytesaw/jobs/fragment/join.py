@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bytesaw.jobs.fragment.segments import UNMAPPED, Object
-from bytesaw.jobs.fragment.tree import CONTINUED, FRAGMENT_DETAIL
+from bytesaw.x12.translation.forms import UNMAPPED, Object
+from bytesaw.x12.translation.translator import CONTINUED, FRAGMENT_DETAIL
 
 
 def join(transaction: Object, fragments: Iterable[Object]) -> Object:

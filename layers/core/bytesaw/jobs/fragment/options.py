@@ -9,9 +9,9 @@ from msgspec import Meta, Struct
 from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.guides import catalog
-from bytesaw.jobs.fragment.guides.model import Guide
-from bytesaw.jobs.fragment.outline import Outline
+from bytesaw.x12.guides import catalog
+from bytesaw.x12.guides.model import Guide
+from bytesaw.x12.guides.outline import Outline
 
 SECTIONS = frozenset({"profiles", "guides", "partnerships"})
 NAME_FIELDS = {"transaction": "000001-846-0001"}

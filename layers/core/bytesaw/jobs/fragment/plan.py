@@ -1,51 +1,15 @@
 """What the scan tells the process step. Each piece is described on its own, as spans of the source."""
 
+from typing import Any
+
 from msgspec import Struct
 
-from bytesaw.jobs.fragment.isa import Delimiters
-from bytesaw.jobs.fragment.walker import Place
+from bytesaw.x12.grammar.spans import Extent, Fragment
+from bytesaw.x12.syntax.envelopes import Envelope
+from bytesaw.x12.syntax.isa import Delimiters
 
 
-class Span(Struct, frozen=True, array_like=True):
-    """Whole segments, with the walker's place before them. `position` is the first one's, where ST is 1."""
-
-    start: int
-    end: int
-    position: int
-    place: Place
-    segments: int = 0
-
-
-class Fragment(Struct, frozen=True, array_like=True):
-    index: int
-    heads: list[Span]  # the data before the items of each ancestor that an earlier fragment opened
-    body: list[Span]
-    goes_on: bool = False  # whether the next fragment continues one of its ancestors
-
-
-class Party(Struct, frozen=True, array_like=True):
-    qualifier: str
-    id: str
-    application_code: str = ""
-
-
-class Envelope(Struct, frozen=True, array_like=True):
-    """What ISA and GS say of the transactions inside them."""
-
-    sender: Party
-    receiver: Party
-    interchange_control: str
-    acknowledgment_requested: str
-    usage: str
-    version: str
-    group_control: str = ""
-    functional_code: str = ""
-    date: str = ""
-    time: str = ""
-    release: str = ""
-
-
-class Treatment(Struct, frozen=True, array_like=True):
+class Setup(Struct, frozen=True, array_like=True):
     """What the settings make of one kind of transaction between two partners."""
 
     partnership_id: str
@@ -60,6 +24,8 @@ class Treatment(Struct, frozen=True, array_like=True):
 
 
 class Transaction(Struct, array_like=True):
+    """Receipts store this, so its fields keep their order. Version 1 may have five more, which are not read."""
+
     unit: int
     number: int  # its place among the file's transactions, from 1
     set: str
@@ -67,32 +33,41 @@ class Transaction(Struct, array_like=True):
     release: str
     envelope: Envelope
     delimiters: Delimiters
-    treatment: Treatment
+    setup: Setup
     start: int
     # The rest is known only at SE.
     end: int = 0
     checksum: int = 0
     fragment_count: int = 0
     sound: bool = False
-    item: int = 0  # the work item that writes its own artifacts
-    # For X12 output only
-    headers: list[tuple[int, int]] = []  # where its ISA and GS are
-    trailer: int = 0  # where its SE starts
-    segments: int = 0
-    shell: list[Span] = []  # if it is cut
-    number_offset: int = 0  # of its first piece, in the partners' block of control numbers
+    range: int = 0  # the range that writes its own files
+
+
+class Scanned(Struct, frozen=True, array_like=True):
+    """A transaction that the scan has read to its end."""
+
+    transaction: Transaction
+    extent: Extent
+    first_piece: int = 0  # where its writer numbers pieces across transactions, its first one's place among them
 
 
 class Part(Struct, array_like=True):
-    """A range's share of a transaction. If it has a `shell`, the transaction's own artifacts are in it too.
+    """A range's share of a transaction.
 
-    `transaction` is None if it had not ended when the range did. The scan then leaves it in a note.
+    `scanned` is None if the transaction had not ended when the range did. It is then in scratch, at `scanned_key`.
     """
 
     unit: int
     fragments: list[Fragment] = []
-    transaction: Transaction | None = None
-    shell: list[Span] | None = None
+    scanned: Scanned | None = None
+    has_frame: bool = False  # whether this range writes the transaction's own files
+
+
+class Translated(Struct, frozen=True, array_like=True):
+    """What a receipt keeps of a transaction, for its events."""
+
+    transaction: Transaction
+    fragments: dict[str, Any] | None
 
 
 class Loose(Struct, array_like=True):
@@ -105,10 +80,10 @@ class Loose(Struct, array_like=True):
     segments: int = 0
 
 
-class Work(Struct):
+class RangeDetail(Struct):
     parts: list[Part] = []
     loose: list[Loose] = []
 
 
-def note_key(scratch: str, unit: int) -> str:
+def scanned_key(scratch: str, unit: int) -> str:
     return f"{scratch}transaction-{unit}.json"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from bytesaw import limits
 from bytesaw.jobs.partition import native
-from bytesaw.storage.base import Reader
+from bytesaw.reader import Reader
 
 NEWLINE = re.compile(rb"\r\n?|\n")
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'

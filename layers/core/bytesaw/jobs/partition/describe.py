@@ -7,8 +7,8 @@ from bytesaw.jobs.base import Context, Guess
 from bytesaw.jobs.partition import headers, shape, spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.shape import Shape
-from bytesaw.records import decode
-from bytesaw.storage.base import Reader
+from bytesaw.reader import Reader
+from bytesaw.stored import decode
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
 _KEY_LIKE = re.compile(r"(?:^|[\W_])(?i:id|key|no|number)$|[a-z](?:Id|ID|Number)$")

@@ -9,7 +9,7 @@ from bytesaw.jobs.partition import native
 from bytesaw.jobs.partition.layout import Column
 from bytesaw.jobs.partition.options import Format
 from bytesaw.jobs.partition.spill import ROW_END, SEPARATOR
-from bytesaw.records import encode
+from bytesaw.stored import encode
 
 MEDIA_TYPES = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv"}
 

@@ -8,8 +8,8 @@ from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.partition import describe, formats, merge, rows
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.scanner import RowScanner, Work
-from bytesaw.records import Plan, Range, decode
-from bytesaw.storage.base import Reader
+from bytesaw.reader import Reader
+from bytesaw.stored import Plan, Range, decode
 
 
 class PartitionJob(FlatFileJob[Options]):

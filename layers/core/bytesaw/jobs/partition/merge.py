@@ -6,12 +6,13 @@ from functools import partial
 from itertools import chain
 
 from bytesaw import names
+from bytesaw.findings import Fault
 from bytesaw.jobs.base import Context, Output
 from bytesaw.jobs.partition import formats, spill
 from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.shape import Shape
-from bytesaw.records import Fault, decode
+from bytesaw.stored import decode
 
 
 def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -> None:

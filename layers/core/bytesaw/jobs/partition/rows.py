@@ -5,13 +5,14 @@ from operator import itemgetter
 
 from bytesaw import limits
 from bytesaw.errors import UsageError
+from bytesaw.findings import Fault
 from bytesaw.jobs.base import Context, Output
 from bytesaw.jobs.partition import native, spill, typed
 from bytesaw.jobs.partition.boundaries import Block, Boundaries, count_lines
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.scanner import BAD_QUOTE, Work
 from bytesaw.jobs.partition.shape import BLANK, Shape, fields_of, undecodable
-from bytesaw.records import Fault, decode
+from bytesaw.stored import decode
 
 # The spill's marks as text. Decoded text never holds a lone surrogate, and encoding turns these into the bytes.
 _KEY_END, _ROW_END, _SEPARATOR = (
@@ -40,7 +41,7 @@ def process(context: Context[Options], work: Work, end: int, output: Output) -> 
             slots.make_room()
             offset, line = block.end, line + count_lines(block.data)
         chunks = slots.abandoned() if output.findings.fault_count else slots.chunks()
-        output.spill(spill.key_of(context.scratch, output.item), chunks)
+        output.spill(spill.key_of(context.scratch, output.range_number), chunks)
 
 
 def _picker(indexes: list[int]) -> Callable[[list[str]], list[str] | tuple[str, ...]]:

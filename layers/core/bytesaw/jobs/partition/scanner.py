@@ -4,12 +4,13 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from bytesaw import limits
+from bytesaw.findings import Fault, Findings
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.partition import shape, spill
 from bytesaw.jobs.partition.boundaries import Boundaries, TooLong, count_lines
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.shape import Shape, Unusable
-from bytesaw.records import Fault, Findings, Range, decode, encode
+from bytesaw.stored import Range, decode, encode
 
 BAD_QUOTE = "a quote opens a field, and is not closed at the end of one"
 _BUCKET_BYTES = 16 * limits.MB

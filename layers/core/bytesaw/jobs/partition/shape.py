@@ -16,7 +16,7 @@ from bytesaw.jobs.partition import headers
 from bytesaw.jobs.partition.boundaries import Block, Boundaries, count_lines
 from bytesaw.jobs.partition.layout import Column
 from bytesaw.jobs.partition.options import Options
-from bytesaw.storage.base import Reader
+from bytesaw.reader import Reader
 
 BLANK = " \t\r\n\x1a\xa0"
 _DELIMITERS = ",;\t|"

@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import IO
 
 from bytesaw import checksum, limits, names
-from bytesaw.storage.base import Store
+from bytesaw.stores.base import Store
 
 KEY_END, ROW_END, SEPARATOR = b"\xfd", b"\xfe", b"\xff"
 _OFFSET = 8
@@ -33,8 +33,8 @@ def shape_key(scratch: str) -> str:
     return f"{scratch}shape.json"
 
 
-def key_of(scratch: str, item: int) -> str:
-    return f"{scratch}spill/{item}"
+def key_of(scratch: str, range_number: int) -> str:
+    return f"{scratch}spill/{range_number}"
 
 
 class Slots(ExitStack):
@@ -76,7 +76,7 @@ class Slots(ExitStack):
 
 def read(store: Store, scratch: str, ranges: int, slot: int) -> Iterator[bytes]:
     """One slot of every range, in order, in chunks that may end anywhere."""
-    keys = [key_of(scratch, item) for item in range(ranges)]
+    keys = [key_of(scratch, range_number) for range_number in range(ranges)]
     offsets = store.read_spans((key, _OFFSET * slot, _OFFSET * (slot + 2)) for key in keys)
     slots = [struct.unpack("<2Q", pair) for pair in offsets]
     if not all(start for start, _ in slots):

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from bytesaw import sizes
+from bytesaw.findings import Findings
 from bytesaw.jobs.split.dialect import Refused
 from bytesaw.jobs.split.framing import Batch
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Span
 from bytesaw.jobs.split.skim import Skimmer
-from bytesaw.records import Findings
 
 
 class Mark(NamedTuple):

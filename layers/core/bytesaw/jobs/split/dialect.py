@@ -6,9 +6,9 @@ import re
 from msgspec import Struct
 
 from bytesaw import limits
+from bytesaw.findings import Fault
 from bytesaw.jobs.split.options import LineEnd, Options
-from bytesaw.records import Fault
-from bytesaw.storage.base import Reader
+from bytesaw.reader import Reader
 
 _HEAD = 64 * limits.KB
 _WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")  # in this order: one BOM starts with another

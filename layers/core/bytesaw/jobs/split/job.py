@@ -9,8 +9,8 @@ from bytesaw.jobs.split import describe, pieces
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Work
 from bytesaw.jobs.split.scanner import SplitScanner
-from bytesaw.records import Manifest, Range, decode
-from bytesaw.storage.base import Reader
+from bytesaw.reader import Reader
+from bytesaw.stored import Manifest, Range, decode
 
 
 class SplitJob(FlatFileJob[Options]):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Raw, Struct, field
 
 from bytesaw import limits
+from bytesaw.findings import Findings
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.split.cutter import Cutter, Mark, Marks
 from bytesaw.jobs.split.dialect import Dialect, Refused, settle
@@ -13,7 +14,7 @@ from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Span, Work
 from bytesaw.jobs.split.selection import Filter, Matcher
 from bytesaw.jobs.split.skim import skimmer
-from bytesaw.records import NOTHING, Findings, Range, decode, encode
+from bytesaw.stored import NOTHING, Range, decode, encode
 
 _LONG_FOR_ONE_RECORD = 256
 

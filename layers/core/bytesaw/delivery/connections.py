@@ -1,0 +1,101 @@
+"""A capped set of connections that are reused, with many requests in flight on each."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TypeVar
+
+import asyncssh
+
+from bytesaw.delivery.destination import NoLogin
+from bytesaw.servers import ssh
+
+T = TypeVar("T")
+
+LOST = (asyncssh.SFTPConnectionLost, asyncssh.SFTPNoConnection, asyncssh.SFTPBadMessage, asyncssh.DisconnectError)
+PAUSES = (0.2, 1.0, 4.0)  # seconds before each new try, while nothing gets through
+SILENCE_SECONDS = 120.0
+_IN_FLIGHT = 32  # files, on each connection
+
+
+class Connections:
+    def __init__(self, login: ssh.Login, cap: int) -> None:
+        self._login = login
+        self._cap = cap
+        self._sessions: list[ssh.Session] = []
+        self._heard = 0.0
+        self._trouble = ""
+
+    async def each(
+        self, items: Iterable[T], work: Callable[[asyncssh.SFTPClient, T], Awaitable[None]], singly: bool = False
+    ) -> None:
+        """Do `work` for every item. It is done again for those whose connection was lost."""
+        queue = deque(items)
+        pauses = iter(PAUSES)
+        while waiting := len(queue):
+            await self._connect(1 if singly else waiting)
+            sessions = self._sessions[:1] if singly else self._sessions * _IN_FLIGHT
+            await self._watch([asyncio.create_task(self._work(each, queue, work)) for each in sessions[:waiting]])
+            if len(queue) < waiting:
+                pauses = iter(PAUSES)
+            elif (pause := next(pauses, None)) is not None:
+                await asyncio.sleep(pause)
+            else:
+                raise NoLogin(f"Cannot reach {self._login.account}: {self._trouble}.")
+
+    def heard(self) -> None:
+        """Long work says that the server is still answering."""
+        self._heard = time.monotonic()
+
+    async def close(self) -> None:
+        await asyncio.gather(*(session.close() for session in self._sessions))
+
+    async def _connect(self, wanted: int) -> None:
+        while len(self._sessions) < min(self._cap, wanted):
+            try:
+                self._sessions.append(await ssh.connect(self._login))
+            except (ssh.Refused, *ssh.TROUBLE) as error:
+                if self._sessions:
+                    self._cap = len(self._sessions)  # the server allows no more
+                elif isinstance(error, ssh.Refused):
+                    raise NoLogin(str(error)) from None
+                self._trouble = ssh.reason(error)
+                return
+
+    async def _work(
+        self, session: ssh.Session, queue: deque[T], work: Callable[[asyncssh.SFTPClient, T], Awaitable[None]]
+    ) -> None:
+        while queue and session in self._sessions:
+            item = queue.popleft()
+            try:
+                await work(session.sftp, item)
+                self.heard()
+            except (*LOST, ConnectionError, TimeoutError) as error:
+                queue.append(item)
+                self._drop(session, ssh.reason(error))
+
+    async def _watch(self, tasks: list[asyncio.Task[None]]) -> None:
+        """Wait for the tasks. A server can answer keepalives and nothing else, so silence ends its connections."""
+        self.heard()
+        for task in tasks:
+            # Only the first error is raised. Reading the others keeps asyncio from printing them.
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+        try:
+            while tasks:
+                done, running = await asyncio.wait(tasks, timeout=SILENCE_SECONDS / 4, return_when="FIRST_EXCEPTION")
+                tasks = list(running)
+                for task in done:
+                    task.result()
+                if time.monotonic() - self._heard > SILENCE_SECONDS:
+                    for session in list(self._sessions):
+                        self._drop(session, "it stopped answering")
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def _drop(self, session: ssh.Session, reason: str) -> None:
+        if session in self._sessions:
+            self._sessions.remove(session)
+            self._trouble = reason
+            session.connection.abort()

@@ -1,0 +1,93 @@
+"""The server as a step sees it: plain calls over one pool of connections. They raise `Unreachable`."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from asyncssh import SFTPClient
+
+from bytesaw import secrets
+from bytesaw.delivery import remote
+from bytesaw.delivery.connections import Connections
+from bytesaw.delivery.contents import Contents
+from bytesaw.delivery.destination import NoLogin, Target, host_keys
+from bytesaw.delivery.ledger import Page
+from bytesaw.delivery.upload import NEWER_REMEDY, OVERWRITE_REMEDY, Batch, Shipment
+from bytesaw.errors import Unreachable
+from bytesaw.servers import ssh
+from bytesaw.stored import Destination, Piece, Run
+
+
+@dataclass(frozen=True)
+class Sender:
+    _runner: asyncio.Runner
+    _shipment: Shipment
+
+    def send(self, pieces: list[Piece], page_name: str, page: Page, save: Callable[[], None]) -> dict[str, str]:
+        """Send what the page lacks, and give the problems by name."""
+        batch = Batch(self._shipment, page_name, page, save)
+        self._runner.run(batch.send(pieces))
+        return batch.problems
+
+    def clear_done_file(self, name: str) -> None:
+        """Another run's done file would vouch for this one's pieces before they are all there."""
+        target = self._shipment.target
+
+        async def clear(sftp: SFTPClient, path: str) -> None:
+            if self._shipment.may_replace(name):
+                await remote.refusal(sftp.remove(path))
+            if await remote.exists(sftp, path):
+                remedy = f"Put {{run}} in its name or the remote folder, or {OVERWRITE_REMEDY}"
+                remedy = NEWER_REMEDY if self._shipment.is_newer(name) else remedy
+                raise Unreachable(f"The done file {target.url(name)} is already there. {remedy}")
+
+        self._runner.run(self._shipment.pool.each([target.path(name)], clear))
+
+    def check_collected(self, names: Iterable[str]) -> None:
+        """Raises if any of these files, which a newer run sent, is still there."""
+        target = self._shipment.target
+
+        async def check(sftp: SFTPClient, name: str) -> None:
+            if await remote.exists(sftp, target.path(name)):
+                raise Unreachable(f"{target.url(name)} is already there. {NEWER_REMEDY}")
+
+        self._runner.run(self._shipment.pool.each(names, check))
+
+    def retire(self, pieces: Iterable[Piece]) -> list[str]:
+        """Remove an earlier run's pieces, if they are still as it sent them. Gives the problems."""
+        target, problems = self._shipment.target, []
+
+        async def remove(sftp: SFTPClient, piece: Piece) -> None:
+            path = target.path(piece.name)
+            if await remote.exists(sftp, path) and (error := await remote.refusal(remote.retire(sftp, path, piece))):
+                problem = f"{target.url(piece.name)} is left from an earlier run, and would pass for part of this one"
+                problems.append(f"{problem}. Removing it failed: {ssh.reason(error)}.")
+
+        self._runner.run(self._shipment.pool.each(pieces, remove))
+        return problems
+
+
+@contextmanager
+def opened(
+    run: Run, target: Target, contents: Contents, out_of_time: Callable[[], bool], is_newer: Callable[[str], bool]
+) -> Iterator[Sender]:
+    destination = run.task.deliver
+    assert destination is not None
+    pool = Connections(_login(destination, target), destination.connections)
+    overwrite = run.task.overwrite or destination.overwrite
+    shipment = Shipment(run.id, target, pool, contents, overwrite, destination.direct, out_of_time, is_newer)
+    with asyncio.Runner() as runner:
+        try:
+            yield Sender(runner, shipment)
+        finally:
+            runner.run(pool.close())
+
+
+def _login(destination: Destination, target: Target) -> ssh.Login:
+    references = destination.password, destination.private_key, destination.passphrase
+    try:
+        password, private_key, passphrase = (reference and secrets.fetch(reference) for reference in references)
+    except secrets.SecretError as error:
+        raise NoLogin(str(error)) from None
+    return ssh.Login(target.account, host_keys(destination), password, private_key, passphrase)

@@ -1,0 +1,92 @@
+"""What a step finds in its input: counts, faults and warnings."""
+
+import sys
+from collections.abc import Iterable
+from operator import add
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from bytesaw import limits
+
+# A unit is what a fault holds back as a whole: for X12, a transaction, counted from 0.
+Units = tuple[int, int]  # half open
+EVERYTHING: Units = (0, sys.maxsize)
+
+
+class Fault(Struct, frozen=True):
+    code: str
+    message: str
+    byte: int | None = None
+
+
+class WarningCount(Struct, frozen=True):
+    """One kind of warning, with the first few places where it arose."""
+
+    code: str
+    message: str
+    count: int
+    bytes: tuple[int, ...]
+
+
+class Counts(Struct, frozen=True):
+    """Records (for X12, segments) and what became of them, then what the input called for."""
+
+    read: int = 0
+    written: int = 0
+    filtered: int = 0
+    rejected: int = 0
+    transactions: int = 0
+    pieces: int = 0
+
+    def __add__(self, other: Self) -> "Counts":
+        return Counts(*map(add, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))
+
+
+class Findings(Struct):
+    """A running tally of counts, faults and warnings. Only `holds` grows with the input."""
+
+    counts: Counts = Counts()
+    faults: list[Fault] = []
+    fault_count: int = 0
+    warnings: dict[str, WarningCount] = {}
+    holds: list[Units] = []
+
+    def count(self, **counts: int) -> None:
+        self.counts += Counts(**counts)
+
+    def fault(self, fault: Fault, holds: Units | None = EVERYTHING) -> None:
+        self._add_faults([fault], 1)
+        if holds and holds[0] < holds[1]:
+            self.holds.append(holds)
+
+    def warn(self, code: str, message: str, byte: int) -> None:
+        self._add_warning(WarningCount(code, message, 1, (byte,)))
+
+    def add(self, other: "Findings") -> None:
+        """Take in everything but the holds, which stay with the receipt that they arose in."""
+        self.counts += other.counts
+        self._add_faults(other.faults, other.fault_count)
+        for warning in other.warnings.values():
+            self._add_warning(warning)
+
+    def taken(self) -> "Findings":
+        """All that has been tallied. This one starts again from nothing."""
+        taken = Findings(*msgspec.structs.astuple(self))
+        self.counts, self.faults, self.fault_count, self.warnings, self.holds = Counts(), [], 0, {}, []
+        return taken
+
+    def _add_faults(self, faults: Iterable[Fault], count: int) -> None:
+        self.fault_count += count
+        self.faults.extend(faults)
+        self.faults.sort(key=lambda fault: fault.byte or 0)
+        del self.faults[limits.LISTED_FAULTS :]
+
+    def _add_warning(self, new: WarningCount) -> None:
+        if new.message not in self.warnings and len(self.warnings) >= limits.WARNING_KINDS:
+            new = WarningCount("OTHER", "Warnings of further kinds", new.count, new.bytes)
+        if old := self.warnings.get(new.message):
+            places = tuple(sorted({*old.bytes, *new.bytes})[: limits.WARNING_PLACES])
+            new = WarningCount(old.code, old.message, old.count + new.count, places)
+        self.warnings[new.message] = new

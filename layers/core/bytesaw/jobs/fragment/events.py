@@ -1,0 +1,114 @@
+"""fragment.processed.v2 and transaction.processed.v2, in Stedi's shapes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+
+from bytesaw import ids
+from bytesaw.events import Event, Json, artifact
+from bytesaw.jobs.base import Sealed
+from bytesaw.jobs.fragment.plan import Transaction, Translated
+from bytesaw.stored import decode
+from bytesaw.x12 import MEDIA_TYPE
+from bytesaw.x12.syntax import values
+from bytesaw.x12.syntax.envelopes import Party
+
+_MODES = {"P": "production", "T": "test"}
+
+
+def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
+    if not sealed.pieces:
+        return
+    source = sealed.manifest.run.task.event_source
+    translated = {each.transaction.unit: each for each in decode(sealed.receipt.detail, list[Translated])}
+    for unit, pieces in groupby((piece for piece in sealed.pieces if piece.role != "other"), lambda piece: piece.unit):
+        transaction = translated[unit].transaction
+        common = _common(sealed, translated[unit])
+        identity = _identity(transaction)
+        own = {}
+        for piece in pieces:
+            url = sealed.url(piece)
+            if piece.role == "piece":
+                detail = {
+                    "fragmentIndex": piece.index,
+                    "artifacts": [artifact(media_type, "output", "fragment", url, piece.size)],
+                    "idempotencyKey": ids.idempotency_key(identity, piece.index),
+                }
+                yield Event(source, "fragment.processed.v2", common | detail, (url,))
+            elif piece.role == "input":
+                own["input"] = artifact(MEDIA_TYPE, "input", "transaction", url, piece.size)
+            else:
+                own["output"] = artifact("application/json", "output", "transaction", url, piece.size)
+        if own:
+            detail = {
+                "artifacts": [own["input"], own["output"]],
+                "idempotencyKey": ids.idempotency_key(identity),
+            }
+            yield Event(source, "transaction.processed.v2", common | detail, (own["output"]["url"],))
+
+
+def _identity(transaction: Transaction) -> object:
+    """Nothing of the run is in it, so a corrected resend repeats the keys of what was sound before."""
+    envelope = transaction.envelope
+    controls = (envelope.interchange_control, envelope.group_control, transaction.control)
+    return (
+        envelope.sender,
+        envelope.receiver,
+        controls,
+        transaction.checksum,
+        transaction.setup.fingerprint,
+    )
+
+
+def _common(sealed: Sealed, translated: Translated) -> Json:
+    transaction, run = translated.transaction, sealed.manifest.run
+    envelope, setup = transaction.envelope, transaction.setup
+    return {
+        "transactionId": ids.transaction_id(run.id, transaction.range, transaction.unit),
+        "fileExecutionId": ids.execution_id(run.id),
+        "direction": "INBOUND",
+        "mode": _MODES.get(envelope.usage, "other"),
+        "processedAt": sealed.manifest.sealed_at,
+        "fragments": translated.fragments,
+        "partnership": {
+            "partnershipId": setup.partnership_id,
+            "partnershipType": "x12",
+            "sender": {"profileId": setup.sender_id},
+            "receiver": {"profileId": setup.receiver_id},
+        },
+        "x12": {
+            "transactionSetting": {
+                "guideId": setup.guide_id,
+                "transactionSettingId": setup.setting_id,
+            },
+            "metadata": {
+                "interchange": {
+                    "acknowledgmentRequestedCode": envelope.acknowledgment_requested,
+                    "controlNumber": values.control_number(envelope.interchange_control),
+                },
+                "functionalGroup": {
+                    "controlNumber": values.control_number(envelope.group_control),
+                    "release": envelope.release,
+                    "date": _typed("DT", envelope.date),
+                    "time": _typed("TM", envelope.time),
+                    "functionalIdentifierCode": envelope.functional_code,
+                },
+                "transaction": {
+                    "controlNumber": transaction.control,
+                    "transactionSetIdentifier": transaction.set,
+                },
+                "receiver": _party(envelope.receiver),
+                "sender": _party(envelope.sender),
+            },
+        },
+    }
+
+
+def _party(party: Party) -> Json:
+    return {"applicationCode": party.application_code, "isa": {"qualifier": party.qualifier, "id": party.id}}
+
+
+def _typed(kind: str, text: str) -> object:
+    with suppress(ValueError):
+        return values.CONVERTERS[kind](text)
+    return text

@@ -1,0 +1,78 @@
+"""Gathers the pieces that the scan plans into ranges. A range closes only between pieces."""
+
+from msgspec import Raw, Struct, field
+
+from bytesaw.findings import Findings
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.jobs.fragment.plan import Loose, Part, RangeDetail, Scanned, scanned_key
+from bytesaw.stored import Expected, Range, encode
+from bytesaw.x12.grammar.spans import Fragment
+
+
+class OpenRange(Struct):
+    number: int = 0
+    start: int = 0
+    pieces: int = 0
+    detail: RangeDetail = field(default_factory=RangeDetail)
+    findings: Findings = field(default_factory=Findings)
+    expected: list[Expected] = []
+    earlier_faults: int = 0
+    # Of the transaction being scanned
+    fragments: list[Fragment] = []
+    began_earlier: bool = False
+
+
+class RangeBuilder:
+    def __init__(self, context: Context[Options], state: OpenRange) -> None:
+        self._context, self._open = context, state
+        self._closed: list[Range] = []
+
+    def take(self) -> list[Range]:
+        closed, self._closed = self._closed, []
+        return closed
+
+    def add_fragment(self, unit: int, fragment: Fragment, end: int | None) -> None:
+        """`end` is where the next fragment starts. The last one has none, and stays with the transaction's end."""
+        state = self._open
+        state.fragments.append(fragment)
+        state.pieces += 1
+        state.findings.count(pieces=1)
+        if end is not None and self._is_full(end):
+            state.detail.parts.append(Part(unit, state.fragments))
+            state.fragments, state.began_earlier = [], True
+            self.close(end)
+
+    def add_transaction(self, scanned: Scanned) -> None:
+        state, transaction = self._open, scanned.transaction
+        unit, fragments, spans_ranges = transaction.unit, state.fragments, state.began_earlier
+        state.fragments, state.began_earlier = [], False
+        transaction.range = state.number + spans_ranges
+        if spans_ranges:
+            self._context.store.write(scanned_key(self._context.scratch, unit), encode(scanned))
+            state.detail.parts.append(Part(unit, fragments, scanned))
+            self.close(transaction.end)
+            fragments = []
+        state.detail.parts.append(Part(unit, fragments, scanned, has_frame=True))
+        state.pieces += 2
+        state.expected.append(Expected(unit, scanned.extent.segments, transaction.fragment_count + 2))
+        # Copying out a large transaction's input is as much work as a range, so it gets a range of its own.
+        if spans_ranges or self._is_full(transaction.end):
+            self.close(transaction.end)
+
+    def add_loose(self, loose: Loose, end: int) -> None:
+        self._open.detail.loose.append(loose)
+        self._open.pieces += 1
+        self._open.expected.append(Expected(loose.unit, loose.segments, 1))
+        if self._is_full(end):
+            self.close(end)
+
+    def close(self, end: int) -> None:
+        state = self._open
+        self._closed.append(Range(state.start, end, Raw(encode(state.detail)), state.findings.taken(), state.expected))
+        state.earlier_faults += self._closed[-1].findings.fault_count
+        state.number += 1
+        state.start, state.pieces, state.detail, state.expected = end, 0, RangeDetail(), []
+
+    def _is_full(self, end: int) -> bool:
+        return self._context.is_full(end - self._open.start, self._open.pieces, self._open.number)

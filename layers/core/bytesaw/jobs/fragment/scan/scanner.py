@@ -1,0 +1,241 @@
+"""The scan of an X12 source: what stands around its transactions, and where each one begins and ends."""
+
+from msgspec import Raw, Struct, field
+
+from bytesaw import limits
+from bytesaw.jobs.base import Context, Scanner
+from bytesaw.jobs.fragment import writers
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.jobs.fragment.plan import Loose, Scanned, Transaction
+from bytesaw.jobs.fragment.scan.cutter import Cutter
+from bytesaw.jobs.fragment.scan.ranges import OpenRange, RangeBuilder
+from bytesaw.jobs.fragment.scan.transactions import OpenTransaction, TransactionScanner
+from bytesaw.jobs.fragment.setups import Setups
+from bytesaw.stored import NOTHING, Range, decode, encode
+from bytesaw.x12.grammar import loop_counts
+from bytesaw.x12.grammar.spans import Extent, Fragment, Span
+from bytesaw.x12.grammar.walker import WalkerState
+from bytesaw.x12.syntax import isa
+from bytesaw.x12.syntax.envelopes import ENVELOPE, GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
+from bytesaw.x12.syntax.framing import Block, Framer, Stray, Unframed
+from bytesaw.x12.syntax.isa import Delimiters, Header
+
+_BETWEEN_GROUPS = frozenset({"TA1", "ISB", "ISE"})
+
+
+class _State(Struct):
+    offset: int = 0
+    delimiters: Delimiters | None = None
+    nesting: Nesting = field(default_factory=Nesting)
+    open: OpenTransaction | None = None
+    loose: Loose | None = None
+    skipping: bool = False  # through a transaction that is outside any group
+    seen_isa: bool = False
+    transactions: int = 0
+    unused: set[str] = set()  # options that the command line gave, and that no transaction has had a use for
+    headers: list[tuple[int, int]] = []  # where the open ISA and GS are
+    planner: Raw = NOTHING
+    range: OpenRange = field(default_factory=OpenRange)
+
+
+class X12Scanner(Scanner):
+    def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
+        options = context.options
+        self._context = context
+        self._setups = Setups(options, context.run.task.encoding)
+        self._state = state = decode(checkpoint, _State) if checkpoint else _State(unused=self._setups.demands())
+        self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
+        self._findings = state.range.findings
+        self._envelopes = Envelopes(state.nesting, self._findings, context.encoding, options.lenient, options.strict)
+        self._ranges = RangeBuilder(context, state.range)
+        self._planner = writers.get(options.to).planner(context, state.planner)
+        self._transactions = TransactionScanner(context, self._framer, self._ranges, self._planner)
+
+    @property
+    def offset(self) -> int:
+        return self._framer.offset
+
+    def checkpoint(self) -> Raw:
+        self._state.offset, self._state.delimiters = self._framer.offset, self._framer.delimiters
+        self._state.planner = self._planner.checkpoint()
+        return Raw(encode(self._state))
+
+    def step(self) -> list[Range]:
+        try:
+            found = None if self._framer.done else self._framer.next()
+        except Unframed as error:
+            if self._state.seen_isa:
+                self._envelopes.fault(f"{error}. The rest of the file was not read.", error.byte)
+            self._finish(error.byte, "reading stops")
+        else:
+            if isinstance(found, Block):
+                self._segments_of(found)
+            elif isinstance(found, Header):
+                self._header(found)
+            elif isinstance(found, Stray):
+                self._stray(found)
+            if self._framer.done:
+                self._finish(self._framer.offset, "the file ends")
+        return self._ranges.take()
+
+    def _header(self, header: Header) -> None:
+        self._abandon(INTERCHANGE, header.start, "ISA comes")
+        self._state.seen_isa = True
+        self._findings.count(read=1, filtered=1)
+        self._envelopes.open_interchange(header.row)
+        self._state.headers = [(header.start, header.end)]
+        if not header.is_padded:
+            self._envelopes.warn("ISA_WIDTH", "ISA's elements do not have their fixed widths", header.start)
+
+    def _stray(self, stray: Stray) -> None:
+        if self._framer.done and not self._state.seen_isa:
+            return  # the end of the scan says what is wrong with the whole file
+        if stray.looks_like_x12 or self._envelopes.depth:
+            message = "there are segments here with no sound ISA before them. Ask the sender for a whole file."
+            self._envelopes.fault(message, stray.start, hold=True)
+        else:
+            self._envelopes.warn("STRAY_TEXT", "Text outside any interchange was passed over", stray.start)
+
+    def _segments_of(self, block: Block) -> None:
+        if block.warning:
+            self._envelopes.warn("BINARY_LENGTH", block.warning, block.start_of(0))
+        index = 0
+        while index < len(block.segments):
+            if self._state.open:
+                index = self._inside(self._state.open, block, index)
+            else:
+                index += self._outside(block, index)
+        if self._state.open:  # in whole blocks, which come with no copy
+            self._transactions.sum(self._state.open, self._framer.offset // limits.MB * limits.MB)
+
+    def _inside(self, current: OpenTransaction, block: Block, first: int) -> int:
+        """Gives the next segment's index."""
+        index, ending = self._transactions.follow(current, self._setups.table(current.transaction), block, first)
+        if ending == "SE":
+            self._trailer(current, block.row(index), block.start_of(index), block.end_of(index))
+            return index + 1
+        if ending:
+            self._abandon(TRANSACTION, block.start_of(index), f"{ending} comes")
+        return index
+
+    def _outside(self, block: Block, index: int) -> int:
+        """Take a segment that is in no transaction. Gives 0 for an ST, which is walked with the rest."""
+        state, envelopes = self._state, self._envelopes
+        row, start = block.row(index), block.start_of(index)
+        if row[0] not in ENVELOPE:
+            self._findings.count(read=1, rejected=state.skipping)
+            if not state.skipping:
+                self._keep_loose(block, index)
+            return 1
+        was_skipping = state.skipping
+        self._close_loose(start)
+        if row[0] == "ST" and envelopes.depth > GROUP:
+            self._begin_transaction(block, row, start)
+            return 0
+        self._findings.count(read=1, filtered=1)
+        if row[0] == "GS":
+            envelopes.abandon(GROUP, start, "GS comes")
+            envelopes.open_group(row)
+            state.headers = [state.headers[0], (start, block.end_of(index))]
+        elif row[0] == "IEA":
+            envelopes.abandon(GROUP, start, "IEA comes")
+            envelopes.close(row, start)
+        elif row[0] == "GE" and envelopes.depth > GROUP:
+            envelopes.close(row, start)
+        elif row[0] == "ST":
+            envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
+            self._findings.count(transactions=1)
+            state.skipping = True
+        elif not (was_skipping and row[0] == "SE"):
+            envelopes.fault(f"{row[0]} closes nothing. Ask the sender for a whole file.", start)
+        return 1
+
+    def _keep_loose(self, block: Block, index: int) -> None:
+        state, start = self._state, block.start_of(index)
+        if block.row(index)[0] not in _BETWEEN_GROUPS:
+            self._envelopes.warn("LOOSE_SEGMENT", "A segment is outside any transaction", start)
+        state.loose = state.loose or Loose(self._envelopes.new_unit(), block.delimiters, start, start)
+        state.loose.end = block.end_of(index)
+        state.loose.segments += 1
+
+    def _close_loose(self, offset: int) -> None:
+        state = self._state
+        state.skipping = False
+        if state.loose:
+            self._ranges.add_loose(state.loose, offset)
+            state.loose = None
+
+    def _begin_transaction(self, block: Block, row: list[str], start: int) -> None:
+        state, envelopes = self._state, self._envelopes
+        envelope = state.nesting.envelope
+        assert envelope is not None
+        set_id, control, convention = (envelopes.value(row, position)[:80] for position in (1, 2, 3))
+        # ST03 overrides GS08 where it names an implementation guide.
+        release = convention if convention.startswith("00") else envelope.release or envelope.version
+        setup = self._setups.choose(envelope, set_id, release)
+        if state.unused:
+            state.unused -= self._setups.demands_met(setup)
+        envelopes.open_inner(control)
+        state.transactions += 1
+        self._findings.count(transactions=1)
+        transaction = Transaction(
+            envelopes.new_unit(),
+            state.transactions,
+            set_id,
+            control,
+            release,
+            envelope,
+            block.delimiters,
+            setup,
+            start,
+        )
+        state.open = OpenTransaction(transaction, Cutter(setup.batch_size, Span(start, start, 1, WalkerState())), start)
+
+    def _trailer(self, current: OpenTransaction, row: list[str], start: int, end: int) -> None:
+        transaction, cutter = current.transaction, current.cutter
+        self._state.nesting.levels[-1].count = current.segments
+        last, extent = cutter.finish(end, current.segments), self._extent(current, start)
+        if cutter.oversized and (loop := transaction.setup.loop):
+            table, source = self._setups.table(transaction), self._context.source
+            message = loop_counts.too_large(source, cutter.oversized, table, transaction.delimiters, loop)
+            self._envelopes.fault(message, cutter.oversized.start, "FAILED_TO_TRANSLATE", hold=True)
+        elif cutter.index > 1 and (refusal := self._planner.refusal(transaction, extent)):
+            self._envelopes.fault(refusal, transaction.start, "FAILED_TO_TRANSLATE", hold=True)
+        if cutter.index == 0 and self._planner.uncut_is_a_piece:
+            cutter.index, last = 1, Fragment(0, [], [])
+        self._end_transaction(current, last, extent, end, self._envelopes.close(row, start))
+
+    def _extent(self, current: OpenTransaction, trailer: int) -> Extent:
+        header, group = self._state.headers
+        return Extent(header, group, current.transaction.start, trailer, current.segments, current.cutter.frame)
+
+    def _end_transaction(
+        self, current: OpenTransaction, last: Fragment | None, extent: Extent, end: int, sound: bool
+    ) -> None:
+        transaction, self._state.open = current.transaction, None
+        self._transactions.sum(current, end)
+        self._findings.count(read=current.segments)
+        transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
+        if last:
+            self._ranges.add_fragment(transaction.unit, last, None)
+        self._ranges.add_transaction(Scanned(transaction, extent, self._planner.count(transaction) if sound else 0))
+
+    def _abandon(self, depth: int, offset: int, cause: str) -> None:
+        self._envelopes.abandon(depth, offset, cause)
+        if current := self._state.open:
+            last = current.cutter.finish(offset, current.segments)
+            self._end_transaction(current, last, self._extent(current, offset), offset, sound=False)
+        self._close_loose(offset)
+
+    def _finish(self, offset: int, cause: str) -> None:
+        state, source = self._state, self._context.source
+        self._abandon(INTERCHANGE, offset, cause)
+        if not state.seen_isa:
+            self._envelopes.fault(isa.diagnose(source.read(0, isa.LONGEST)), 0)
+        elif not (state.nesting.units or state.range.earlier_faults or self._findings.fault_count):
+            self._envelopes.fault("the file has envelopes, but no transaction.", 0, "NO_TRANSACTION_SETS")
+        if state.transactions:
+            self._setups.refuse_unmet(state.unused)
+        self._planner.finish()
+        self._ranges.close(source.size)
+        self.done = True

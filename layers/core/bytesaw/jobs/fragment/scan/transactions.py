@@ -1,0 +1,96 @@
+"""The scan inside one transaction: follow the guide's table, and tell the cutter of the moves that matter."""
+
+from functools import lru_cache, partial
+
+from msgspec import Struct
+
+from bytesaw import checksum
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.jobs.fragment.plan import Transaction
+from bytesaw.jobs.fragment.scan.cutter import Cutter
+from bytesaw.jobs.fragment.scan.ranges import RangeBuilder
+from bytesaw.jobs.fragment.writers.base import Planner
+from bytesaw.x12.grammar.bulk import BulkWalker, bulk_walker
+from bytesaw.x12.grammar.spans import Span
+from bytesaw.x12.grammar.table import Fork, Move, State, Table
+from bytesaw.x12.grammar.walker import Walker, WalkerState
+from bytesaw.x12.syntax.envelopes import ENVELOPE
+from bytesaw.x12.syntax.framing import Block, Framer
+
+
+class OpenTransaction(Struct):
+    transaction: Transaction
+    cutter: Cutter
+    summed_to: int  # how far its checksum has got
+    segments: int = 0
+    state: WalkerState = WalkerState()
+
+
+class TransactionScanner:
+    def __init__(self, context: Context[Options], framer: Framer, ranges: RangeBuilder, planner: Planner) -> None:
+        self._context, self._framer, self._ranges, self._planner = context, framer, ranges, planner
+        self._bulk_walker = lru_cache(maxsize=8)(partial(bulk_walker, context.source, encoding=context.encoding))
+
+    def follow(self, current: OpenTransaction, table: Table, block: Block, first: int) -> tuple[int, str | None]:
+        """Go some way from the block's segment `first`, and give the index reached, which may be past the block.
+
+        With it comes the id there if that ends the transaction. An SE has been followed; any other has not.
+        """
+        transaction, cutter = current.transaction, current.cutter
+        segments, separator = block.segments, block.separator
+        walker = Walker(table, current.state, block.delimiters.component)
+        state, kernel = walker.state, self._bulk_walker(table, block.delimiters)
+        keeps_together = self._planner.keeps_together(transaction)
+        before = current.segments - first
+        # Without the kernel, items pass with only a count until the block is full or the cap on bytes is near.
+        room = 0
+        for index in range(first, len(segments)):
+            segment_id = segments[index].partition(separator)[0]
+            move = state[segment_id]
+            if type(move) is Fork:
+                move = walker.choose(move, segments[index].split(separator))
+            if move.tell_scan:
+                if move.next_item and cutter.items < room and segment_id not in ENVELOPE:
+                    cutter.items += 1
+                elif segment_id in ENVELOPE and segment_id != "SE" and before + index:
+                    current.segments = before + index
+                    return index, segment_id
+                else:
+                    start = block.start_of(index)
+                    here = Span(start, start, before + index + 1, walker.state_before(state, move))
+                    if fragment := cutter.take(state, move, here, keeps_together):
+                        self._ranges.add_fragment(transaction.unit, fragment, cutter.open.start)
+                    if segment_id == "SE":
+                        current.segments = here.position
+                        return index, segment_id
+                    room = cutter.batch_size if block.end < cutter.byte_limit and not kernel else 0
+            if kernel and move.in_bulk and (taken := self._in_bulk(kernel, cutter, walker, state, move, block, index)):
+                reached = index + taken
+                break
+            state = move.state
+        else:
+            walker.state, reached = state, len(segments)
+        current.state, current.segments = walker.saved(), before + reached
+        return reached, None
+
+    def sum(self, current: OpenTransaction, end: int) -> None:
+        """Line breaks are left out, so that a resend that is wrapped anew has the same checksum."""
+        for chunk in self._context.source.chunks(current.summed_to, end):
+            unwrapped = chunk.translate(None, b"\r\n") if b"\n" in chunk or b"\r" in chunk else chunk
+            current.transaction.checksum = checksum.crc32(unwrapped, current.transaction.checksum)
+            current.summed_to += len(chunk)
+
+    def _in_bulk(
+        self, kernel: BulkWalker, cutter: Cutter, walker: Walker, state: State, move: Move, block: Block, index: int
+    ) -> int:
+        """Let the kernel pass over iterations that need no cut, and give how many segments they have."""
+        assert move.loop is not None
+        end = cutter.byte_limit if cutter.inside else self._context.source.size
+        iterations = kernel.skip(walker, state, move, block.start_of(index), end, cutter.room(move.loop))
+        if iterations is None:
+            return 0
+        cutter.skipped(move.loop, iterations.items)
+        if iterations.end > block.end:
+            self._framer.jump(iterations.end)
+        return iterations.segments

@@ -1,0 +1,119 @@
+"""Pieces as smaller X12: each fragment is a whole interchange."""
+
+import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import orjson
+from msgspec import Raw
+
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.jobs.fragment.plan import Transaction
+from bytesaw.jobs.fragment.writers import control_numbers
+from bytesaw.jobs.fragment.writers.base import Folder, KeepsTogether, Planner, Writer
+from bytesaw.stored import NOTHING, Manifest, decode, encode
+from bytesaw.x12 import MEDIA_TYPE
+from bytesaw.x12.grammar.spans import Extent, Fragment
+from bytesaw.x12.translation.translator import FRAGMENT_DETAIL
+from bytesaw.x12.writing import checks
+from bytesaw.x12.writing.interchange import Interchanges
+from bytesaw.x12.writing.totals import Refusal
+
+_SHARED_TRACE = "The pieces of an 835 share its trace number, TRN02, and sum to its payment"
+
+
+class X12Planner(Planner):
+    uncut_is_a_piece = True
+
+    def __init__(self, context: Context[Options], checkpoint: Raw) -> None:
+        super().__init__(context, checkpoint)
+        self._needs = {} if checkpoint == NOTHING else decode(checkpoint, dict[str, control_numbers.Need])
+
+    def keeps_together(self, transaction: Transaction) -> KeepsTogether | None:
+        return checks.keeps_together(self.context.source, transaction.delimiters, transaction.set)
+
+    def refusal(self, transaction: Transaction, extent: Extent) -> str | None:
+        setup = transaction.setup
+        if setup.guide_id is None:
+            return _advice(f"the {transaction.set} has no guide to say where its loops are")
+        try:
+            checks.check_frame(self.context.source, transaction.delimiters, transaction.set, extent, setup.loop or "")
+        except Refusal as refusal:
+            return _advice(str(refusal))
+        return None
+
+    def count(self, transaction: Transaction) -> int:
+        return control_numbers.add(self._needs, transaction)
+
+    def finish(self) -> None:
+        control_numbers.reserve(self.context, self._needs)
+
+    def checkpoint(self) -> Raw:
+        return Raw(encode(self._needs))
+
+
+class X12Writer(Writer):
+    media_type = MEDIA_TYPE
+    delivered_roles = ("piece",)
+    planner = X12Planner
+
+    def fragments(self, folder: Folder, fragments: list[Fragment]) -> None:
+        transaction, extent, top = folder.scanned.transaction, folder.scanned.extent, folder.table.outline.top
+        line_id = top.segment.id if top else ""
+        interchanges = Interchanges(self.context.source, transaction.set, extent, line_id, self.output.findings.warn)
+        first = self._first_numbers[control_numbers.pair_of(transaction.envelope)]
+        for fragment in fragments:
+            number = control_numbers.nth(first, folder.scanned.first_piece + fragment.index)
+            with self._holding_back(transaction, fragment.body[0].start if fragment.body else transaction.start):
+                if transaction.fragment_count == 1:
+                    chunks, records = interchanges.whole(number), extent.segments
+                else:
+                    chunks = interchanges.cut(fragment, number, fragment.index == transaction.fragment_count - 1)
+                    records = sum(span.segments for span in fragment.body)
+                name = f"{folder.name}/fragment-{fragment.index:06}.edi"
+                self.output.write(
+                    name, self._encoded(chunks), records=records, unit=transaction.unit, index=fragment.index
+                )
+
+    def frame(self, folder: Folder) -> None:
+        transaction, extent = folder.scanned.transaction, folder.scanned.extent
+        is_cut = transaction.fragment_count > 1
+        if is_cut and transaction.set == "835":
+            with self._holding_back(transaction, transaction.start):
+                checks.check_balance(self.context.source, transaction.delimiters, extent)
+                self.output.findings.warn("SHARED_TRACE", _SHARED_TRACE, transaction.start)
+        # The frame is in every piece of a cut transaction, and is counted here, once.
+        records = sum(span.segments for span in extent.frame) if is_cut else 0
+        document = orjson.dumps({FRAGMENT_DETAIL: folder.detail}, option=orjson.OPT_APPEND_NEWLINE)
+        name = f"{folder.name}/transaction.json"
+        self.output.write(name, [document], role="transaction", unit=transaction.unit, records=records)
+
+    @staticmethod
+    def summary(manifest: Manifest) -> list[str]:
+        is_shared = _SHARED_TRACE in manifest.findings.warnings and manifest.totals.pieces.announced
+        return [f"{_SHARED_TRACE}."] if is_shared else []
+
+    @cached_property
+    def _first_numbers(self) -> dict[str, int]:
+        return control_numbers.reserved(self.context)
+
+    def _encoded(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """A source that was converted to be read goes out in the encoding that it came in."""
+        read_as, given_as = self.context.encoding, self.context.run.task.encoding
+        return chunks if read_as == given_as else codecs.iterencode(codecs.iterdecode(chunks, read_as), given_as)
+
+    @contextmanager
+    def _holding_back(self, transaction: Transaction, byte: int) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.hold_back(transaction.unit, transaction.control, byte, _advice(str(refusal)))
+
+
+def _advice(reason: str) -> str:
+    return f"this cannot be cut into valid X12: {reason}. --no-fragments keeps each transaction whole."
+
+
+WRITER = X12Writer

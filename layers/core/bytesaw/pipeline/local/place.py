@@ -1,0 +1,212 @@
+"""Move a sealed run's staged pieces into a DEST that other runs share, once every name has been checked.
+
+Runs of one source name under one name template form a series. Only they can be each other's earlier run.
+"""
+
+import errno
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from bytesaw import ids, jobs, names
+from bytesaw.errors import DamagedRecord, LostWork
+from bytesaw.findings import Fault
+from bytesaw.jobs.base import run_fields
+from bytesaw.pipeline import claims, layout, runs
+from bytesaw.pipeline.contents import has_content, is_folder
+from bytesaw.pipeline.name_set import NameSet
+from bytesaw.stored import Manifest, Piece, Run, decode
+from bytesaw.stores.base import Store
+from bytesaw.stores.folder import FolderStore
+
+Notify = Callable[[str], None]
+# Saves what runs other than the one named have yet to deliver, and gives the runs whose records must stay.
+KeepOwed = Callable[[Store, str], set[str]]
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+
+
+def place(store: Store, manifest: Manifest, overwrite: bool, notify: Notify, keep_owed: KeepOwed) -> Fault | None:
+    """Put the pieces in place, or say why not. It goes on where an interrupted call stopped."""
+    run = manifest.run
+    if store.size(layout.placed(run.id)) is not None:
+        return None
+    earlier = _earlier(store, run, notify)
+    if fault := _clash(store, manifest, overwrite) or (not overwrite and _leftover(store, manifest, earlier)):
+        return fault
+    if fault := _stranger(store, manifest, earlier):
+        return fault
+
+    owing = keep_owed(store, run.id) if overwrite else set()
+
+    # The list outlives the receipts, which --overwrite discards before it has made new ones.
+    series = layout.series(series_id(run))
+    claims.write_list(store, series + run.id, pieces_of(store, manifest))
+    if fault := (overwrite and _remove_leftovers(store, manifest, earlier)) or _move(store, manifest):
+        return fault
+    for run_id in earlier if overwrite and not manifest.findings.fault_count else ():
+        if run_id not in owing:
+            forget(store, run_id)
+            store.delete(series + run_id)
+    store.sync()  # the mark vouches for the moves
+    claims.mark_placed(store, run.id)
+    return None
+
+
+def _earlier(store: Store, run: Run, notify: Notify) -> list[str]:
+    """The other runs of the series, as far as their lists of pieces can be read."""
+    series, found = layout.series(series_id(run)), []
+    for key in list(store.keys(series)):
+        if key == series + run.id:
+            continue
+        try:
+            deque(claims.read_list(store, key), maxlen=0)
+            found.append(key.removeprefix(series))
+        except DamagedRecord as error:
+            notify(f"{error} It listed an earlier run's pieces, so look for any that are left beside this run's.")
+            store.delete(key)
+    return found
+
+
+def _remove_leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
+    for run_id in earlier:
+        claims.write_list(store, layout.retired(run_id) + manifest.run.id, _surplus(store, manifest, [run_id]))
+        for piece in _leftovers(store, manifest, [run_id]):
+            try:
+                store.delete(piece.name)
+            except OSError as error:
+                return _refusal(f"{piece.name} is left from an earlier run, and cannot be removed: {_why(error)}")
+    return None
+
+
+def _move(store: Store, manifest: Manifest) -> Fault | None:
+    for staged, piece in _staging(store, manifest):
+        try:
+            store.move(staged, piece.name)
+        except FileNotFoundError:
+            _check_moved(store, piece)
+        except OSError as error:
+            if error.errno in _NO_ROOM or isinstance(error, ConnectionError):
+                raise
+            return _refusal(f"{piece.name} cannot be put in DEST: {_why(error)}")
+        if store.size(piece.name) not in (piece.size, None):  # a consumer may have taken it already
+            store.delete(piece.name)
+            raise LostWork(f"{piece.name} changed while it was staged.")
+    return None
+
+
+def _check_moved(store: Store, piece: Piece) -> None:
+    if not has_content(store, piece.name, piece):
+        raise LostWork(f"{piece.name} is neither staged nor in DEST.")
+
+
+def _why(error: OSError) -> str:
+    return f"{error.strerror}. Check the permissions there, then run the same command again."
+
+
+def has_begun(store: Store, run: Run) -> bool:
+    """Whether any attempt got as far as moving pieces."""
+    return store.size(layout.series(series_id(run)) + run.id) is not None
+
+
+def is_placed(store: Store, run_id: str) -> bool:
+    return store.size(layout.placed(run_id)) is not None and store.size(layout.manifest(run_id)) is not None
+
+
+def pieces_of(store: Store, manifest: Manifest) -> Iterator[Piece]:
+    return (piece for sealed in runs.load_sealed(store, manifest) for piece in sealed.pieces)
+
+
+def forget(store: Store, run_id: str) -> None:
+    """Remove a run's records. Its pieces stay."""
+    if listing := runs.listing_of(store, run_id):
+        store.delete(listing)
+    store.delete(layout.manifest(run_id))
+    store.clear(layout.scratch(run_id))
+    store.clear(layout.run_folder(run_id))
+
+
+def series_id(run: Run) -> str:
+    job = jobs.get(run.task.job)
+    template = job.name_template(decode(run.task.options, job.options))
+    used = {field: value for field, value in run_fields(run).items() if field in names.fields(template)}
+    return ids.digest(run.task.job, run_fields(run)["source"], template, used)[:20]
+
+
+def _staging(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
+    """The announced pieces, and where each is until it has been moved."""
+    for sealed in runs.load_sealed(store, manifest):
+        announced = None if len(sealed.pieces) == len(sealed.receipt.pieces) else set(sealed.pieces)
+        for number, piece in enumerate(sealed.receipt.pieces):
+            if announced is None or piece in announced:
+                yield layout.piece(manifest.run, sealed.receipt.range_number, number, piece.name), piece
+
+
+def _clash(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
+    checked = ""
+    for staged, piece in _staging(store, manifest):
+        if isinstance(store, FolderStore) and _folder(piece) != checked:
+            checked = _folder(piece)
+            if name := store.non_folder(checked):
+                return _refusal(f"{name} is a file in DEST, where pieces need a folder. Move it, or change --name.")
+        if (size := store.size(staged)) is None:
+            _check_moved(store, piece)
+        elif size != piece.size:
+            raise LostWork(f"The staged copy of {piece.name} has {size:,} of its {piece.size:,} bytes.")
+        if size is None or store.size(piece.name) is None:
+            continue
+        if is_folder(store, piece.name):
+            return _refusal(f"{piece.name} is a folder in DEST, where a piece should go. Move it, or change --name.")
+        if store.url(piece.name) == manifest.run.source.url:
+            return _refusal(f"The piece {piece.name} would replace the source. Choose another DEST or --name.")
+        if not overwrite and not has_content(store, piece.name, piece):
+            return _refusal(f"{piece.name} is already in DEST, with other content. {_REMEDY}")
+    return None
+
+
+def _leftover(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
+    if jobs.get(manifest.run.task.job).numbered:
+        for piece in _leftovers(store, manifest, earlier):
+            return _refusal(f"{piece.name} is left from an earlier run, and would pass for part of this one. {_REMEDY}")
+    return None
+
+
+def _stranger(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
+    """A leftover of another tool's would pass for a piece too, but it is not ours to remove."""
+    job = jobs.get(manifest.run.task.job)
+    name = job.following_name(decode(manifest.run.task.options, job.options), manifest)
+    if name is None or manifest.findings.fault_count or store.size(name) is None:
+        return None
+    if any(piece.name == name for piece in _leftovers(store, manifest, earlier)):
+        return None
+    return _refusal(f"{name} would pass for one more piece, but bytesaw did not write it. Move it and any after it.")
+
+
+def _leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
+    """Pieces that only earlier runs of the series had, and that still stand as those runs wrote them."""
+    return (piece for piece in _surplus(store, manifest, earlier) if has_content(store, piece.name, piece))
+
+
+def _surplus(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
+    """A run with faults may lack pieces that it should have had, so it answers only for the folders that it fills."""
+    if not earlier:
+        return
+    faulty = manifest.findings.fault_count > 0
+    with (
+        NameSet(piece.name for piece in pieces_of(store, manifest)) as current,
+        NameSet(map(_folder, pieces_of(store, manifest)) if faulty else ()) as folders,
+    ):
+        for run_id in earlier:
+            for piece in claims.read_list(store, layout.series(series_id(manifest.run)) + run_id):
+                if piece.name not in current and (not faulty or _folder(piece) in folders):
+                    yield piece
+
+
+def _folder(piece: Piece) -> str:
+    return piece.name.rpartition("/")[0]
+
+
+_REMEDY = "Pass --overwrite to replace the earlier pieces, or put {run} in --name to keep both."
+
+
+def _refusal(message: str) -> Fault:
+    return Fault("DELIVERY_FAILURE", message)

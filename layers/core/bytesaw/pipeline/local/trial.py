@@ -1,0 +1,65 @@
+"""Finds out what a source holds by running its job, with the pieces thrown away."""
+
+import tempfile
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec import Raw
+from msgspec.structs import replace
+
+from bytesaw import jobs, sources
+from bytesaw.errors import SourceError
+from bytesaw.jobs.base import Guess
+from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline.local import runner
+from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
+from bytesaw.stored import NOTHING, Manifest, Range, Source, Task, decode, encode
+from bytesaw.stores.folder import FolderStore
+
+_PIECES = "pieces/"
+
+
+@dataclass(frozen=True)
+class Trial:
+    manifest: Manifest
+    lines: list[str]
+    guess: Guess[Any] | None  # None if the task was given
+
+
+class _WithoutPieces(FolderStore):
+    def write(self, key: str, data: bytes | Iterable[bytes]) -> None:
+        if key.startswith(_PIECES):
+            deque([] if isinstance(data, bytes) else data, maxlen=0)  # they are still made, and measured
+        else:
+            super().write(key, data)
+
+
+def try_out(source: Source, task: Task | None, encoding: str, worker_count: int, progress: runner.Progress) -> Trial:
+    with tempfile.TemporaryDirectory(prefix="bytesaw-") as folder:
+        store, guess = _WithoutPieces(Path(folder)), None
+        if task is None:
+            source, task, guess = _guess(store, source, encoding)
+        run = replace(runs.start(store, source, task), prefix=_PIECES)
+        store.write(layout.run(run.id), encode(run))
+        manifest = runner.cut(store, run, worker_count, progress)
+        plan = runs.load_plan(store, run.id)
+        stored = store.read_many(layout.range_record(run.id, range_number) for range_number in range(plan.ranges))
+        ranges = (work for data in stored if (work := decode(data, Range)).detail != NOTHING)
+        lines = jobs.get(task.job).describe(runs.context(store, run, plan.source, plan.encoding), ranges)
+        return Trial(manifest, list(lines), guess)
+
+
+def _guess(store: FolderStore, source: Source, encoding: str) -> tuple[Source, Task, Guess[Any]]:
+    """The likeliest job, and the source as plain text, so that it is fetched and unpacked only once."""
+    try:
+        plain, encoding = unpack(store, "guess", source, encoding, decodes=True)
+    except Unreadable as error:
+        raise SourceError(f"{source.name}: {error.fault.message}") from None
+    reader = sources.open_source(plain)
+    guesses = {name: guess for name in jobs.names() if (guess := jobs.get(name).guess(reader, encoding))}
+    name = max(guesses, key=lambda name: guesses[name].certainty)
+    task = Task(job=name, options=Raw(encode(guesses[name].options)), encoding=encoding)
+    return plain, task, guesses[name]

@@ -1,0 +1,22 @@
+"""Every step, for those who drive a run. Repeating any of them is harmless. docs/architecture.md has their order."""
+
+from bytesaw.pipeline.runs import start
+from bytesaw.pipeline.steps.delivering import deliver
+from bytesaw.pipeline.steps.processing import merge, process
+from bytesaw.pipeline.steps.publishing import fail, fail_to_place, finish, publish, refuse
+from bytesaw.pipeline.steps.scanning import scan
+from bytesaw.pipeline.steps.sealing import seal
+
+__all__ = [
+    "deliver",
+    "fail",
+    "fail_to_place",
+    "finish",
+    "merge",
+    "process",
+    "publish",
+    "refuse",
+    "scan",
+    "seal",
+    "start",
+]

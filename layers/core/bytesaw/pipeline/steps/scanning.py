@@ -1,0 +1,87 @@
+"""The scan: read the source once, in order, and write ranges that tile it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from bytesaw import jobs
+from bytesaw.findings import Findings
+from bytesaw.overlap import InFlight
+from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
+from bytesaw.stored import Plan, Range, Run, Source, encode
+from bytesaw.stores.base import Store
+
+
+class _Checkpoint(Struct, frozen=True):
+    source: Source
+    encoding: str
+    ranges: int
+    state: Raw
+    attempt: int = 1
+    version: Literal[2] = 2  # one of another version is dropped, and the scan starts over
+
+
+def scan(
+    store: Store,
+    run_id: str,
+    out_of_time: Callable[[], bool] = lambda: False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> bool:
+    """True once the plan is written. False means that a checkpoint was written instead: call again."""
+    run = runs.load_run(store, run_id)
+    # In the stack, scratch expires an object at a time, so each attempt scans afresh.
+    oldest = 1 if run.prefix is None else run.attempt
+    plan = runs.find_sound(store, layout.plan(run_id), Plan)
+    if plan and plan.attempt >= oldest and _is_readable(store, run, plan.source):
+        return True
+    saved = runs.find_sound(store, layout.checkpoint(run_id), _Checkpoint)
+    if saved and (saved.attempt < oldest or not _is_readable(store, run, saved.source)):
+        saved = None
+    job = jobs.get(run.task.job)
+    try:
+        if saved:
+            source, encoding = saved.source, saved.encoding
+        else:
+            source, encoding = unpack(store, run_id, run.source, run.task.encoding, job.decodes)
+    except Unreadable as error:
+        findings = Findings()
+        findings.fault(error.fault)
+        store.write(layout.range_record(run_id, 0), encode(Range(0, run.source.size, findings=findings)))
+        _write_plan(store, run, Plan(source=run.source, encoding=run.task.encoding, ranges=1))
+        return True
+
+    count = saved.ranges if saved else 0
+    context = runs.context(store, run, source, encoding)
+    # The plan and the checkpoint vouch for the range files, so they come after this block.
+    with InFlight[None](store.in_flight) as writes, context.source.expecting(0, source.size):
+        scanner = job.scanner(context, saved.state if saved else None)
+        while True:
+            for work in scanner.step():
+                data = encode(work)
+                writes.start(partial(store.write, layout.range_record(run_id, count), data), len(data))
+                count += 1
+            progress(scanner.offset, source.size)
+            if scanner.done or out_of_time():
+                break
+        state = None if scanner.done else scanner.checkpoint()
+    if state is None:
+        _write_plan(store, run, Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets))
+    else:
+        store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, state, run.attempt)))
+    return scanner.done
+
+
+def _is_readable(store: Store, run: Run, source: Source) -> bool:
+    """A plain copy is in scratch, and may have gone from there."""
+    return source.url == run.source.url or store.size(layout.plain_copy(run.id)) == source.size
+
+
+def _write_plan(store: Store, run: Run, plan: Plan) -> None:
+    store.write(layout.map_input(run.id, "process"), encode(list(range(plan.ranges))))
+    if plan.buckets:
+        store.write(layout.map_input(run.id, "merge"), encode(list(range(plan.ranges, plan.ranges + plan.buckets))))
+    store.write(layout.plan(run.id), encode(replace(plan, attempt=run.attempt)))

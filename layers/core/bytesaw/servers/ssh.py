@@ -1,0 +1,128 @@
+"""Logging in to an SFTP server. Nothing turns off the check of its host key."""
+
+import asyncio
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import asyncssh
+
+from bytesaw.servers.sftp_url import Account, typed_passwords
+
+PASSWORD_VARIABLE = "BYTESAW_SFTP_PASSWORD"
+TROUBLE = (asyncssh.Error, OSError)
+
+_LOGIN_SECONDS = 30
+_KEEPALIVE_SECONDS = 15
+_REASON_CHARACTERS = 200
+
+
+class Refused(Exception):
+    """The server is not trusted, or does not let us in. Trying again would only lock the account."""
+
+
+@dataclass(frozen=True)
+class Login:
+    """What is not given is found as ssh finds it."""
+
+    account: Account
+    host_keys: tuple[str, ...] = ()
+    password: str | None = field(default=None, repr=False)
+    private_key: str | None = field(default=None, repr=False)
+    passphrase: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Session:
+    connection: asyncssh.SSHClientConnection
+    sftp: asyncssh.SFTPClient
+
+    async def close(self) -> None:
+        self.connection.close()
+        try:
+            await asyncio.wait_for(self.connection.wait_closed(), 5)
+        except TimeoutError:
+            self.connection.abort()
+
+
+async def connect(login: Login) -> Session:
+    """Raises `Refused`, or one of `TROUBLE`, which may pass."""
+    account = login.account
+    try:
+        connection = await asyncssh.connect(account.host, account.port or (), **_options(login))
+    except asyncssh.HostKeyNotVerifiable:
+        trusted = "the route's `host_key`" if login.host_keys else "~/.ssh/known_hosts"
+        raise Refused(
+            f"The host key of {account} is unknown or has changed: it is not in {trusted}. Check its fingerprint with "
+            "the server's owner, then trust it by logging in once with sftp, or with `host_key` in a route."
+        ) from None
+    except asyncssh.PermissionDenied:
+        raise Refused(
+            f"{account} refused the login. Check the user name, and the key or the password ({PASSWORD_VARIABLE}, "
+            "or `password` in a route)."
+        ) from None
+    except asyncssh.KeyExchangeFailed as error:
+        raise Refused(f"Cannot agree with {account} on a trusted host key or a cipher: {reason(error)}.") from None
+    except ValueError as error:
+        raise Refused(f"Cannot use the SSH keys or the files in ~/.ssh for {account}: {reason(error)}.") from None
+    _gather_writes(connection)
+    try:
+        return Session(connection, await asyncio.wait_for(connection.start_sftp_client(), _LOGIN_SECONDS))
+    except BaseException:
+        connection.abort()
+        raise
+
+
+def _gather_writes(connection: asyncssh.SSHClientConnection) -> None:
+    """Send the requests of one turn of the event loop together. An SSH packet for each is most of a small file's cost.
+
+    The library has no setting for this, so the writer that its SFTP client will be given is wrapped.
+    """
+    open_session = connection.open_session
+
+    async def opened(*arguments: Any, **options: Any) -> Any:
+        streams = await open_session(*arguments, **options)
+        writer = streams[0]
+        waiting: list[bytes] = []
+
+        def flush() -> None:
+            if not writer.channel.is_closing():  # if it is, the reader fails these requests
+                writer.channel.write(b"".join(waiting))
+            waiting.clear()
+
+        def write(data: bytes) -> None:
+            if not waiting:
+                asyncio.get_running_loop().call_soon(flush)
+            waiting.append(data)
+
+        vars(writer)["write"] = write
+        return streams
+
+    vars(connection)["open_session"] = opened
+
+
+def _options(login: Login) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "username": login.account.user or (),
+        # Empty means ~/.ssh/known_hosts. Left out, a line in ~/.ssh/config could turn the check off.
+        "known_hosts": ([*map(asyncssh.import_public_key, login.host_keys)], [], []) if login.host_keys else b"",
+        "password": login.password or typed_passwords.get(login.account) or os.environ.get(PASSWORD_VARIABLE) or None,
+        "agent_forwarding": False,
+        "connect_timeout": _LOGIN_SECONDS,
+        "keepalive_interval": _KEEPALIVE_SECONDS,
+        # AES-GCM first: it costs far less for each packet than the library's first choice, ChaCha20.
+        "encryption_algs": "^aes128-gcm@openssh.com,aes256-gcm@openssh.com",
+    }
+    if login.private_key:
+        options |= {"client_keys": [asyncssh.import_private_key(login.private_key, login.passphrase)], "agent_path": ""}
+    elif login.password:
+        options["client_keys"] = None
+    return options
+
+
+def reason(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return "it did not answer in time"
+    if isinstance(error, OSError) and error.errno and error.errno > 0:
+        return os.strerror(error.errno)
+    return (str(error) or type(error).__name__)[:_REASON_CHARACTERS].rstrip(".")

@@ -1,0 +1,94 @@
+"""Sources on this machine's disks. Every read checks that the file is still the one that was found."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import FileIO
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from bytesaw import limits
+from bytesaw.errors import SourceError, UsageError
+from bytesaw.reader import Reader
+from bytesaw.stored import Source
+
+_BLOCK = limits.MB
+
+
+def path_of(location: str) -> Path:
+    if not location.startswith("file://"):
+        return Path(location)
+    parts = urlsplit(location)
+    if os.name == "posix" and not parts.netloc:
+        return Path(os.fsdecode(unquote_to_bytes(parts.path)))
+    from urllib.request import url2pathname  # slow to import
+
+    return Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
+
+
+def find(location: str) -> Source:
+    path = path_of(location)
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise UsageError(f"Cannot read {location}: {error.strerror}.") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise UsageError(f"{location} is not a file. SOURCE is read more than once, so it cannot be a pipe or folder.")
+    name = path.name.encode(errors="replace").decode()
+    url, mode = path.resolve().as_uri(), stat.S_IMODE(status.st_mode)
+    return Source(url, name, status.st_size, str(status.st_mtime_ns), mode=mode, stamp=_stamp(status))
+
+
+def is_local(source: Source) -> bool:
+    return source.url.startswith("file://")
+
+
+def reader(source: Source) -> Reader:
+    def fetch(start: int, end: int) -> bytes:
+        with _unchanged(source) as file:
+            file.seek(start)
+            data = file.read(end - start)
+        if len(data) != end - start:
+            raise _changed(source)
+        return data
+
+    return Reader(fetch, source.size, _BLOCK)
+
+
+def check_unchanged(source: Source) -> None:
+    with _unchanged(source):
+        pass
+
+
+def digest(source: Source) -> str:
+    from xxhash import xxh3_128
+
+    hashed, block = xxh3_128(), memoryview(bytearray(256 * limits.KB))
+    with _unchanged(source) as file:
+        while size := file.readinto(block):
+            hashed.update(block[:size])
+    return hashed.hexdigest()
+
+
+@contextmanager
+def _unchanged(source: Source) -> Iterator[FileIO]:
+    try:
+        file = FileIO(path_of(source.url))
+    except FileNotFoundError:
+        raise SourceError(f"{source.name} was removed while it was being read.") from None
+    with file:
+        yield file
+        status = os.fstat(file.fileno())  # after the read, so that a write during it is seen too
+    same_file = source.stamp in (None, _stamp(status))
+    if not same_file or (status.st_size, str(status.st_mtime_ns)) != (source.size, source.version):
+        raise _changed(source)
+
+
+def _stamp(status: os.stat_result) -> str:
+    # Windows has no change time, and what it gives in its place depends on how the file is asked.
+    return f"{status.st_ino}:{status.st_ctime_ns if os.name == 'posix' else 0}"
+
+
+def _changed(source: Source) -> SourceError:
+    return SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")

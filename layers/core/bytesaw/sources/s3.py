@@ -1,0 +1,80 @@
+"""Sources in S3. Every read is pinned to one version."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import ClientError
+
+from bytesaw import limits
+from bytesaw.errors import UsageError
+from bytesaw.reader import Reader
+from bytesaw.servers import s3
+from bytesaw.sources.read_ahead import ReadAhead
+from bytesaw.stored import Source
+from bytesaw.stores.base import whole
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+
+def find(url: str) -> Source:
+    bucket, key = s3.split_url(url)
+    try:
+        with s3.missing_as_file_error(key):
+            head = s3.client().head_object(Bucket=bucket, Key=key)
+    except FileNotFoundError:
+        raise UsageError(f"Cannot read {url}: there is no such object.") from None
+    # No version id: reading by one needs a permission that people at a laptop often lack. The ETag pins it.
+    return Source(url, key.rpartition("/")[2], head["ContentLength"], head["ETag"].strip('"'))
+
+
+def is_there(source: Source) -> bool:
+    """Whether that version can still be read."""
+    bucket, key = s3.split_url(source.url)
+    try:
+        s3.client().head_object(Bucket=bucket, Key=key, **s3.pin(source))
+    except ClientError as error:
+        if s3.code(error) in s3.MISSING | s3.CONDITION_FAILED:
+            return False
+        raise
+    return True
+
+
+@cache
+def _signer() -> "S3Client":
+    # Left to itself, boto3 presigns the old way and for the global endpoint, which redirects for a new bucket.
+    on_aws = ".amazonaws.com" in s3.client().meta.endpoint_url
+    config = Config(signature_version="s3v4", s3={"addressing_style": "virtual" if on_aws else "path"})
+    return boto3.client("s3", config=config)
+
+
+def presign(source: Source, media_type: str, disposition: str) -> str:
+    bucket, key = s3.split_url(source.url)
+    parameters = {
+        "Bucket": bucket,
+        "Key": key,
+        "ResponseContentType": media_type,
+        "ResponseContentDisposition": disposition,
+        "ResponseCacheControl": "no-store",
+        **({"VersionId": source.version_id} if source.version_id else {}),
+    }
+    return _signer().generate_presigned_url("get_object", parameters, limits.DOWNLOAD_SECONDS)
+
+
+def reader(source: Source) -> Reader:
+    bucket, key = s3.split_url(source.url)
+    pinned = s3.pin(source)
+    s3.client()  # making one is not safe in threads
+
+    def fetch(start: int, end: int) -> bytes:
+        with s3.unchanged(source):
+            data = (
+                s3.client()
+                .get_object(Bucket=bucket, Key=key, Range=f"bytes={start}-{end - 1}", **pinned)["Body"]
+                .read()
+            )
+        return whole(data, end - start)
+
+    return ReadAhead(fetch, source)

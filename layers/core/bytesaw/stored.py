@@ -1,0 +1,201 @@
+"""What the steps hand to one another through the store. Every stored record carries `version`."""
+
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from bytesaw import limits
+from bytesaw.errors import DamagedRecord
+from bytesaw.findings import Fault, Findings
+
+NOTHING = Raw(b"null")
+T = TypeVar("T")
+
+
+def encode(record: object) -> bytes:
+    return msgspec.json.encode(record)
+
+
+def decode(data: bytes | Raw, kind: type[T]) -> T:
+    return msgspec.json.decode(data, type=kind)
+
+
+def decode_stored(key: str, data: bytes, kind: type[T]) -> T:
+    try:
+        return decode(data, kind)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise DamagedRecord(key) from None
+
+
+class Source(Struct, frozen=True):
+    """One version of a file. `version` is an ETag or a modification time."""
+
+    url: str
+    name: str
+    size: int
+    version: str
+    version_id: str | None = None
+    sequencer: str | None = None  # tells apart versions that are otherwise alike
+    mode: int | None = None  # the permission bits, where the source has any
+    stamp: str | None = None  # a local file's inode and change time, which no program can set
+    digest: str | None = None  # of a local file's content
+
+
+class Destination(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """An SFTP folder for the pieces. `password`, `private_key` and `passphrase` say where a secret is."""
+
+    url: str
+    id: str | None = None
+    host_key: str | tuple[str, ...] = ()
+    password: str | None = None
+    private_key: str | None = None
+    passphrase: str | None = None
+    connections: Annotated[int, Meta(ge=1, le=limits.SFTP_CONNECTIONS)] = 2
+    done_file: str | None = None
+    direct: bool = False
+    overwrite: bool = False
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    """What to do with a source. It stands alone: guides and layouts are inside `options`."""
+
+    job: str
+    options: Raw
+    encoding: str = "utf-8"
+    # The rest does not shape pieces, so it is no part of a run's identity.
+    range_size: int | None = None
+    event_source: str = "bytesaw"
+    overwrite: bool = False
+    deliver: Destination | None = None
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    """One source under one task. With a `prefix` of its own, a run writes its pieces straight into place."""
+
+    version: Literal[1] = 1
+    id: str
+    source: Source
+    task: Task
+    started_at: str
+    attempt: int = 1
+    prefix: str | None = None
+
+
+class Expected(Struct, frozen=True, array_like=True):
+    """What the scan found in one unit. The unit's files must add up to it, or all be held back."""
+
+    unit: int
+    records: int
+    files: int
+
+
+class Range(Struct, frozen=True):
+    """The bytes [start, end), the job's context for them, and what the scan found there."""
+
+    start: int
+    end: int
+    detail: Raw = NOTHING
+    findings: Findings = msgspec.field(default_factory=Findings)
+    expected: list[Expected] = []  # of the units that end here
+    version: Literal[1] = 1
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """The scan's result. `source` is what the ranges refer to: the run's source, or a plain copy of it.
+
+    A plan of another version is made again, with its ranges.
+    """
+
+    version: Literal[2] = 2
+    source: Source
+    encoding: str
+    ranges: int
+    buckets: int = 0  # for merge, numbered on from the ranges
+    attempt: int = 1  # that made it
+
+
+class Piece(Struct, frozen=True, omit_defaults=True):
+    """A file that a run wrote. Only the role `piece` counts as one; the others go with the pieces."""
+
+    name: str
+    size: int
+    crc32: int
+    records: int = 0
+    role: Literal["piece", "transaction", "input", "other"] = "piece"
+    unit: int = 0
+    index: int = 0
+    key: str | tuple[str, ...] | None = None
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    version: Literal[1] = 1
+    range_number: int = msgspec.field(name="item")
+    start: int
+    end: int
+    pieces: list[Piece]
+    findings: Findings
+    detail: Raw = NOTHING
+    expected: list[Expected] | None = None  # None in a receipt from before units were balanced
+    spills: list[Piece] = []  # what it left in scratch for merge, named by key
+
+
+class Tally(Struct, frozen=True, rename="camel"):
+    announced: int
+    held_back: int
+
+
+class Totals(Struct, frozen=True):
+    transactions: Tally
+    pieces: Tally
+
+
+class Entry(Struct, frozen=True):
+    """A receipt in the manifest's index. The `first_` numbers count only what is announced."""
+
+    range_number: int = msgspec.field(name="item")
+    crc32: int
+    files: int
+    first_piece: int
+    first_transaction: int
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    """The commit. Its `findings.holds` are those that reach beyond one receipt."""
+
+    version: Literal[1] = 1
+    bytesaw: str
+    run: Run
+    sealed_at: str
+    findings: Findings
+    totals: Totals
+    output_bytes: int
+    receipts: list[Entry]
+
+
+class Delivery(Struct, kw_only=True):
+    """How far one attempt's delivery has got. The counts are of files."""
+
+    version: Literal[1] = 1
+    pages: int = 0  # of the ledger, dealt with
+    files: int = 0
+    delivered: int = 0
+    sent: int = 0  # of those, by this attempt
+    stopped: str | None = None  # why no more was tried
+    findings: Findings = msgspec.field(default_factory=Findings)
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    """How one attempt ended."""
+
+    version: Literal[1] = 1
+    attempt: int
+    ended_at: str
+    sealed: bool
+    faults: list[Fault]
+    fault_count: int
+    totals: Totals
+
+    @property
+    def failed(self) -> bool:
+        return self.fault_count > 0

@@ -1,0 +1,3 @@
+"""The X12 format. It knows no store and no job, and gets its bytes through a `Reader`."""
+
+MEDIA_TYPE = "application/edi-x12"

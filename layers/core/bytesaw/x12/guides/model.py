@@ -1,0 +1,88 @@
+"""A guide for one release, with every name resolved to its JSON key."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+TYPES = ("AN", "ID", "R", "DT", "TM", "B", "CONTROL", *(f"N{decimals}" for decimals in range(10)))
+COMPOSITE = "composite"
+STRUCTURAL = frozenset({"HL", "LS", "LE"})  # these shape the JSON and are not in it
+
+
+@dataclass(frozen=True)
+class Element:
+    position: int
+    key: str
+    type: str
+    required: bool = False
+    repeats: bool = False
+    components: tuple["Element", ...] = ()
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A qualifier that selects a variant. `component` is 0 for a whole element."""
+
+    element: int
+    component: int
+    codes: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Segment:
+    id: str
+    key: str
+    elements: tuple[Element, ...]
+    required: bool = False
+    repeats: bool = False
+    when: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True)
+class Loop:
+    id: str
+    key: str
+    first: Segment
+    rest: tuple["Segment | Loop", ...]
+    required: bool = False
+    repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Area:
+    key: str
+    entries: tuple[Segment | Loop, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    transaction_set: str
+    release: str
+    name: str
+    areas: tuple[Area, ...]
+    fragment_on: str | None = None
+
+    def loops(self) -> Iterator[Loop]:
+        return (loop for area in self.areas for loop in _loops(area.entries))
+
+
+def _loops(entries: tuple[Segment | Loop, ...]) -> Iterator[Loop]:
+    for entry in entries:
+        if isinstance(entry, Loop):
+            yield entry
+            yield from _loops(entry.rest)
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", re.sub(r"['\u2019.]", "", name.lower())).strip("_")
+
+
+def release_number(release: str) -> int:
+    """4010 for 004010, 004010X098A1, 00401 and 4010 alike; 0 for anything else."""
+    found = re.match(r"0*([1-9]\d{2,3})", release.strip())
+    return int(found[1].ljust(4, "0")) if found else 0
+
+
+def structure_length(segment_id: str) -> int:
+    """How many elements the standard gives HL, LS or LE."""
+    return 4 if segment_id == "HL" else 1

@@ -1,0 +1,129 @@
+"""A guide as a tree of numbered nodes, marked with the loop that fragments are cut on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bytesaw.errors import UsageError
+from bytesaw.x12.guides.model import Guide, Loop, Segment
+
+
+@dataclass(eq=False)
+class Node:
+    """A segment, a loop, or the root, whose children are the entries of all the areas."""
+
+    index: int
+    entry: Segment | Loop | None
+    parent: "Node | None" = None
+    area: int = 0
+    position: int = 0  # among the parent's children
+    group: int = 0  # where its run of neighbours with the same id starts. They may come in any order.
+    depth: int = 0  # how many loops a segment is in; a loop counts itself
+    hl_depth: int = 0
+    children: list["Node"] = field(default_factory=list)
+    # The fragment loop and its ancestors from the outermost repeating one down have a level, from 0.
+    level: int | None = None
+    is_item: bool = False
+
+    def __post_init__(self) -> None:
+        self.key = self.entry.key if self.entry else ""
+        self.repeats = self.entry is not None and self.entry.repeats
+        self.required = self.entry is not None and self.entry.required
+
+    @property
+    def segment(self) -> Segment:
+        """The segment itself, or the one that opens the loop."""
+        assert self.entry is not None
+        return self.entry.first if isinstance(self.entry, Loop) else self.entry
+
+    def upwards(self) -> Iterator[tuple["Node", "Node"]]:
+        """Each enclosing node, innermost first, with its child that this node is in."""
+        child = self
+        while child.parent:
+            yield child.parent, child
+            child = child.parent
+
+    def downwards(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.downwards()
+
+
+class Outline:
+    def __init__(self, guide: Guide, loop: str | None) -> None:
+        self.areas = tuple(area.key for area in guide.areas)
+        self.root = Node(0, None)
+        self.nodes = [self.root]
+        for number, area in enumerate(guide.areas):
+            for entry in area.entries:
+                self._add(entry, self.root, number)
+        self.top: Node | None = None  # the outermost repeating ancestor of the items
+        self.item_key: str | None = None
+        if loop:
+            self._mark(guide, loop)
+
+    def _add(self, entry: Segment | Loop, parent: Node, area: int) -> None:
+        position = len(parent.children)
+        node = Node(len(self.nodes), entry, parent, area, position, position, parent.depth, parent.hl_depth)
+        # A loop's first segment stands alone: meeting it again starts the loop again.
+        if position > (parent is not self.root):
+            before = parent.children[-1]
+            if before.segment.id == node.segment.id and before.area == area:
+                node.group = before.group
+        self.nodes.append(node)
+        parent.children.append(node)
+        if isinstance(entry, Loop):
+            node.depth += 1
+            node.hl_depth += entry.first.id == "HL"
+            for child in (entry.first, *entry.rest):
+                self._add(child, node, area)
+
+    def matching(self, name: str) -> list[Node]:
+        """The repeating loops that `name` means, without those that are inside another of them.
+
+        A name is a loop's id, its first segment's id or its key, after as many `parent/` as it takes.
+        """
+        steps = name.casefold().split("/")
+        found = [node for node in self.nodes if node.children and node.repeats and self._is_named(node, steps)]
+        among = set(found)
+        return [node for node in found if not any(parent in among for parent, _ in node.upwards())]
+
+    def names(self, node: Node) -> list[str]:
+        """The longest name of a loop: its area, then the keys down to it."""
+        return [self.areas[node.area], *reversed([child.key for _, child in node.upwards()])]
+
+    def shortest_name(self, loop: Node) -> str:
+        """A short name that means this loop, and perhaps its like under the same outermost loop."""
+        ids = [child.entry.id for _, child in loop.upwards() if child.entry]
+        for steps in ([loop.segment.id], [self.areas[loop.area], *reversed(ids)], self.names(loop)):
+            for length in range(1, len(steps) + 1):
+                found = self.matching(name := "/".join(steps[-length:]))
+                if loop in found and len({(_path(node)[0], node.key) for node in found}) == 1:
+                    return name
+        return "/".join(self.names(loop))
+
+    def _is_named(self, node: Node, steps: list[str]) -> bool:
+        loops = [child.entry for _, child in node.upwards() if isinstance(child.entry, Loop)]
+        known = [(loop.id, loop.first.id, loop.key) for loop in loops] + [(self.areas[node.area],) * 3]
+        pairs = zip(reversed(steps), known, strict=False)
+        return len(steps) <= len(known) and all(step in map(str.casefold, names) for step, names in pairs)
+
+    def _mark(self, guide: Guide, name: str) -> None:
+        items = self.matching(name)
+        if not items:
+            ids = ", ".join(dict.fromkeys(loop.id for loop in guide.loops() if loop.repeats)) or "none"
+            raise UsageError(f"The {guide.transaction_set} guide has no repeating loop {name}. It has: {ids}.")
+        paths = [_path(item) for item in items]
+        if len({path[0] for path in paths}) > 1:
+            keys = ", ".join(dict.fromkeys("/".join(self.names(item)) for item in items))
+            raise UsageError(f"In the {guide.transaction_set} guide, {name} could be any of: {keys}. Name one of them.")
+        for path in paths:
+            path[-1].is_item = True
+            for level, node in enumerate(path):
+                node.level = level
+        self.top = paths[0][0]
+        self.item_key = None if self.top.is_item else items[0].key
+
+
+def _path(item: Node) -> list[Node]:
+    path = [child for _, child in item.upwards()][::-1]
+    return path[next(index for index, node in enumerate(path) if node.repeats) :]

@@ -1,0 +1,1 @@
+"""The health care guides, made from pyx12's maps."""

@@ -1,0 +1,1 @@
+"""Guides that were exported from Stedi."""

@@ -1,0 +1,124 @@
+"""bytesaw's own guide format, which docs/guides.md describes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from bytesaw import limits
+from bytesaw.document import Document
+from bytesaw.x12.guides.model import Area, Condition, Guide, Loop, Segment, release_number, slug
+from bytesaw.x12.guides.yaml import dictionary
+from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictionary
+
+AREAS = ("heading", "detail", "summary")
+
+
+class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A segment, or a loop with what it `contains`."""
+
+    segment: Annotated[str, Meta(pattern=r"^[A-Z][A-Z0-9]{1,2}$")] | None = None
+    loop: str | None = None
+    name: str | None = None
+    key: Annotated[str, Meta(pattern=r"^(?!x-).")] | None = None
+    max: Annotated[str, Meta(pattern=r"^([1-9][0-9]*|many)$")] = "1"
+    required: bool = False
+    only: str | None = None
+    when: dict[Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])(-[0-9]{1,2})?$")], str | list[str]] = {}
+    define: Definition | None = None
+    contains: list["Entry | list[Entry]"] = []
+
+
+Entries = list[Entry | list[Entry]]  # a list among entries is spliced in, so that an alias can stand for several
+
+
+class GuideFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    version: Literal[1]
+    transaction_set: str
+    name: str = ""
+    releases: Annotated[list[str], Meta(min_length=1)]
+    fragment_on: str | None = None
+    heading: Entries
+    detail: Entries = []
+    summary: Entries = []
+    segments: dict[str, Definition] = {}
+    composites: dict[str, Definition] = {}
+
+
+def read(document: Document) -> list[Guide]:
+    """A guide for each of the file's releases."""
+    file = document.convert(GuideFile)
+    return [_guide(document, file, release) for release in file.releases]
+
+
+def _guide(document: Document, file: GuideFile, release: str) -> Guide:
+    definitions = dictionary.for_release(release, Definitions(file.segments, file.composites))
+    reader = _Reader(release, definitions, iter(range(limits.GUIDE_NODES)))
+    areas = [Area(key, reader.entries(getattr(file, key), document.at(key), 0)) for key in AREAS]
+    ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
+    if ids[:1] != ["ST"] or ids[-1] != "SE":
+        raise document.at("heading").error("a guide must begin with the segment ST and end with SE.")
+    return Guide(file.transaction_set, release, file.name, tuple(a for a in areas if a.entries), file.fragment_on)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    release: str
+    dictionary: Dictionary
+    budget: Iterator[int]
+    segments: dict[object, Segment] = field(default_factory=dict)  # by YAML node, which aliases share
+
+    def entries(self, entries: Entries, document: Document, depth: int) -> tuple[Segment | Loop, ...]:
+        if depth > limits.LOOP_DEPTH:
+            raise document.error(f"loops nest deeper than the limit of {limits.LOOP_DEPTH}.")
+        result = tuple(
+            self._entry(entry, place, depth)
+            for entry, place in _spliced(entries, document)
+            if entry.only is None or release_number(entry.only) == release_number(self.release)
+        )
+        keys = Counter(entry.key for entry in result if isinstance(entry, Loop) or entry.id not in ("LS", "LE"))
+        for key in (key for key, count in keys.items() if count > 1):
+            raise document.error(f"two entries here would share the key `{key}`. Give one a `name` or a `key`.")
+        return result
+
+    def _entry(self, entry: Entry, document: Document, depth: int) -> Segment | Loop:
+        if next(self.budget, None) is None:
+            raise document.error(f"the guide has more than the limit of {limits.GUIDE_NODES:,} segments and loops.")
+        if entry.segment and not entry.loop and not entry.contains:
+            if document.node is None or document.node not in self.segments:
+                self.segments[document.node] = self._segment(entry.segment, entry, document)
+            return self.segments[document.node]
+        if entry.segment or not entry.loop:
+            raise document.error("an entry is either a `segment`, or a `loop` with what it `contains`.")
+        if entry.when or entry.define:
+            raise document.error("`when` and `define` belong on the loop's first segment.")
+        first, *rest = self.entries(entry.contains, document.at("contains"), depth + 1) or [None]
+        if not isinstance(first, Segment):
+            raise document.error("a loop `contains` first the segment that opens it.")
+        key = f"{slug(entry.name)}_{first.id}_loop" if entry.name else f"{first.key}_loop"
+        return Loop(entry.loop, entry.key or key, first, tuple(filter(None, rest)), entry.required, entry.max != "1")
+
+    def _segment(self, segment_id: str, entry: Entry, document: Document) -> Segment:
+        definition = entry.define or self.dictionary.segment(segment_id)
+        if definition is None:
+            raise document.error(f"{segment_id} is not in the dictionary. Define it under `segments`.")
+        with document.blamed():
+            elements = self.dictionary.elements(definition)
+        key = entry.key or f"{slug(entry.name or definition.name or 'segment')}_{segment_id}"
+        when = tuple(_condition(place, codes) for place, codes in entry.when.items())
+        return Segment(segment_id, key, elements, entry.required, entry.max != "1", when)
+
+
+def _spliced(entries: Entries, document: Document) -> Iterator[tuple[Entry, Document]]:
+    for index, entry in enumerate(entries):
+        if isinstance(entry, Entry):
+            yield entry, document.at(index)
+        else:
+            yield from ((each, document.at(index, inner)) for inner, each in enumerate(entry))
+
+
+def _condition(place: str, codes: str | list[str]) -> Condition:
+    element, _, component = place.partition("-")
+    return Condition(int(element), int(component or 0), frozenset([codes] if isinstance(codes, str) else codes))

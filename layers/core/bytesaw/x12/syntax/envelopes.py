@@ -1,0 +1,148 @@
+"""Follows ISA, GS and ST to their trailers. A trailer that is missing or disagrees holds back what it closes."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bytesaw.findings import Fault, Findings
+from bytesaw.x12.syntax.values import control_number
+
+ENVELOPE = frozenset({"ISA", "GS", "ST", "SE", "GE", "IEA"})
+INTERCHANGE, GROUP, TRANSACTION = range(3)
+_NAMES = ("interchange", "group", "transaction")
+_HEADERS = ("ISA13", "GS06", "ST02")
+_TRAILERS = ("IEA", "GE", "SE")
+_COUNTED = ("group", "transaction", "segment")
+_RESEND = "Ask the sender for a whole file"
+_SHOWN = 20  # characters of an identifier; more than that is not one
+
+
+class Party(Struct, frozen=True, array_like=True):
+    qualifier: str
+    id: str
+    application_code: str = ""
+
+
+class Envelope(Struct, frozen=True, array_like=True):
+    """What ISA and GS say of the transactions inside them."""
+
+    sender: Party
+    receiver: Party
+    interchange_control: str
+    acknowledgment_requested: str
+    usage: str
+    version: str
+    group_control: str = ""
+    functional_code: str = ""
+    date: str = ""
+    time: str = ""
+    release: str = ""
+
+
+class Level(Struct):
+    control: str
+    first_unit: int
+    count: int = 0
+    held: bool = False
+
+
+class Nesting(Struct):
+    levels: list[Level] = []
+    envelope: Envelope | None = None
+    units: int = 0
+
+
+@dataclass
+class Envelopes:
+    nesting: Nesting
+    findings: Findings
+    encoding: str
+    lenient: bool
+    strict: bool
+
+    @property
+    def depth(self) -> int:
+        return len(self.nesting.levels)
+
+    def value(self, row: list[str], position: int) -> str:
+        text = row[position].strip(" ") if position < len(row) else ""
+        return text if text.isascii() else text.encode("latin-1").decode(self.encoding, "backslashreplace")
+
+    def new_unit(self) -> int:
+        self.nesting.units += 1
+        return self.nesting.units - 1
+
+    def open_interchange(self, row: list[str]) -> None:
+        values = [self.value(row, position) for position in range(16)]
+        parties = Party(values[5], values[6]), Party(values[7], values[8])
+        self.nesting.envelope = Envelope(*parties, values[13], values[14], values[15], values[12])
+        self.nesting.levels.append(Level(values[13], self.nesting.units))
+
+    def open_group(self, row: list[str]) -> None:
+        values = [self.value(row, position)[:80] for position in range(9)]
+        outer = self.nesting.envelope
+        assert outer is not None
+        self.nesting.envelope = replace(
+            outer,
+            sender=replace(outer.sender, application_code=values[2]),
+            receiver=replace(outer.receiver, application_code=values[3]),
+            functional_code=values[1],
+            date=values[4],
+            time=values[5],
+            group_control=values[6],
+            release=values[8],
+        )
+        self.open_inner(values[6])
+
+    def open_inner(self, control: str) -> None:
+        self.nesting.levels[-1].count += 1
+        self.nesting.levels.append(Level(control, self.nesting.units))
+
+    def close(self, row: list[str], byte: int) -> bool:
+        """Check the innermost level against its trailer, and say whether it is sound."""
+        depth, level = self.depth - 1, self.nesting.levels[-1]
+        trailer, count, control = _TRAILERS[depth], self.value(row, 1), self.value(row, 2)
+        if control_number(count) != level.count:
+            said = f"says {count[:_SHOWN]} {_COUNTED[depth]}(s)" if count.isdigit() else "is not a number"
+            self._disagree(f"{trailer}01", f"{trailer}01 {said}, but there are {level.count}", byte)
+        if control_number(control) != control_number(level.control):
+            said = f"{trailer}02 is {control[:_SHOWN] or 'empty'}"
+            self._disagree(f"{trailer}02", f"{said}, but {_HEADERS[depth]} is {level.control[:_SHOWN]}", byte)
+        return self._leave()
+
+    def abandon(self, depth: int, byte: int, cause: str) -> None:
+        """Close the levels from `depth` inwards, whose trailers never came."""
+        if self.depth > depth:
+            *others, last = reversed(_TRAILERS[depth : self.depth])
+            trailers = f"{', '.join(others)} or {last}" if others else last
+            self.fault(f"{cause} with no {trailers} before it. {_RESEND}.", byte)
+            self.nesting.levels[depth].held = True
+            while self.depth > depth:
+                self._leave()
+
+    def fault(self, message: str, byte: int, code: str = "FAILED_TO_PARSE", hold: bool = False) -> None:
+        place = f"byte {byte:,}"
+        if self.depth:
+            level = self.nesting.levels[-1]
+            level.held |= hold
+            place += f", {_NAMES[self.depth - 1]} {level.control[:_SHOWN]}"
+        self.findings.fault(Fault(code, f"{place}: {message}", byte), None)
+
+    def warn(self, code: str, message: str, byte: int) -> None:
+        if self.strict:
+            self.fault(f"{message}. --strict makes this a fault.", byte, hold=True)
+        else:
+            self.findings.warn(code, message, byte)
+
+    def _disagree(self, element: str, message: str, byte: int) -> None:
+        if self.lenient:
+            self.findings.warn("TRAILER_DISAGREES", f"{element} disagrees with what it closes", byte)
+        else:
+            self.fault(f"{message}. {_RESEND}, or pass --lenient.", byte, hold=True)
+
+    def _leave(self) -> bool:
+        level = self.nesting.levels.pop()
+        if level.held and level.first_unit < self.nesting.units:
+            self.findings.holds.append((level.first_unit, self.nesting.units))
+        return not level.held

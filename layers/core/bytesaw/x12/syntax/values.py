@@ -1,0 +1,80 @@
+"""Element text to JSON values. Text that does not fit its type raises ValueError.
+
+Numbers are written from their own digits and never pass through a float.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from functools import lru_cache, partial
+
+from orjson import Fragment as Digits  # JSON that is written as it stands
+
+Convert = Callable[[str], object]
+
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,40})(?:\.[0-9]{1,40})?")
+_DECIMAL = re.compile(r" *([-+]?)(?=\.?[0-9])0*([0-9]*)(?:\.([0-9]*))?([Ee][-+]?[0-9]{1,2})? *")
+_INTEGER = re.compile(r" *([-+]?)([0-9]+) *")
+_DATE = re.compile(r" *([0-9]{2})?([0-9]{2})([0-9]{2})([0-9]{2}) *")
+_TIME = re.compile(r" *([01][0-9]|2[0-3])([0-5][0-9])(?:([0-5][0-9])([0-9]{1,2})?)? *")
+_FIRST_YEAR_OF_1900S = "69"  # as POSIX reads a two-digit year
+_LONGEST = 100
+
+
+def _parts(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
+    found = len(text) <= _LONGEST and pattern.fullmatch(text)
+    if not found:
+        raise ValueError
+    return found.groups("")
+
+
+def _number(sign: str, whole: str, fraction: str, exponent: str = "") -> Digits:
+    return Digits(f"{sign.strip('+')}{whole or '0'}{fraction and '.'}{fraction}{exponent}")
+
+
+def decimal(text: str) -> Digits:
+    if _JSON_NUMBER.fullmatch(text):
+        return Digits(text)
+    return _number(*_parts(_DECIMAL, text))
+
+
+def implied_decimal(places: int, text: str) -> Digits:
+    sign, digits = _parts(_INTEGER, text)
+    digits = digits.zfill(places)
+    point = len(digits) - places
+    return _number(sign, digits[:point].lstrip("0"), digits[point:])
+
+
+def control_number(text: str) -> int | str:
+    """The standard allows letters in a control number, though nearly all are digits."""
+    digits = text.strip(" ")
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) <= _LONGEST else text
+
+
+def _control_in_json(text: str) -> object:
+    number = control_number(text)
+    return Digits(str(number)) if isinstance(number, int) else number  # it may have more digits than orjson takes
+
+
+def calendar_date(text: str) -> str:
+    century, year, month, day = _parts(_DATE, text)
+    century = century or ("19" if year >= _FIRST_YEAR_OF_1900S else "20")
+    return date(int(century + year), int(month), int(day)).isoformat()
+
+
+def time(text: str) -> str:
+    hour, minute, second, fraction = _parts(_TIME, text)
+    return f"{hour}:{minute}{second and ':'}{second}{fraction and '.'}{fraction}"
+
+
+_BY_TYPE: dict[str, Convert] = {
+    "R": decimal,
+    "DT": calendar_date,
+    "TM": time,
+    **{f"N{places}": partial(implied_decimal, places) for places in range(10)},
+}
+# Quantities, prices and dates come again and again. Types that are not here stay text.
+CONVERTERS: dict[str, Convert] = {
+    "CONTROL": _control_in_json,
+    **{name: lru_cache(maxsize=4096)(convert) for name, convert in _BY_TYPE.items()},
+}

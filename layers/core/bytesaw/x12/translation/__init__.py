@@ -1,0 +1,1 @@
+"""Segments to JSON, under a guide's keys."""

@@ -1,0 +1,240 @@
+"""Builds one JSON document, a fragment or a transaction's own artifact, from spans of the source."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
+
+from bytesaw import limits
+from bytesaw.reader import SourceText
+from bytesaw.x12.grammar.bulk import BulkWalker, JsonBuffer, bulk_walker
+from bytesaw.x12.grammar.spans import Fragment, Span
+from bytesaw.x12.grammar.table import Fork, Move, State, Table
+from bytesaw.x12.grammar.walker import Walker
+from bytesaw.x12.syntax.framing import Block, Framer, may_be_quoted
+from bytesaw.x12.syntax.isa import Delimiters
+from bytesaw.x12.translation.forms import UNMAPPED, Form, Object, SegmentReader, has_data
+from bytesaw.x12.translation.parts import Parts
+
+CONTINUED = "x-continued"
+FRAGMENT_DETAIL = "x-stedi-fragment-detail"
+SET_ASIDE_EVERY = 256 * limits.KB  # of source. As objects, that is about 25 times as large.
+
+Warn = Callable[[str, str, int], None]  # code, message, byte
+InBulk = Callable[[Walker, State, Move, Block, int], int]
+
+
+class Undecodable(Exception):
+    def __init__(self, byte: int) -> None:
+        self.byte = byte
+
+
+class _Forms(dict[int, Form]):
+    """The form of each of a table's segments under one set of delimiters, made on first use."""
+
+    def __init__(self, table: Table, delimiters: Delimiters, encoding: str) -> None:
+        component, repetition = (
+            mark and mark.encode("latin-1").decode(encoding, "replace")
+            for mark in (delimiters.component, delimiters.repetition)
+        )
+        self.reader = SegmentReader(Delimiters("", component or "", "", repetition))
+        self._nodes = table.outline.nodes
+
+    def __missing__(self, node: int) -> Form:
+        self[node] = self.reader.form(self._nodes[node].segment)
+        return self[node]
+
+
+class Translator:
+    """What the documents of one source share. Each must be written out before the next is built."""
+
+    def __init__(self, text: SourceText) -> None:
+        self.text = text
+        self.forms = lru_cache(maxsize=32)(partial(_Forms, encoding=text.encoding))
+
+    @cached_property
+    def buffer(self) -> JsonBuffer:
+        return JsonBuffer()
+
+
+class JsonBuilder:
+    """`records` counts the segments that are this document's own, which leaves out repeated ancestors."""
+
+    def __init__(self, translator: Translator, table: Table, delimiters: Delimiters, warn: Warn) -> None:
+        self.records = 0
+        self._text, self._table, self._delimiters, self._warn = translator.text, table, delimiters, warn
+        self._forms = translator.forms(table, delimiters)
+        self._forms.reader.problems.clear()
+        self._areas: list[Object] = [{} for _ in table.outline.areas]
+        # The open object at each depth. Moves give absolute depths, so nothing is ever popped.
+        self._stack: list[Object] = [self._areas[0]] * (limits.LOOP_DEPTH + 2)
+        self._bulk_walker = bulk_walker(self._text.source, table, delimiters, self._text.encoding)
+        self._buffer = translator.buffer
+        self._buffer.clear()
+        self._parts = Parts()
+        self._held_bytes = 0
+
+    def fragment(self, fragment: Fragment) -> Iterator[bytes]:
+        top = self._table.outline.top
+        assert top is not None
+        root = self._areas[0]
+        self._areas = [root] * len(self._areas)
+        warn, self._warn = self._warn, lambda code, message, byte: None
+        for level, head in enumerate(fragment.heads):
+            self._span(head, is_head=True)
+            self._stack[top.depth + level][CONTINUED] = True
+        self._warn, self.records = warn, 0
+        for span in fragment.body:
+            self._span(span)
+        return self._parts.chunks(root)
+
+    def frame(self, spans: list[Span], detail: Object | None) -> Iterator[bytes]:
+        """With `detail`, that and an empty array stand where the fragments were cut out."""
+        outline = self._table.outline
+        for span in spans[:1]:
+            self._span(span)
+        if detail and outline.top:
+            parent = self._stack[outline.top.depth - 1] if outline.top.depth > 1 else self._areas[outline.top.area]
+            parent |= {outline.top.key: [], FRAGMENT_DETAIL: detail}
+        for span in spans[1:]:
+            self._span(span)
+        areas = {key: area for key, area in zip(outline.areas, self._areas, strict=True) if area}
+        return self._parts.chunks(areas.get("", areas))
+
+    def _span(self, span: Span, is_head: bool = False) -> None:
+        framer = Framer(self._text.source, span.start, span.end, self._delimiters, self._text.block_size)
+        walker = Walker(self._table, span.state, self._delimiters.component)
+        self._stack[0] = self._areas[walker.state.node.area]
+        # An ancestor stays open after its head, so the kernel, which closes what it opens, has no part in that.
+        in_bulk = (
+            partial(self._in_bulk, self._bulk_walker, framer, span.end) if self._bulk_walker and not is_head else None
+        )
+        if in_bulk:
+            framer.jump(span.start)
+        position = span.position
+        while not framer.done:
+            block = framer.next()
+            assert isinstance(block, Block)
+            index = 0
+            while index < len(block.segments):
+                index = self._segments_of(walker, block, index, position, in_bulk)
+            position += index
+            self._held_bytes += len(block.text)
+            if self._held_bytes > SET_ASIDE_EVERY:
+                self._put_away(walker.state.depth)
+        self.records += position - span.position
+
+    def _segments_of(self, walker: Walker, block: Block, first: int, position: int, in_bulk: InBulk | None) -> int:
+        """Translate some way, and give the next segment's index. The kernel may take that past the block."""
+        state, stack, forms = walker.state, self._stack, self._forms
+        read, problems = forms.reader.read, forms.reader.problems
+        is_ascii, separator, segments = block.text.isascii(), block.separator, block.segments
+        for index in range(first, len(segments)):
+            row = segments[index].split(separator)
+            move = state[row[0]]
+            if type(move) is Fork:
+                move = walker.choose(move, row)
+            if not is_ascii and not segments[index].isascii():
+                row = self._decoded(row, block, index)
+            if not move.plain:
+                self._pass_over(move, block, index)
+            if in_bulk and move.in_bulk and (taken := in_bulk(walker, state, move, block, index)):
+                return index + taken
+            state = move.state
+            if not move.plain and self._unusual(move, row, block, index, position + index):
+                continue
+            target = self._open(move) if move.loop else stack[move.depth]
+            if values := read(forms[move.node], row):
+                if not move.repeats:
+                    target[move.key] = values
+                elif move.key in target:
+                    target[move.key].append(values)
+                else:
+                    target[move.key] = [values]
+            if problems:
+                self._report(block.start_of(index))
+        walker.state = state
+        return len(segments)
+
+    def _in_bulk(
+        self,
+        bulk_walker: BulkWalker,
+        framer: Framer,
+        end: int,
+        walker: Walker,
+        state: State,
+        move: Move,
+        block: Block,
+        index: int,
+    ) -> int:
+        """Let the kernel translate whole iterations, and give how many segments they have."""
+        assert move.loop is not None
+        iterations = bulk_walker.translate(walker, state, move, block.start_of(index), end, self._buffer)
+        if iterations is None:
+            return 0
+        self._stack[move.depth].setdefault(move.loop.key, []).append(self._parts.keep(iterations.text))
+        if iterations.end > block.end:
+            framer.jump(iterations.end)
+        return iterations.segments
+
+    def _open(self, move: Move) -> Object:
+        loop = move.loop
+        assert loop is not None
+        parent = self._stack[move.depth]
+        opened: Object = {}
+        self._stack[move.depth + 1] = opened
+        if not loop.repeats:
+            parent[loop.key] = opened
+        elif loop.key in parent:
+            parent[loop.key].append(opened)
+        else:
+            parent[loop.key] = [opened]
+        return opened
+
+    def _pass_over(self, move: Move, block: Block, index: int) -> None:
+        if move.area is not None:
+            self._stack[0] = self._areas[move.area]
+        for key in move.missing:
+            self._warn("MISSING_SEGMENT", f"{key} is required, but missing", block.start_of(index))
+
+    def _unusual(self, move: Move, row: list[str], block: Block, index: int, position: int) -> bool:
+        """Deal with a segment that has no form to be read by, and say whether it was one."""
+        if move.loop and not move.node:
+            self._stack[0].setdefault(move.loop.key, []).append(self._forms.reader.positional(row))
+            return True
+        if move.node and not move.structural:
+            return False
+        target = self._open(move) if move.loop else self._stack[move.depth]
+        if not move.node or has_data(row):
+            target.setdefault(UNMAPPED, []).append({**self._forms.reader.as_text(row), "position": position})
+            self._warn("UNMAPPED_SEGMENT", _no_place(row[0]), block.start_of(index))
+        return True
+
+    def _report(self, byte: int) -> None:
+        problems = self._forms.reader.problems
+        for message, code in problems.items():
+            self._warn(code, message, byte)
+        problems.clear()
+
+    def _decoded(self, row: list[str], block: Block, index: int) -> list[str]:
+        encoding = self._text.encoding
+        try:
+            return [value.encode("latin-1").decode(encoding) for value in row]
+        except UnicodeDecodeError as error:
+            start = block.start_of(index)
+            found = block.text.find(
+                error.object.decode("latin-1"), start - block.start, block.end_of(index) - block.start
+            )
+            raise Undecodable(block.start + found + error.start if found >= 0 else start) from None
+
+    def _put_away(self, depth: int) -> None:
+        self._held_bytes = 0
+        for parent in self._stack[: depth + 1]:
+            for value in parent.values():
+                if isinstance(value, list):
+                    self._parts.put_away(value)
+
+
+def _no_place(segment_id: str) -> str:
+    if segment_id == "HL":
+        return "HL names a parent that is not open, or a level that the guide lacks there"
+    name = segment_id if may_be_quoted(segment_id) else "A segment with a malformed id"
+    return f"{name} has no place in the guide where it stands"
