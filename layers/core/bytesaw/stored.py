@@ -1,5 +1,6 @@
 """What the steps hand to one another through the store. Every stored record carries `version`."""
 
+from enum import Enum
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -70,8 +71,15 @@ class Task(Struct, frozen=True, kw_only=True):
     deliver: Destination | None = None
 
 
+class Placement(Enum):
+    """How a run's pieces reach their keys. It is chosen when the run starts, and never changes."""
+
+    STAGED = "staged"  # written to scratch, and moved after the seal into a DEST that runs share: the command line
+    IN_PLACE = "in place"  # written straight into a folder that only this run uses: the stack
+
+
 class Run(Struct, frozen=True, kw_only=True):
-    """One source under one task. With a `prefix` of its own, a run writes its pieces straight into place."""
+    """One source under one task."""
 
     version: Literal[1] = 1
     id: str
@@ -79,7 +87,16 @@ class Run(Struct, frozen=True, kw_only=True):
     task: Task
     started_at: str
     attempt: int = 1
-    prefix: str | None = None
+    prefix: str | None = None  # an in-place run's folder. Ask `placement` and `piece_key` rather than read this.
+
+    @property
+    def placement(self) -> Placement:
+        """Whether the pieces are staged and then moved, or written in place."""
+        return Placement.STAGED if self.prefix is None else Placement.IN_PLACE
+
+    def piece_key(self, name: str) -> str:
+        """The store key of the piece of this name, once it is in place."""
+        return (self.prefix or "") + name
 
 
 class Expected(Struct, frozen=True, array_like=True):
