@@ -19,7 +19,7 @@ from markdown_it import MarkdownIt
 
 from bytesaw import settings
 from bytesaw.cli import cli
-from bytesaw.jobs.partition import layout
+from bytesaw.flat import layout
 from bytesaw.x12.guides import catalog
 from tests.support import DATA, bytesaw
 

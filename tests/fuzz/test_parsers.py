@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bytesaw import samples
 from bytesaw.errors import UsageError
-from bytesaw.jobs.partition import layout
+from bytesaw.flat import layout
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.grammar.walker import Walker, WalkerState
 from bytesaw.x12.guides import catalog

@@ -1,4 +1,4 @@
-/* Fuzzes skim_records. The first five bytes choose the options, then come two types, then the records. */
+/* Fuzzes records_take. The first five bytes choose the options, then come two types, then the records. */
 #include <stdlib.h>
 
 #include "../../layers/core/bytesaw/kernel/kernel.h"
@@ -10,10 +10,10 @@ typedef struct {
 
 typedef struct {
     size_t end, read, kept, kept_bytes;
-} Skimmed;
+} Taken;
 
-void skim_records(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
-                  size_t most_kept, size_t most_bytes, uint8_t *out, Skimmed *result);
+void records_take(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
+                  size_t most_kept, size_t most_bytes, uint8_t *out, Taken *result);
 
 void fuzz_records(const uint8_t *data, size_t size) {
     if (size < 5) return;
@@ -26,9 +26,9 @@ void fuzz_records(const uint8_t *data, size_t size) {
     size -= head;
 
     uint8_t *out = malloc(most_bytes); /* no larger, so that the sanitizer sees a write past the end */
-    Skimmed copied, counted;
-    skim_records(data, size, types, type_count, omits, most_kept, most_bytes, out, &copied);
-    skim_records(data, size, types, type_count, omits, most_kept, most_bytes, NULL, &counted);
+    Taken copied, counted;
+    records_take(data, size, types, type_count, omits, most_kept, most_bytes, out, &copied);
+    records_take(data, size, types, type_count, omits, most_kept, most_bytes, NULL, &counted);
     if (memcmp(&copied, &counted, sizeof copied)) abort();
     if (copied.end > size || copied.kept > most_kept || copied.kept_bytes > most_bytes) abort();
     size_t line_ends = 0;

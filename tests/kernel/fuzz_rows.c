@@ -22,7 +22,7 @@ typedef struct {
 
 size_t rows_sound(const uint8_t *data, size_t start, size_t size, uint8_t delimiter);
 size_t rows_lines(const uint8_t *data, size_t size);
-size_t rows_scatter(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
+size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
 size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
 size_t rows_json(Json *json, const uint8_t *data, size_t start, size_t size);
 
@@ -84,7 +84,7 @@ static void group(const uint8_t *settings, const uint8_t *rows, size_t start, si
     free(sorted.out), free(keys.keys), free(keys.table), free(data);
 }
 
-static void scatter(const uint8_t *settings, const uint8_t *data, size_t start, size_t size) {
+static void bucket_rows(const uint8_t *settings, const uint8_t *data, size_t start, size_t size) {
     uint32_t *crc_table = malloc(256 * sizeof *crc_table);
     for (uint32_t i = 0; i < 256; i++) crc_table[i] = i * 2654435761u;
     size_t width = settings[WIDTH] & 7, header_size = settings[HEADER] & 3;
@@ -94,7 +94,7 @@ static void scatter(const uint8_t *settings, const uint8_t *data, size_t start, 
         header_size, crc_table, settings[HEADER] >> 2, malloc(width * sizeof(Span)), width, malloc(sorted.out_size),
         settings[DELIMITER] & 0x7F, settings[DELIMITER] >> 7,
     };
-    size_t stop = rows_scatter(&shape, &sorted, data, start, size);
+    size_t stop = rows_bucket(&shape, &sorted, data, start, size);
     require(stop == start || (stop > start && stop <= size));
     group(settings, sorted.out, 0, finish(&sorted));
     free((void *)shape.key.at), free((void *)shape.values.at), free((void *)shape.unnamed.at);
@@ -112,7 +112,7 @@ void fuzz_rows(const uint8_t *data, size_t size) {
     require(rows_lines(text, size) == lines);
     size_t quote = rows_sound(text, start, size, settings[DELIMITER] & 0x7F);
     require(quote == size || (quote >= start && quote < size && text[quote] == '"'));
-    scatter(settings, text, start, size);
+    bucket_rows(settings, text, start, size);
     group(settings, text, start, size);
     to_json(settings, text, start, size);
     free(text);

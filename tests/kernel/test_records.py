@@ -10,7 +10,7 @@ import pytest
 from hypothesis import strategies as st
 
 from bytesaw import kernel
-from bytesaw.jobs.split.framing import Framer
+from bytesaw.flat.records import Framer
 from bytesaw.pipeline import runs
 from bytesaw.sources import local_file
 from tests.fuzz.support import fuzz
@@ -69,6 +69,6 @@ def test_the_kernel_agrees_with_python(data, unfinished, records, options, block
 def test_the_kernel_takes_plain_records_across_blocks(tmp_path):
     source = tmp_path / "in.txt"
     source.write_bytes(b"DTL one\r\nAUD DTL two\n" * 150_000)
-    with mock.patch.object(Framer, "batch", side_effect=AssertionError("Python was asked")):
+    with mock.patch.object(Framer, "block", side_effect=AssertionError("Python was asked")):
         ran = run_job("split", source, tmp_path / "out", "-pDTL", records=10**6)
     assert ran.files == {"in.txt_1": b"DTL one\r\n" * 150_000}

@@ -13,8 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bytesaw import kernel
+from bytesaw.flat import boundaries
 from bytesaw.jobs.base import Output
-from bytesaw.jobs.partition import boundaries, formats, groups, native, rows, scanner
+from bytesaw.jobs.partition import formats, groups, rows, scanner
+from bytesaw.kernel import rows as row_kernel
 from bytesaw.pipeline import runs
 from tests.fuzz.support import fuzz
 from tests.support import CASES, run_job
@@ -97,7 +99,7 @@ def test_sound_and_damaged_text(table, delimiter, ending, damage, options, block
         at %= len(data) + 1
         data[at : at + size] = mark
     header = (delimiter.join("kvw") + ending).encode()
-    with mock.patch.object(native, "_ROOM", room), mock.patch.object(native, "_ROWS", room // 10):
+    with mock.patch.object(row_kernel, "_ROOM", room), mock.patch.object(row_kernel, "_ROWS", room // 10):
         words = [word for option in options for word in option]
         status, _, _, pieces, _ = same(header + data, "--by", "k", *words, block=block)
     return status == 0 and pieces

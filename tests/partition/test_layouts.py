@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from bytesaw.jobs.partition.layout import Column
-from bytesaw.jobs.partition.typed import converter
+from bytesaw.flat.layout import Column
+from bytesaw.flat.typed import converter
 from tests.support import CASES
 
 ORDER = """

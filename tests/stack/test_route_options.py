@@ -8,7 +8,7 @@ import yaml
 
 from bytesaw import settings
 from bytesaw.jobs.fragment.options import RouteOptions
-from bytesaw.jobs.partition.options import Route
+from bytesaw.jobs.partition.options import RouteOptions as PartitionRouteOptions
 from bytesaw.jobs.split.options import Options
 from bytesaw.pipeline import layout
 from bytesaw.stored import Destination
@@ -59,7 +59,9 @@ def stored(stack, outcome):
     return {key.removeprefix(prefix): stack.read(f"s3://{bucket}/{key}") for key in keys}
 
 
-@pytest.mark.parametrize(("job", "model"), [("fragment", RouteOptions), ("partition", Route), ("split", Options)])
+@pytest.mark.parametrize(
+    ("job", "model"), [("fragment", RouteOptions), ("partition", PartitionRouteOptions), ("split", Options)]
+)
 def test_no_option_lacks_a_case(job, model):
     routes = [route for route, _ in CASES.values()]
     assert set(model.__struct_fields__) <= {key for route in routes if route["job"] == job for key in route}

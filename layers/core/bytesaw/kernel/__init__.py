@@ -1,6 +1,7 @@
 """The C kernel: the hot loops for the plain case. Python is the definition, and does all that the kernel hands back.
 
 It is a plain library, loaded with ctypes, so it needs no Python headers and is the same for every Python version.
+Each C file has a module of the same name here, which mirrors its structs and calls it through `binding.function`.
 """
 
 import ctypes
@@ -11,6 +12,8 @@ from pathlib import Path
 from bytesaw.kernel import sources
 
 LIBRARY = Path(__file__).with_name("kernel.lib")
+
+Library = ctypes.CDLL
 
 _PURE = "pure Python"
 _REBUILD = "run `make kernel`, or install bytesaw again"

@@ -1,4 +1,4 @@
-/* Counts and copies a flat file's records by type. The definition is jobs/split: Framer, Filter and Cutter. */
+/* Counts and copies a flat file's records by type. The definition is the Python of Framer, Filter and Cutter. */
 #include "kernel.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     size_t read;
     size_t kept;
     size_t kept_bytes;
-} Skimmed;
+} Taken;
 
 static bool has_type(const uint8_t *record, size_t length, const RecordType *types, size_t type_count) {
     for (size_t i = 0; i < type_count; i++)
@@ -27,9 +27,9 @@ static bool is_plain(const uint8_t *record, size_t length) {
 
 /* Takes records that end in LF, up to the first that is not plain, or that would pass `most_kept` or `most_bytes`.
    If `out` is not NULL, it has room for `most_bytes`, and the kept records are copied there. */
-EXPORT void skim_records(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
-                         size_t most_kept, size_t most_bytes, uint8_t *out, Skimmed *result) {
-    Skimmed done = {0, 0, 0, 0};
+EXPORT void records_take(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
+                         size_t most_kept, size_t most_bytes, uint8_t *out, Taken *result) {
+    Taken done = {0, 0, 0, 0};
     while (done.end < size) {
         const uint8_t *record = data + done.end;
         const uint8_t *line_end = memchr(record, '\n', size - done.end);

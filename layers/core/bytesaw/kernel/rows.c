@@ -1,6 +1,6 @@
 /* Delimited rows: where they end, which bucket and key they belong to, and their JSON.
  *
- * jobs/partition/ is the definition, and native.py there mirrors these structs. A function that takes rows stops
+ * flat/ and jobs/partition/ are the definition; rows.py mirrors these structs. A function that takes rows stops
  * before the first that is unusual or does not fit, and returns where that row starts.
  */
 #include "kernel.h"
@@ -189,7 +189,7 @@ static bool checksum(const Shape *shape, const uint8_t *key, size_t size, uint32
 }
 
 /* Spills the records from `start`. A group is a bucket, of which there are `most_groups`. */
-EXPORT size_t rows_scatter(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size) {
+EXPORT size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size) {
     sorted->count = sorted->groups = 0;
     if (start > size || size > UINT32_MAX || sorted->out_size > UINT32_MAX || !sorted->most_groups) return start;
     Writer out = {shape->spilled, shape->spilled + sorted->out_size};

@@ -2,6 +2,8 @@
 
 import ctypes
 
+from bytesaw.kernel.binding import function
+
 _MAX_DEPTH = 24
 
 
@@ -18,8 +20,11 @@ class Walk(ctypes.Structure):
     )
 
 
+_walk = function("x12_walk", None, ctypes.c_void_p)
+
+
 def walk(library: ctypes.CDLL, arguments: Walk) -> None:
-    library.x12_walk(ctypes.byref(arguments))
+    _walk(library)(ctypes.byref(arguments))
 
 
 def new_buffer(size: int) -> tuple[memoryview, int]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from bytesaw import limits
+from bytesaw import limits, signatures
 from bytesaw.jobs.base import Context, Guess
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import RangeDetail, Transaction
@@ -23,11 +23,7 @@ _SHOWN = 20
 def guess(source: Reader) -> Guess[Options] | None:
     start = source.read(0, limits.STRAY_TEXT_BYTES)
     # X12 that is damaged, or in an encoding that was not named, is still X12. The scan says what is wrong.
-    damaged = (
-        start.replace(b"\0", b"")
-        .lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
-        .startswith((b"ISA*", b"ST*", b"GS*", b"\xc9\xe2\xc1"))
-    )
+    damaged = signatures.opens_with(start, b"ISA*", b"ST*", b"GS*") or signatures.opens_in_ebcdic(start, "ISA")
     if damaged or isa.find(start.decode("latin-1"), 0, at_end=True):
         return Guess("X12", Options(), [], {}, certainty=3)
     return None
@@ -59,8 +55,8 @@ def describe(context: Context[Options], ranges: Iterable[Range]) -> Iterator[str
 
 
 def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
-    for work in ranges:
-        for part in decode(work.detail, RangeDetail).parts:
+    for range_ in ranges:
+        for part in decode(range_.detail, RangeDetail).parts:
             if part.scanned and part.has_frame:
                 yield part.scanned.transaction
 

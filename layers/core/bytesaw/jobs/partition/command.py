@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from bytesaw.jobs.partition.options import Options, Route, resolve
+from bytesaw.jobs.partition.options import Options, RouteOptions, resolve
 
 
 @click.command("partition", epilog="Example: bytesaw partition orders.csv out/ --by Order_ID")
@@ -19,4 +19,4 @@ from bytesaw.jobs.partition.options import Options, Route, resolve
 @click.option("--rejects", metavar="NAME", help="Put bad rows in a file of this name in DEST, and go on.")
 def command(by: tuple[str, ...], **values: Any) -> Options:
     """Write one file for each key of a CSV or fixed-width file."""
-    return resolve(Route(by=list(by), **values), lambda path: Path(path).read_bytes())
+    return resolve(RouteOptions(by=list(by), **values), lambda path: Path(path).read_bytes())

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from bytesaw.flat import headers, shape
+from bytesaw.flat.shape import Shape
 from bytesaw.jobs.base import Context, Guess
-from bytesaw.jobs.partition import headers, shape, spill
+from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
-from bytesaw.jobs.partition.shape import Shape
 from bytesaw.reader import Reader
 from bytesaw.stored import decode
 

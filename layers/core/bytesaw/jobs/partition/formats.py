@@ -1,15 +1,20 @@
-"""One key's spilled rows as JSON, JSON Lines or CSV."""
+"""One key's spilled rows as JSON, JSON Lines or CSV.
+
+Values go into a template as text, so a number keeps every digit. orjson spells the names and the escapes.
+"""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from bytesaw.jobs.partition import native
-from bytesaw.jobs.partition.layout import Column
+import orjson
+
+from bytesaw import kernel
+from bytesaw.flat.layout import Column
 from bytesaw.jobs.partition.options import Format
 from bytesaw.jobs.partition.spill import ROW_END, SEPARATOR
-from bytesaw.stored import encode
+from bytesaw.kernel.rows import JsonWriter, ValueKind
 
 MEDIA_TYPES = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv"}
 
@@ -54,15 +59,15 @@ class _Json:
         self._open, self._between, self._close = b"[\n", b",\n", b"\n]"
         if lines:
             self._open, self._between, self._close = (b"[", b",", b"]") if self._lifted else (b"", b"\n", b"")
-        kernel = native.library()
+        library, kinds = kernel.library(), list(map(_value_kind, columns))
         texts = (self._template % ((SEPARATOR,) * (len(columns) - len(self._lifted)))).split(SEPARATOR)
-        self._kernel = native.Objects(kernel, columns, texts, self._between) if kernel else None
+        self._kernel = JsonWriter(library, kinds, texts, self._between) if library else None
 
     def chunks(self, rows: Rows) -> Iterator[bytes]:
         before = self._open
         if self._lifted:
             members = _members([self._columns[index] for index in self._lifted]) % self._lifted_values(rows)
-            before = b"{%b,%b:%b" % (members, encode(self._array), before)
+            before = b"{%b,%b:%b" % (members, orjson.dumps(self._array), before)
         for chunk in rows():
             start = 0
             while start < len(chunk):
@@ -88,7 +93,7 @@ class _Json:
     def _json_values(self, rows: bytes) -> list[bytes]:
         """Strings escaped but without their quotes, which the template has, and other values whole."""
         escaped = rows.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
-        values = _values(_CONTROL.sub(lambda found: encode(found[0].decode())[1:-1], escaped))
+        values = _values(_CONTROL.sub(lambda found: orjson.dumps(found[0].decode())[1:-1], escaped))
         width = len(self._columns)
         for index, column in enumerate(self._columns):
             if column.type != "string":
@@ -109,8 +114,14 @@ class _Json:
         return tuple(min(seen, default=blanks[index]) for index, seen in found.items())
 
 
+def _value_kind(column: Column) -> ValueKind:
+    if column.lift:
+        return ValueKind.LEFT_OUT
+    return {"string": ValueKind.STRING, "date": ValueKind.QUOTED_OR_NULL}.get(column.type, ValueKind.BARE_OR_NULL)
+
+
 def _members(columns: list[Column]) -> bytes:
     return b",".join(
-        encode(column.name).replace(b"%", b"%%") + (b':"%b"' if column.type == "string" else b":%b")
+        orjson.dumps(column.name).replace(b"%", b"%%") + (b':"%b"' if column.type == "string" else b":%b")
         for column in columns
     )

@@ -1,18 +1,17 @@
 """Gathers a bucket's rows by key, in order. What does not fit in memory waits in one temporary file."""
 
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import IO
 
-from bytesaw import limits
-from bytesaw.jobs.partition import native
+from bytesaw import kernel, limits
 from bytesaw.jobs.partition.spill import KEY_END, ROW_END
+from bytesaw.kernel import rows as row_kernel
+from bytesaw.spilling import Spilled, SpillFile
 
 IN_MEMORY = 24 * limits.MB
 _CHUNK = 256 * limits.KB
-_BATCH = 512 * limits.KB  # the kernel sorts so much at once, so that a key has many rows in it
+_BLOCK = 512 * limits.KB  # the kernel sorts so much at once, so that a key has many rows in it
 
 
 class Groups(ExitStack):
@@ -20,26 +19,26 @@ class Groups(ExitStack):
         super().__init__()
         self._chunks = chunks
         self._rows: defaultdict[bytes, bytearray] = defaultdict(bytearray)
-        self._extents: defaultdict[bytes, list[tuple[int, int]]] = defaultdict(list)
+        self._on_disk: defaultdict[bytes, list[Spilled]] = defaultdict(list)
         self._counts: Counter[bytes] = Counter()  # of the rows in the file
-        self._file: IO[bytes] | None = None
+        self._file = self.enter_context(SpillFile())
 
     def gather(self) -> list[bytes]:
         """Read the bucket, and give its keys in the order that they first came."""
         held, rest = 0, b""
-        kernel = native.library()
-        for batch in _batches(self._chunks):
-            data = rest + batch
-            taken = native.group(kernel, data, self._rows) if kernel else 0
+        library = kernel.library()
+        for block in _blocks(self._chunks):
+            data = rest + block
+            taken = row_kernel.group(library, data, self._rows) if library else 0
             rest = self._group(data[taken:])
-            held += len(batch)
+            held += len(block)
             if held > IN_MEMORY:
-                self._put_away()
+                self._move_to_disk()
                 held = 0
         return list(self._rows)
 
     def _group(self, data: bytes) -> bytes:
-        """Gives the start of a row that is not whole yet."""
+        """Adds the whole rows to their keys, and gives what is left: the start of the next row."""
         rest = b""
         for start in range(0, len(data), _CHUNK):
             *rows, rest = (rest + data[start : start + _CHUNK]).split(ROW_END)
@@ -53,31 +52,27 @@ class Groups(ExitStack):
 
     def rows(self, key: bytes) -> Iterator[bytes]:
         """The key's rows, without their key, in chunks of whole rows."""
-        for start, size in self._extents.get(key, ()):
-            assert self._file is not None
-            self._file.seek(start)
-            yield from _whole_rows(self._file.read(size))
+        for part in self._on_disk.get(key, ()):
+            yield from _whole_rows(self._file.read(part))
         yield from _whole_rows(self._rows[key])
 
-    def _put_away(self) -> None:
-        self._file = self._file or self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    def _move_to_disk(self) -> None:
         for key, rows in self._rows.items():
             if rows:
-                self._extents[key].append((self._file.tell(), len(rows)))
+                self._on_disk[key].append(self._file.add(rows))
                 self._counts[key] += rows.count(ROW_END)
-                self._file.write(rows)
                 rows.clear()
 
 
-def _batches(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    batch, size = [], 0
+def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    block, size = [], 0
     for chunk in chunks:
-        batch.append(chunk)
+        block.append(chunk)
         size += len(chunk)
-        if size >= min(_BATCH, IN_MEMORY):
-            yield b"".join(batch)
-            batch, size = [], 0
-    yield b"".join(batch)
+        if size >= min(_BLOCK, IN_MEMORY):
+            yield b"".join(block)
+            block, size = [], 0
+    yield b"".join(block)
 
 
 def _whole_rows(data: bytes | bytearray) -> Iterator[bytes]:

@@ -7,7 +7,8 @@ from bytesaw.jobs.base import Context, Guess, Output, Scanner
 from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.partition import describe, formats, merge, rows
 from bytesaw.jobs.partition.options import Options, configure
-from bytesaw.jobs.partition.scanner import RowScanner, Work
+from bytesaw.jobs.partition.plan import RangeDetail
+from bytesaw.jobs.partition.scanner import RowScanner
 from bytesaw.reader import Reader
 from bytesaw.stored import Plan, Range, decode
 
@@ -25,8 +26,8 @@ class PartitionJob(FlatFileJob[Options]):
     def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
         return RowScanner(context, checkpoint)
 
-    def process(self, context: Context[Options], work: Range, output: Output) -> None:
-        rows.process(context, decode(work.detail, Work), work.end, output)
+    def process(self, context: Context[Options], range_: Range, output: Output) -> None:
+        rows.process(context, decode(range_.detail, RangeDetail), range_.end, output)
 
     def merge(self, context: Context[Options], bucket: int, plan: Plan, output: Output) -> None:
         merge.merge(context, bucket, plan.ranges, output)

@@ -11,13 +11,13 @@ from bytesaw.jobs.base import Context, Output
 from bytesaw.jobs.partition import formats, spill
 from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.options import Options
-from bytesaw.jobs.partition.shape import Shape
+from bytesaw.jobs.partition.plan import BucketedShape
 from bytesaw.stored import decode
 
 
 def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -> None:
     options = context.options
-    shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
+    shape = decode(context.store.read(spill.shape_key(context.scratch)), BucketedShape)
     write = formats.writer(options.to, shape.columns, options.layout.rows if options.layout else "")
     rejects = context.name(options.rejects) if options.rejects else None
     with Groups(spill.read(context.store, context.scratch, ranges, bucket)) as groups:

@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 from bytesaw import names
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
-from bytesaw.jobs.partition import layout as layouts
-from bytesaw.jobs.partition.layout import Layout
+from bytesaw.flat import layout as layouts
+from bytesaw.flat.layout import Layout
 
 Format = Literal["json", "jsonl", "csv"]
 
@@ -20,7 +20,7 @@ class _Common(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rejects: str | None = None
 
 
-class Route(_Common, frozen=True, kw_only=True):
+class RouteOptions(_Common, frozen=True, kw_only=True):
     by: str | Annotated[list[str], Meta(min_length=1)]
     layout: str | None = None
 
@@ -35,10 +35,10 @@ class Options(_Common, frozen=True, kw_only=True):
 
 
 def configure(route: Document, read: ReadFile) -> Options:
-    return resolve(route.convert(Route), read)
+    return resolve(route.convert(RouteOptions), read)
 
 
-def resolve(route: Route, read: ReadFile) -> Options:
+def resolve(route: RouteOptions, read: ReadFile) -> Options:
     layout = layouts.parse(read_text(read, route.layout), route.layout) if route.layout else None
     by = [route.by] if isinstance(route.by, str) else route.by
     delimiter = "\t" if route.delimiter in ("tab", r"\t") else route.delimiter

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 
-from bytesaw import limits
+from bytesaw import kernel, limits
 from bytesaw.errors import UsageError
 from bytesaw.findings import Fault
+from bytesaw.flat import typed
+from bytesaw.flat.boundaries import BAD_QUOTE, Block, Boundaries, count_lines
+from bytesaw.flat.shape import BLANK, fields_of, undecodable
 from bytesaw.jobs.base import Context, Output
-from bytesaw.jobs.partition import native, spill, typed
-from bytesaw.jobs.partition.boundaries import Block, Boundaries, count_lines
+from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
-from bytesaw.jobs.partition.scanner import BAD_QUOTE, Work
-from bytesaw.jobs.partition.shape import BLANK, Shape, fields_of, undecodable
+from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
+from bytesaw.kernel import rows as row_kernel
 from bytesaw.stored import decode
 
 # The spill's marks as text. Decoded text never holds a lone surrogate, and encoding turns these into the bytes.
@@ -19,22 +21,22 @@ _KEY_END, _ROW_END, _SEPARATOR = (
     mark.decode(errors="surrogateescape") for mark in (spill.KEY_END, spill.ROW_END, spill.SEPARATOR)
 )
 _CACHED_KEYS = 200_000
-_HANDED_BACK = 16  # rows of one block. With more, Python is quicker taking the rest at once
+_HANDED_BACK = 16  # once the kernel has refused so many rows of a block, Python takes the rest, which is quicker
 
-Spilled = tuple[bytearray, bytes]  # a row, and the slot that it goes into
+_SlottedRow = tuple[bytearray, bytes]  # a slot, and the row that goes into it
 
 
 class _BadRow(Exception):
     pass
 
 
-def process(context: Context[Options], work: Work, end: int, output: Output) -> None:
+def process(context: Context[Options], detail: RangeDetail, end: int, output: Output) -> None:
     if context.store.size(spill.shape_key(context.scratch)) is None:
         return  # the scan stopped at a fault
-    shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
+    shape = decode(context.store.read(spill.shape_key(context.scratch)), BucketedShape)
     with spill.Slots(shape.buckets) as slots:
         rows = _Rows(context, shape, output, slots.held)
-        offset, line = work.start, work.line
+        offset, line = detail.start, detail.line
         while offset < end and output.findings.fault_count < limits.LISTED_FAULTS:
             block = rows.boundaries.read(context.source, offset, 4 * context.block_size, end)
             rows.take(block, line)
@@ -48,8 +50,26 @@ def _picker(indexes: list[int]) -> Callable[[list[str]], list[str] | tuple[str, 
     return itemgetter(*indexes) if len(indexes) > 1 else itemgetter(slice(indexes[0], indexes[0] + 1))
 
 
+def _bucketer(shape: BucketedShape, encoding: str) -> row_kernel.Bucketer | None:
+    """None if there is no kernel, or it cannot read this source."""
+    library = kernel.library()
+    if not (library and shape.delimiter and row_kernel.can_read(encoding)):
+        return None
+    return row_kernel.Bucketer(
+        library,
+        encoding=encoding,
+        delimiter=shape.delimiter,
+        width=shape.width,
+        key=shape.key,
+        fields=shape.fields,
+        unnamed=shape.unnamed,
+        key_name=shape.header[shape.key[0]] if shape.header else "",
+        buckets=shape.buckets,
+    )
+
+
 class _Rows:
-    def __init__(self, context: Context[Options], shape: Shape, output: Output, slots: list[bytearray]) -> None:
+    def __init__(self, context: Context[Options], shape: BucketedShape, output: Output, slots: list[bytearray]) -> None:
         self._slots = slots
         self.boundaries = Boundaries(shape.delimiter)
         self._context, self._shape, self._findings = context, shape, output.findings
@@ -69,11 +89,10 @@ class _Rows:
         self._in_bytes = layout is not None and layout.is_fixed and layout.count == "bytes"
         if self._in_bytes and context.encoding != context.run.task.encoding:
             raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
-        kernel = native.library() if shape.delimiter and not self._typed and native.reads(context.encoding) else None
-        self._scatter = native.Scatter(kernel, shape, context.encoding) if kernel else None
+        self._bucketer = None if self._typed else _bucketer(shape, context.encoding)
 
     def take(self, block: Block, line: int) -> None:
-        position = self._take_plain(self._scatter, block, line) if self._scatter else 0
+        position = self._take_plain(self._bucketer, block, line) if self._bucketer else 0
         if position == len(block.data):
             return
         # A bad quote that is already dealt with only makes the rest go one record at a time.
@@ -84,11 +103,11 @@ class _Rows:
                 self._take_one(record, line)
                 line += count_lines(record.data)
 
-    def _take_plain(self, scatter: native.Scatter, block: Block, line: int) -> int:
+    def _take_plain(self, bucketer: row_kernel.Bucketer, block: Block, line: int) -> int:
         """Take records with the kernel, and one by one those that it hands back. Gives where the rest starts."""
         position = 0
         for _ in range(_HANDED_BACK):
-            stop, count = scatter.take(block.data, position, self._slots)
+            stop, count = bucketer.take(block.data, position, self._slots)
             self._findings.count(read=count)
             if stop == len(block.data):
                 return stop
@@ -150,7 +169,7 @@ class _Rows:
         except UnicodeDecodeError:
             raise _BadRow("a column's edge falls inside a character, so the widths may not be in bytes") from None
 
-    def _spilled(self, row: list[str]) -> Spilled | None:
+    def _spilled(self, row: list[str]) -> _SlottedRow | None:
         """None for a row that is empty, or that repeats the header, as in files that were joined."""
         shape = self._shape
         key = _SEPARATOR.join(self._key(row)) if len(row) == shape.width else ""

@@ -1,35 +1,31 @@
 """The scan of a flat file: find its header, then cut it into ranges between records."""
 
-from msgspec import Raw, Struct
-from msgspec.structs import replace
+from msgspec import Raw, Struct, field
+from msgspec.structs import asdict, replace
 
 from bytesaw import limits
 from bytesaw.findings import Fault, Findings
+from bytesaw.flat import shape
+from bytesaw.flat.boundaries import BAD_QUOTE, Boundaries, TooLong, count_lines
+from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context, Scanner
-from bytesaw.jobs.partition import shape, spill
-from bytesaw.jobs.partition.boundaries import Boundaries, TooLong, count_lines
+from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
-from bytesaw.jobs.partition.shape import Shape, Unusable
+from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
 from bytesaw.stored import Range, decode, encode
 
-BAD_QUOTE = "a quote opens a field, and is not closed at the end of one"
 _BUCKET_BYTES = 16 * limits.MB
 _BUCKET_LINES = 5_000  # every line may have a key of its own
 _BUCKETS_FOR_LINES = 256
 _BUCKETS = 2_048
 
 
-class Work(Struct, frozen=True):
-    start: int  # of the first row, which in the first range comes after the header
-    line: int
-
-
 class _State(Struct):
-    shape: Shape | None = None
+    shape: BucketedShape | None = None
     offset: int = 0
     line: int = 1
     range_start: int = 0
-    work: Work = Work(0, 1)
+    detail: RangeDetail = field(default=RangeDetail(0, 1), name="work")  # of the open range, under its stored name
     ranges: int = 0
 
 
@@ -59,13 +55,15 @@ class RowScanner(Scanner):
         self.done = True
         return [Range(state.range_start, self._context.source.size, findings=findings)]
 
-    def _begin(self) -> Shape:
+    def _begin(self) -> BucketedShape:
         state, context = self._state, self._context
-        state.shape = found = shape.find(context.source, context.options, context.encoding)
-        state.offset, state.line, state.work = found.start, found.line, Work(found.start, found.line)
+        options = context.options
+        plain = shape.find(context.source, context.encoding, options.by, options.layout, options.delimiter)
+        state.shape = found = BucketedShape(**asdict(plain))
+        state.offset, state.line, state.detail = found.start, found.line, RangeDetail(found.start, found.line)
         return found
 
-    def _advance(self, found: Shape) -> list[Range]:
+    def _advance(self, found: BucketedShape) -> list[Range]:
         state, context = self._state, self._context
         # A range's rows wait in a temporary file until they are spilled.
         range_size = min(context.range_size, limits.MAX_RANGE_BYTES)
@@ -87,7 +85,7 @@ class RowScanner(Scanner):
         findings = Findings()
         if not state.ranges:
             findings.count(read=found.skipped, filtered=found.skipped)
-        closed = Range(state.range_start, block.end, Raw(encode(state.work)), findings)
+        closed = Range(state.range_start, block.end, Raw(encode(state.detail)), findings)
         state.ranges += 1
-        state.range_start, state.work = block.end, Work(block.end, state.line)
+        state.range_start, state.detail = block.end, RangeDetail(block.end, state.line)
         return [closed]

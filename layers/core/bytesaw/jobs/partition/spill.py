@@ -5,13 +5,12 @@ A row is its key, KEY_END, its values and ROW_END, in UTF-8, which never uses th
 """
 
 import struct
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import accumulate
-from typing import IO
 
 from bytesaw import checksum, limits, names
+from bytesaw.spilling import Spilled, SpillFile
 from bytesaw.stores.base import Store
 
 KEY_END, ROW_END, SEPARATOR = b"\xfd", b"\xfe", b"\xff"
@@ -43,29 +42,24 @@ class Slots(ExitStack):
     def __init__(self, buckets: int) -> None:
         super().__init__()
         self.held = [bytearray() for _ in range(buckets + 1)]
-        self._extents: list[list[tuple[int, int]]] = [[] for _ in self.held]
-        self._file: IO[bytes] | None = None
+        self._on_disk: list[list[Spilled]] = [[] for _ in self.held]
+        self._file = self.enter_context(SpillFile())
 
     def make_room(self) -> None:
         if sum(map(len, self.held)) <= IN_MEMORY:
             return
-        self._file = self._file or self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        for rows, extents in zip(self.held, self._extents, strict=True):
+        for rows, on_disk in zip(self.held, self._on_disk, strict=True):
             if rows:
-                extents.append((self._file.tell(), len(rows)))
-                self._file.write(rows)
+                on_disk.append(self._file.add(rows))
                 rows.clear()
 
     def chunks(self) -> Iterator[bytes]:
         """The spill object."""
-        slots = list(zip(self.held, self._extents, strict=True))
-        sizes = (len(rows) + sum(size for _, size in extents) for rows, extents in slots)
+        slots = list(zip(self.held, self._on_disk, strict=True))
+        sizes = (len(rows) + sum(part.size for part in on_disk) for rows, on_disk in slots)
         yield struct.pack(f"<{len(slots) + 1}Q", *accumulate(sizes, initial=_OFFSET * (len(slots) + 1)))
-        for rows, extents in slots:
-            for start, size in extents:
-                assert self._file is not None
-                self._file.seek(start)
-                yield self._file.read(size)
+        for rows, on_disk in slots:
+            yield from map(self._file.read, on_disk)
             yield bytes(rows)
             rows.clear()
 

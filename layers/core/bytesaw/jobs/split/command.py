@@ -6,7 +6,8 @@ from typing import Any, get_args
 import click
 
 from bytesaw import limits
-from bytesaw.jobs.split.options import DEFAULT_NAME, LineEnd, Options, listed
+from bytesaw.flat.dialect import LineEnd
+from bytesaw.jobs.split.options import DEFAULT_NAME, Options, listed
 
 _LENGTH = click.IntRange(1, limits.RECORD_BYTES)
 

@@ -1,6 +1,18 @@
 """Decides where pieces end. A piece takes whole units while they fit; a unit is a group, or else one record.
 
-Only running totals are held, so a piece or group may be of any size.
+Only running totals are held, so a piece or group may be of any size. They are held at three marks: `piece`, where the
+open piece starts; `unit`, where the open unit starts; and `here`, how far the source has been read.
+
+With 4 records to a piece, and groups that start at H:
+
+    record   0 1 2 3 4 5 6 7
+    type     H D H D D H D (end)
+
+    At 2, the first group ends. Records 0-1 fit, so `unit` moves to 2.
+    At 5, the second ends. Records 0-4 do not fit, so the piece ends at `unit`: 0-1. `piece` moves to 2, `unit` to 5.
+    At 7, the third ends. Records 2-6 do not fit, so the piece ends at `unit`: 2-4. The last piece is 5-6.
+
+A unit is never cut. One with too many records gets a piece of its own and a warning; one over the byte cap is a fault.
 """
 
 from bisect import bisect_left
@@ -13,15 +25,15 @@ from msgspec import Struct
 
 from bytesaw import sizes
 from bytesaw.findings import Findings
-from bytesaw.jobs.split.dialect import Refused
-from bytesaw.jobs.split.framing import Batch
+from bytesaw.flat.dialect import Refused
+from bytesaw.flat.records import RecordBlock
+from bytesaw.jobs.split.bulk import BulkFilter
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Span
-from bytesaw.jobs.split.skim import Skimmer
 
 
 class Mark(NamedTuple):
-    """A place between two records, and the totals before it."""
+    """An offset between two records, and the totals of the records before it."""
 
     offset: int
     read: int = 0
@@ -43,26 +55,28 @@ class Cutter:
         self._marks = marks
         self._findings = findings
 
-    def add(self, batch: Batch, kept: list[bool], opens_group: list[bool] | None) -> Iterator[Span]:
-        """Take in a batch, and give the pieces that it completes."""
+    def add(self, block: RecordBlock, kept: list[bool], opens_group: list[bool] | None) -> Iterator[Span]:
+        """Take in a block, and give the pieces that it completes."""
         marks, before = self._marks, self._marks.here
-        size = sum(map(len, compress(batch.records, kept))) if self._cap else 0
-        marks.here = Mark(batch.end, before.read + len(kept), before.kept + kept.count(True), before.size + size)
+        size = sum(map(len, compress(block.records, kept))) if self._cap else 0
+        marks.here = Mark(block.end, before.read + len(kept), before.kept + kept.count(True), before.size + size)
         if opens_group is not None:
-            yield from self._cut(batch, kept, before, list(compress(range(len(kept)), opens_group)))
+            yield from self._cut(block, kept, before, list(compress(range(len(kept)), opens_group)))
         elif self._fits(marks.here):
             marks.unit = marks.here
         else:
-            yield from self._cut(batch, kept, before, range(1, len(kept) + 1))
+            yield from self._cut(block, kept, before, range(1, len(kept) + 1))
 
-    def skim(self, skimmer: Skimmer, end: int) -> bool:
+    def add_in_bulk(self, bulk: BulkFilter, end: int) -> bool:
         """Take in plain records that fit the open piece, and say whether there were any. Not for groups."""
         piece, here = self._marks.piece, self._marks.here
         records = self._options.records - (here.kept - piece.kept)
         room = self._cap - self._header_bytes - (here.size - piece.size) if self._cap else end
-        taken = skimmer.count(here.offset, end, records, room)
+        taken = bulk.count(here.offset, end, records, room)
         size = here.size + taken.kept_bytes if self._cap else 0
-        self._marks.unit = self._marks.here = Mark(taken.end, here.read + taken.read, here.kept + taken.kept, size)
+        self._marks.unit = self._marks.here = Mark(
+            here.offset + taken.end, here.read + taken.read, here.kept + taken.kept, size
+        )
         return taken.read > 0
 
     def finish(self) -> Iterator[Span]:
@@ -70,17 +84,18 @@ class Cutter:
         if self._marks.here.kept:
             yield self._end_piece()
 
-    def _cut(self, batch: Batch, kept: list[bool], before: Mark, edges: Sequence[int]) -> Iterator[Span]:
+    def _cut(self, block: RecordBlock, kept: list[bool], before: Mark, edges: Sequence[int]) -> Iterator[Span]:
         """`edges` are the indexes of the records that start a unit."""
         if not edges:
             return
-        offsets = batch.offsets()
+        offsets = block.offsets()
         counts = list(accumulate(kept, initial=before.kept))
-        sizes = list(accumulate(map(mul, map(len, batch.records), kept), initial=before.size)) if self._cap else None
+        sizes = list(accumulate(map(mul, map(len, block.records), kept), initial=before.size)) if self._cap else None
 
         def mark(index: int) -> Mark:
             return Mark(offsets[index], before.read + index, counts[index], sizes[index] if sizes else 0)
 
+        # Totals only grow, so a binary search finds the first edge that overfills the open piece.
         done = 0
         while done < len(edges):
             full = bisect_left(edges, True, done, key=lambda index: not self._fits(mark(index)))

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from bytesaw.flat.dialect import Refused
+from bytesaw.flat.records import Framer
 from bytesaw.jobs.base import Context, Guess
-from bytesaw.jobs.split.dialect import Refused, settle
-from bytesaw.jobs.split.framing import Framer
 from bytesaw.jobs.split.options import Options
+from bytesaw.jobs.split.plan import dialect_of
 
 _RECORDS = 8_000
 _TYPE_LENGTHS = (3, 2, 1)
@@ -26,12 +27,14 @@ def describe(context: Context[Options]) -> Iterator[str]:
     first: list[str] = []
     types: dict[int, Counter[bytes]] = {length: Counter() for length in _TYPE_LENGTHS}
     try:
-        dialect = settle(context.source, context.encoding, context.options)
-        for batch in Framer(context, dialect).batches(dialect.first, context.source.size):
-            first = first or [record.decode(dialect.codec, "replace") for record in batch.records[:100]]
-            lengths = {extreme([*lengths, *map(len, batch.records)]) for extreme in (min, max)}
+        dialect = dialect_of(context)
+        for block in Framer(context.text, dialect, context.options.record_length).blocks(
+            dialect.first, context.source.size
+        ):
+            first = first or [record.decode(dialect.codec, "replace") for record in block.records[:100]]
+            lengths = {extreme([*lengths, *map(len, block.records)]) for extreme in (min, max)}
             for length, counts in types.items():
-                counts.update(record[: length * dialect.width] for record in batch.records)
+                counts.update(record[: length * dialect.width] for record in block.records)
             types = {length: counts for length, counts in types.items() if len(counts) <= _MOST_TYPES}
     except Refused:
         return  # the scan has reported it

@@ -7,7 +7,7 @@ from bytesaw.jobs.base import Context, Guess, Output, Scanner, run_fields
 from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.split import describe, pieces
 from bytesaw.jobs.split.options import Options
-from bytesaw.jobs.split.plan import Work
+from bytesaw.jobs.split.plan import RangeDetail
 from bytesaw.jobs.split.scanner import SplitScanner
 from bytesaw.reader import Reader
 from bytesaw.stored import Manifest, Range, decode
@@ -29,8 +29,8 @@ class SplitJob(FlatFileJob[Options]):
     def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
         return SplitScanner(context, checkpoint)
 
-    def process(self, context: Context[Options], work: Range, output: Output) -> None:
-        pieces.process(context, decode(work.detail, Work), output)
+    def process(self, context: Context[Options], range_: Range, output: Output) -> None:
+        pieces.process(context, decode(range_.detail, RangeDetail), output)
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
         return describe.guess()

@@ -2,16 +2,16 @@
 
 import re
 import string
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from bytesaw import limits, names, sizes
 from bytesaw.errors import UsageError
+from bytesaw.flat.dialect import LineEnd
 
 DEFAULT_NAME = "{source}_{number}"
 
-LineEnd = Literal["lf", "cr", "nel", "any"]
 Types = str | list[str]  # text is a list with commas
 Length = Annotated[int, Meta(ge=1, le=limits.RECORD_BYTES)]
 

@@ -3,28 +3,31 @@
 from collections.abc import Iterator
 from itertools import compress
 
+from bytesaw.flat.records import Framer
 from bytesaw.jobs.base import Context, Output
-from bytesaw.jobs.split.framing import Framer
+from bytesaw.jobs.split.bulk import bulk_filter
 from bytesaw.jobs.split.options import Options
-from bytesaw.jobs.split.plan import Span, Work
+from bytesaw.jobs.split.plan import RangeDetail, Span
 from bytesaw.jobs.split.selection import Filter
-from bytesaw.jobs.split.skim import skimmer
 
 
-def process(context: Context[Options], work: Work, output: Output) -> None:
-    header = context.source.read(0, work.header_end)
-    framer, keeps = Framer(context, work.dialect), Filter(context.options, work.dialect)
-    kernel = skimmer(context, work.dialect)
+def process(context: Context[Options], detail: RangeDetail, output: Output) -> None:
+    header = context.source.read(0, detail.header_end)
+    framer, keeps = (
+        Framer(context.text, detail.dialect, context.options.record_length),
+        Filter(context.options, detail.dialect),
+    )
+    bulk = bulk_filter(context, detail.dialect)
 
     def take(start: int, end: int) -> tuple[int, int, bytes]:
-        """Some records from `start`: where they end, how many were left out, and the rest."""
-        if kernel:
-            skimmed, data = kernel.copy(start, end)
-            if skimmed.read:
-                return skimmed.end, skimmed.read - skimmed.kept, data
-        batch = framer.batch(start, end)
-        kept = list(compress(batch.records, keeps(batch)))
-        return batch.end, len(batch.records) - len(kept), b"".join(kept)
+        """Some records from `start`: where they end, how many were left out, and the bytes of those that were kept."""
+        if bulk:
+            taken, data = bulk.copy(start, end)
+            if taken.read:
+                return start + taken.end, taken.read - taken.kept, data
+        block = framer.block(start, end)
+        kept = list(compress(block.records, keeps(block)))
+        return block.end, len(block.records) - len(kept), b"".join(kept)
 
     def chunks(span: Span) -> Iterator[bytes]:
         yield header
@@ -39,5 +42,5 @@ def process(context: Context[Options], work: Work, output: Output) -> None:
             yield kept
         output.findings.count(filtered=filtered)
 
-    for number, span in enumerate(work.spans, work.first_number):
+    for number, span in enumerate(detail.spans, detail.first_number):
         output.write(context.name(context.options.name, number=number), chunks(span), records=span.kept)

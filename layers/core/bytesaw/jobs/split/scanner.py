@@ -6,14 +6,15 @@ from msgspec import Raw, Struct, field
 
 from bytesaw import limits
 from bytesaw.findings import Findings
+from bytesaw.flat.dialect import Dialect, Refused
+from bytesaw.flat.record_types import Matcher
+from bytesaw.flat.records import Framer
 from bytesaw.jobs.base import Context, Scanner
+from bytesaw.jobs.split.bulk import bulk_filter
 from bytesaw.jobs.split.cutter import Cutter, Mark, Marks
-from bytesaw.jobs.split.dialect import Dialect, Refused, settle
-from bytesaw.jobs.split.framing import Framer
-from bytesaw.jobs.split.options import Options
-from bytesaw.jobs.split.plan import Span, Work
-from bytesaw.jobs.split.selection import Filter, Matcher
-from bytesaw.jobs.split.skim import skimmer
+from bytesaw.jobs.split.options import Options, listed
+from bytesaw.jobs.split.plan import RangeDetail, Span, dialect_of
+from bytesaw.jobs.split.selection import Filter
 from bytesaw.stored import NOTHING, Range, decode, encode
 
 _LONG_FOR_ONE_RECORD = 256
@@ -43,10 +44,10 @@ class SplitScanner(Scanner):
             self._refusal = refusal
             return
         options = context.options
-        self._framer = Framer(context, state.dialect)
+        self._framer = Framer(context.text, state.dialect, context.options.record_length)
         self._filter = Filter(options, state.dialect)
-        self._opens_group = Matcher(options.group, options, state.dialect) if options.group else None
-        self._skimmer = None if options.group else skimmer(context, state.dialect)
+        self._opens_group = Matcher(listed(options.group), options.type_at, state.dialect) if options.group else None
+        self._bulk = None if options.group else bulk_filter(context, state.dialect)
         self._cutter = Cutter(options, state.header_end, state.marks, state.findings)
 
     @property
@@ -61,36 +62,36 @@ class SplitScanner(Scanner):
             return [self._give_up(self._refusal)]
         ranges: list[Range] = []
         try:
-            for work in self._read() if self.offset < self._size else self._finish():
-                ranges.append(work)
+            for closed in self._read() if self.offset < self._size else self._finish():
+                ranges.append(closed)
         except Refused as refusal:
             ranges.append(self._give_up(refusal))
         return ranges
 
     def _read(self) -> Iterator[Range]:
         state = self._state
-        if self._skimmer and self._cutter.skim(self._skimmer, self._size):
+        if self._bulk and self._cutter.add_in_bulk(self._bulk, self._size):
             return iter(())
-        batch = self._framer.batch(self.offset, self._size)
-        for byte in self._framer.strays(batch):
+        block = self._framer.block(self.offset, self._size)
+        for byte in self._framer.stray_line_ends(block):
             message = "A record holds a line end of another kind. If that should end it, pass --line-end any"
             state.findings.warn("MIXED_LINE_ENDS", message, byte)
-        opens_group = self._opens_group(batch) if self._opens_group else None
+        opens_group = self._opens_group(block) if self._opens_group else None
         state.grouped = state.grouped or any(opens_group or ())
-        return self._gather(self._cutter.add(batch, self._filter(batch), opens_group))
+        return self._add_to_ranges(self._cutter.add(block, self._filter(block), opens_group))
 
     def _finish(self) -> Iterator[Range]:
         state, total = self._state, self._state.marks.here
-        yield from self._gather(self._cutter.finish())
+        yield from self._add_to_ranges(self._cutter.finish())
         if not total.kept:
             state.findings.count(read=total.read, filtered=total.read)
-        for code, message in self._doubts(total):
+        for code, message in self._warnings(total):
             state.findings.warn(code, message, state.header_end)
         self.done = True
         yield self._close(self._size)
 
-    def _doubts(self, total: Mark) -> Iterator[tuple[str, str]]:
-        """Results that are more likely a wrong option than what was wanted."""
+    def _warnings(self, total: Mark) -> Iterator[tuple[str, str]]:
+        """For results that more likely come of a wrong option than of what the user wanted."""
         options = self._context.options
         check = "Check the types' spelling and letter case, --type-at and --encoding"
         if not total.read:
@@ -105,7 +106,7 @@ class SplitScanner(Scanner):
         if total.read == 1 and self._size > _LONG_FOR_ONE_RECORD and not (options.record_length or options.header):
             yield "ONE_RECORD", "The whole source is one record. If it has more, pass --record-length or --encoding"
 
-    def _gather(self, spans: Iterable[Span]) -> Iterator[Range]:
+    def _add_to_ranges(self, spans: Iterable[Span]) -> Iterator[Range]:
         state = self._state
         for span in spans:
             if state.spans and self._context.is_full(span.start - state.range_start, len(state.spans), state.ranges):
@@ -114,12 +115,12 @@ class SplitScanner(Scanner):
 
     def _close(self, end: int) -> Range:
         state = self._state
-        work = Work(state.dialect, state.header_end, state.pieces + 1, state.spans)
+        detail = RangeDetail(state.dialect, state.header_end, state.pieces + 1, state.spans)
         findings = Findings()
         findings.count(read=sum(span.read for span in state.spans), pieces=len(state.spans))
         if end == self._size:
             findings.add(state.findings)
-        closed = Range(state.range_start, end, Raw(encode(work)) if state.spans else NOTHING, findings)
+        closed = Range(state.range_start, end, Raw(encode(detail)) if state.spans else NOTHING, findings)
         state.pieces += len(state.spans)
         state.range_start, state.ranges, state.spans = end, state.ranges + 1, []
         return closed
@@ -136,8 +137,8 @@ class SplitScanner(Scanner):
 
 
 def _begin(context: Context[Options]) -> _State:
-    dialect, size = settle(context.source, context.encoding, context.options), context.source.size
-    framer = Framer(context, dialect)
+    dialect, size = dialect_of(context), context.source.size
+    framer = Framer(context.text, dialect, context.options.record_length)
     end = size if size == dialect.first else 0  # a BOM alone is no record
     for _ in range(context.options.header):
         if end < size:

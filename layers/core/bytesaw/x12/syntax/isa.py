@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from bytesaw import signatures
+
 BOM = "\xef\xbb\xbf"
 PADDING = " \t\r\n\0\x1a"
 LONGEST = 512  # bytes of ISA, with room for wrapping and overlong fields
@@ -78,12 +80,9 @@ def diagnose(start: bytes) -> str:
     """Why a file that begins with these bytes has no ISA."""
     if not start.strip(PADDING.encode() + BOM.encode("latin-1")):
         return "the file is empty."
-    for encoding in ("utf-32-le", "utf-16-le", "cp037"):
-        if "ISA".encode(encoding).rstrip(b"\0") in start:
-            name = encoding.replace("-le", "-be") if start.startswith(b"\0") else encoding
-            name = encoding.removesuffix("-le") if b"\xff\xfe" in start[:4] or b"\xfe\xff" in start[:4] else name
-            return f"the file seems to be {name} text. Pass --encoding {name}."
-    if start.startswith(b"PK\x03\x04"):
+    if name := signatures.encoding_of("ISA", start):
+        return f"the file seems to be {name} text. Pass --encoding {name}."
+    if signatures.is_zip(start):
         return "this is a zip archive, not X12. Unpack it first."
     if start.lstrip().startswith((b"UNA", b"UNB")):
         return "this is EDIFACT, not X12."

@@ -7,12 +7,11 @@ from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from bytesaw import limits
-from bytesaw.jobs.base import Context
-from bytesaw.jobs.split.dialect import Dialect, Refused
-from bytesaw.jobs.split.options import Options
+from bytesaw.flat.dialect import Dialect, Refused
+from bytesaw.reader import SourceText
 
 
-class Batch(NamedTuple):
+class RecordBlock(NamedTuple):
     """Whole records, which are the bytes [start, end). `data` is those bytes and perhaps a few more."""
 
     start: int
@@ -26,10 +25,10 @@ class Batch(NamedTuple):
 
 
 class Framer:
-    def __init__(self, context: Context[Options], dialect: Dialect) -> None:
-        self._source = context.source
-        self._block = 4 * context.block_size  # as measured; and a whole number of characters in any encoding
-        self._length = context.options.record_length
+    def __init__(self, text: SourceText, dialect: Dialect, record_length: int | None) -> None:
+        self._source = text.source
+        self._block_size = 4 * text.block_size  # the fastest size, and a whole number of characters in any encoding
+        self._length = record_length
         self._first = dialect.first
         self._width = dialect.width
         ends, kind = dialect.line_ends, dialect.line_end
@@ -40,28 +39,30 @@ class Framer:
             choices.insert(0, ends["cr"] + ends["lf"])
         self._line_end = re.compile(b"|".join(map(re.escape, choices)))
 
-    def batches(self, start: int, end: int) -> Iterator[Batch]:
+    def blocks(self, start: int, end: int) -> Iterator[RecordBlock]:
         while start < end:
-            batch = self.batch(start, end)
-            start = batch.end
-            yield batch
+            block = self.block(start, end)
+            start = block.end
+            yield block
 
-    def batch(self, start: int, end: int) -> Batch:
+    def block(self, start: int, end: int) -> RecordBlock:
         """At least one record from `start`. Both `start` and `end` must be on a record's edge."""
         if self._length:
             return self._fixed(start, end, self._length)
-        data = self._source.read(start, min(start + self._block, end))
+        data = self._source.read(start, min(start + self._block_size, end))
         records = io.BytesIO(data).readlines() if self._plain else self._lines(data)
         if start + len(data) == end:
-            return Batch(start, end, records, data)
+            return RecordBlock(start, end, records, data)
         unfinished = records.pop()  # even if it ends in CR, an LF may follow
-        return Batch(start, start + len(data) - len(unfinished), records, data) if records else self.one(start, end)
+        return (
+            RecordBlock(start, start + len(data) - len(unfinished), records, data) if records else self.one(start, end)
+        )
 
-    def one(self, start: int, end: int) -> Batch:
+    def one(self, start: int, end: int) -> RecordBlock:
         """A single record, however long."""
         if self._length:
             return self._fixed(start, end, self._length, most=1)
-        size, most = self._block, limits.RECORD_BYTES + 4
+        size, most = self._block_size, limits.RECORD_BYTES + 4
         while True:
             size = min(2 * size, most)
             data = self._source.read(start, min(start + size, end))
@@ -74,16 +75,18 @@ class Framer:
                 )
             if length < len(data) or start + length == end:
                 record = data[:length]
-                return Batch(start, start + length, [record], record)
+                return RecordBlock(start, start + length, [record], record)
 
-    def strays(self, batch: Batch) -> Iterator[int]:
+    def stray_line_ends(self, block: RecordBlock) -> Iterator[int]:
         """Where a record holds a line end of a kind that does not end records."""
         for other in self._others:
-            if other in batch.data:
-                places = list(map(bytes.find, batch.records, repeat(other), repeat(0), repeat(-2 * self._width)))
-                if max(places) >= 0:
-                    found = zip(batch.offsets(), places, strict=False)
-                    yield from (start + place for start, place in found if place >= 0 and not place % self._width)
+            if other in block.data:
+                positions = list(map(bytes.find, block.records, repeat(other), repeat(0), repeat(-2 * self._width)))
+                if max(positions) >= 0:
+                    found = zip(block.offsets(), positions, strict=False)
+                    yield from (
+                        start + position for start, position in found if position >= 0 and not position % self._width
+                    )
 
     def _ends(self, data: bytes) -> Iterator[int]:
         # In UTF-16, the halves of two neighbouring characters can look like a line end.
@@ -92,12 +95,12 @@ class Framer:
     def _lines(self, data: bytes) -> list[bytes]:
         return [data[start:end] for start, end in pairwise([0, *self._ends(data), len(data)]) if start < end]
 
-    def _fixed(self, start: int, end: int, length: int, most: int | None = None) -> Batch:
+    def _fixed(self, start: int, end: int, length: int, most: int | None = None) -> RecordBlock:
         """A BOM goes with the first record, and whatever follows the last whole record goes with that."""
         base = max(start, self._first)
-        stop = base + (most or max(self._block // length, 1)) * length
+        stop = base + (most or max(self._block_size // length, 1)) * length
         if end - stop < length:
             stop = end
         data = self._source.read(start, stop)
         edges = [0, *range(base - start + length, len(data) - length + 1, length), len(data)]
-        return Batch(start, stop, [data[a:b] for a, b in pairwise(edges)], data)
+        return RecordBlock(start, stop, [data[a:b] for a, b in pairwise(edges)], data)

@@ -1,4 +1,4 @@
-"""Where records end. A quote opens a field only at the field's start, so an inch mark is plain text.
+"""Where rows end. A quote opens a field only at the field's start, so an inch mark is plain text.
 
 A quote that is never closed, or is closed in the middle of a field, spoils its record up to the end of that line.
 """
@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bytesaw import limits
-from bytesaw.jobs.partition import native
+from bytesaw import kernel, limits
+from bytesaw.kernel import rows as row_kernel
 from bytesaw.reader import Reader
 
 NEWLINE = re.compile(rb"\r\n?|\n")
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _QUOTED_FIELD = re.compile(_QUOTED)
-_SLACK = 4 * limits.KB
+_SLACK = 4 * limits.KB  # read past the wanted size, in the hope that the last record ends there
+BAD_QUOTE = "a quote opens a field, and is not closed at the end of one"
 
 
 class TooLong(Exception):
@@ -35,8 +36,8 @@ class Block:
 
 
 def count_lines(data: bytes) -> int:
-    if kernel := native.library():
-        return int(kernel.rows_lines(data, len(data)))
+    if library := kernel.library():
+        return row_kernel.count_lines(library, data)
     lines = data.count(b"\n")
     return lines + data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else lines
 
@@ -48,7 +49,7 @@ class Boundaries:
         ends = re.escape(self._ends)
         sound = rb'[^"]*+(?:(?:(?<=[^%b])"|%b(?=[%b]))[^"]*+)*+' % (ends, _QUOTED, ends)
         self._sound = re.compile(sound) if delimiter else None
-        self._kernel = native.library()
+        self._library = kernel.library()
 
     def read(self, source: Reader, start: int, size: int, end: int) -> Block:
         """The fewest records from `start` that come to `size` bytes, or all those before `end`."""
@@ -89,8 +90,8 @@ class Boundaries:
         return None
 
     def _sound_until(self, data: bytes, position: int, end: int) -> int:
-        if self._kernel:
-            return int(self._kernel.rows_sound(data, position, end, self._ends[-1]))
+        if self._library:
+            return row_kernel.sound_until(self._library, data, position, end, self._ends[-1])
         sound = self._sound and self._sound.match(data, position, end)
         assert sound is not None
         return sound.end()

@@ -1,26 +1,25 @@
-"""How a source spells its line ends and record types, settled once from the options and the source's first bytes."""
+"""How a source spells its line ends and record types, decided once from the options and the source's first bytes."""
 
 import codecs
-import re
+from typing import Literal
 
 from msgspec import Struct
 
-from bytesaw import limits
+from bytesaw import limits, signatures
 from bytesaw.findings import Fault
-from bytesaw.jobs.split.options import LineEnd, Options
 from bytesaw.reader import Reader
 
 _HEAD = 64 * limits.KB
-_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")  # in this order: one BOM starts with another
-_ARCHIVE = re.compile(rb"PK\x03\x04|BZh[1-9]1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|7z\xbc\xaf\x27\x1c|\x1f\x8b\x08")
+
+LineEnd = Literal["lf", "cr", "nel", "any"]
 
 
 class Refused(Exception):
-    """The source cannot be split as asked."""
+    """The source cannot be cut into records, or pieces, as asked."""
 
     def __init__(self, message: str, byte: int = 0, record: int | None = None) -> None:
-        place = f"byte {byte:,}" + (f", record {record:,}" if record else "")
-        self.fault = Fault("FAILED_TO_PARSE", f"{place}: {message}", byte)
+        where = f"byte {byte:,}" + (f", record {record:,}" if record else "")
+        self.fault = Fault("FAILED_TO_PARSE", f"{where}: {message}", byte)
 
 
 class Dialect(Struct, frozen=True):
@@ -34,7 +33,7 @@ class Dialect(Struct, frozen=True):
 
     @property
     def bom(self) -> bytes:
-        return "\ufeff".encode(self.codec if self.codec in _WIDE else "utf-8")
+        return "\ufeff".encode(self.codec if self.codec in signatures.WIDE_ENCODINGS else "utf-8")
 
     @property
     def line_ends(self) -> dict[LineEnd, bytes]:
@@ -45,42 +44,39 @@ class Dialect(Struct, frozen=True):
         return ends
 
 
-def settle(source: Reader, encoding: str, options: Options) -> Dialect:
+def find_dialect(
+    source: Reader, encoding: str, record_length: int | None, line_end: LineEnd | None, *, has_types: bool
+) -> Dialect:
+    """`has_types` says that records will be told apart by their text, so even fixed-length ones must be text."""
     head = source.read(0, _HEAD)
-    if _ARCHIVE.match(head):
+    if signatures.is_archive(head):
         raise Refused("this is an archive, and bytesaw unpacks only one layer of gzip. Unpack it first.")
-    dialect = Dialect(_codec(head, encoding, options))
+    dialect = Dialect(_codec(head, encoding, is_text=has_types or not record_length))
     first = len(dialect.bom) if head.startswith(dialect.bom) else 0
     if source.size % dialect.width:
         raise Refused(f"this ends within a character of {encoding}. Check --encoding and the file.", source.size)
-    if options.record_length:
-        _check_length(source, dialect, first, options.record_length)
+    if record_length:
+        _check_length(source, dialect, first, record_length)
         return Dialect(dialect.codec, first=first)
-    if options.line_end == "nel" and "nel" not in dialect.line_ends:
+    if line_end == "nel" and "nel" not in dialect.line_ends:
         raise Refused("NEL is a line end only in EBCDIC. Name the code page with --encoding, such as cp037.")
-    return Dialect(dialect.codec, options.line_end or _commonest_end(source, dialect), first)
+    return Dialect(dialect.codec, line_end or _commonest_end(source, dialect), first)
 
 
-def _codec(head: bytes, encoding: str, options: Options) -> str:
-    marked = next((codec for codec in _WIDE if head.startswith("\ufeff".encode(codec))), None)
+def _codec(head: bytes, encoding: str, is_text: bool) -> str:
+    marked = signatures.marked_encoding(head)
     if marked and not marked.startswith(encoding):
         raise Refused(f"this starts with the byte order mark of {marked[:6].upper()}. Pass --encoding {marked[:6]}.")
     if encoding in ("utf-16", "utf-32") and not marked:
         if head:
             raise Refused(f"this has no byte order mark. Pass --encoding {encoding}-le or {encoding}-be.")
         return f"{encoding}-le"
-    searched = not options.record_length or options.preserve or options.omit or options.group
-    if encoding == "utf-8" and searched and _alternates_with_nul(head[:400]):
+    if encoding == "utf-8" and is_text and signatures.is_mostly_utf16(head):
         raise Refused(
             "every other byte is zero, as in UTF-16. Pass --encoding utf-16-le or utf-16-be,"
             " or latin-1 if these are binary fields."
         )
     return marked or codecs.lookup(encoding).name
-
-
-def _alternates_with_nul(data: bytes) -> bool:
-    fewer, more = sorted([data[0::2].count(0), data[1::2].count(0)])
-    return more > max(len(data) // 4, 1) and more >= 2 * fewer
 
 
 def _commonest_end(source: Reader, dialect: Dialect) -> LineEnd:
@@ -101,9 +97,9 @@ def _check_length(source: Reader, dialect: Dialect, first: int, length: int) -> 
         raise Refused(f"--record-length counts bytes, and a character of {dialect.codec} has {dialect.width}.")
     ends = dialect.line_ends
     for end in (ends["cr"] + ends["lf"], *ends.values()):
-        places = first + length, first + 2 * length + len(end)
-        if all(source.read(place, place + len(end)) == end for place in places):
-            raise Refused("these records have line ends. Leave out --record-length.", places[0])
+        offsets = first + length, first + 2 * length + len(end)
+        if all(source.read(offset, offset + len(end)) == end for offset in offsets):
+            raise Refused("these records have line ends. Leave out --record-length.", offsets[0])
     rest = (source.size - first) % length
     tail = source.read(source.size - rest, source.size).decode(dialect.codec, "replace")
     if tail.strip("\r\n\x85\x1a"):

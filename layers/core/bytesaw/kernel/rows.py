@@ -1,6 +1,6 @@
-"""The binding of kernel/rows.c, whose structs these mirror.
+"""The binding of rows.c, whose structs these mirror.
 
-Each class takes rows from a position, and says where it stopped. What is there is for the Python definition to take.
+Whatever takes rows says where it stopped. The row there is not plain, and the caller takes it in Python.
 """
 
 import codecs
@@ -9,14 +9,11 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from ctypes import POINTER, Structure, c_bool, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from enum import IntEnum
+from typing import Any
 
-from bytesaw import kernel, limits
-from bytesaw.jobs.partition.layout import Column
-
-if TYPE_CHECKING:
-    from bytesaw.jobs.partition.shape import Shape
+from bytesaw import limits
+from bytesaw.kernel.binding import function
 
 _WORDS = POINTER(c_uint32)
 _BYTES = POINTER(c_char)
@@ -24,7 +21,22 @@ _ROOM = limits.MB  # for what one call writes
 _ROWS = 2**16  # that one call takes
 _TRIMMED = bytes(range(ord(" ") + 1)) + b'"'
 _ASCII_COMPATIBLE = ("utf-8", "ascii", "cp125", "iso8859-")
-_STRING, _BARE_OR_NULL, _QUOTED_OR_NULL, _LEFT_OUT = range(4)
+
+_DATA = (c_char_p, c_size_t, c_size_t)  # with a start and an end
+_sound = function("rows_sound", c_size_t, *_DATA, c_uint8)
+_lines = function("rows_lines", c_size_t, c_char_p, c_size_t)
+_bucket = function("rows_bucket", c_size_t, c_void_p, c_void_p, *_DATA)
+_group = function("rows_group", c_size_t, c_void_p, c_void_p, *_DATA)
+_json = function("rows_json", c_size_t, c_void_p, *_DATA)
+
+
+class ValueKind(IntEnum):
+    """How a column's values are written in JSON."""
+
+    STRING = 0
+    BARE_OR_NULL = 1
+    QUOTED_OR_NULL = 2
+    LEFT_OUT = 3
 
 
 class _Sorted(Structure):
@@ -66,23 +78,13 @@ class _Json(Structure):
     )
 
 
-def library() -> ctypes.CDLL | None:
-    found = kernel.library()
-    return found and _declared(found)
+def sound_until(library: ctypes.CDLL, data: bytes, start: int, end: int, delimiter: int) -> int:
+    """Where the first quote stands that opens a field and is not soundly closed before `end`, or else `end`."""
+    return int(_sound(library)(data, start, end, delimiter))
 
 
-@cache
-def _declared(found: ctypes.CDLL) -> ctypes.CDLL:
-    data = (c_char_p, c_size_t, c_size_t)  # with a start and an end
-    for function, arguments in (
-        (found.rows_sound, (*data, c_uint8)),
-        (found.rows_lines, (c_char_p, c_size_t)),
-        (found.rows_scatter, (c_void_p, c_void_p, *data)),
-        (found.rows_group, (c_void_p, c_void_p, *data)),
-        (found.rows_json, (c_void_p, *data)),
-    ):
-        function.argtypes, function.restype = arguments, c_size_t
-    return found
+def count_lines(library: ctypes.CDLL, data: bytes) -> int:
+    return int(_lines(library)(data, len(data)))
 
 
 def _words(count: int) -> Any:
@@ -107,52 +109,64 @@ class _Sorter:
             start = end
 
 
-def reads(encoding: str) -> bool:
+def can_read(encoding: str) -> bool:
     return codecs.lookup(encoding).name.startswith(_ASCII_COMPATIBLE)
 
 
-class Scatter:
+class Bucketer:
     """Delimited text to spilled rows, in their buckets' slots."""
 
-    def __init__(self, found: ctypes.CDLL, shape: "Shape", encoding: str) -> None:
-        assert shape.delimiter is not None
-        self._scatter = found.rows_scatter
-        self._sorter = _Sorter(_ROWS, shape.buckets, _ROOM)
-        header = shape.header[shape.key[0]].encode().strip(_TRIMMED) if shape.header else b""
+    def __init__(
+        self,
+        library: ctypes.CDLL,
+        *,
+        encoding: str,
+        delimiter: str,
+        width: int,
+        key: list[int],
+        fields: list[int],
+        unnamed: list[int],
+        key_name: str,
+        buckets: int,
+    ) -> None:
+        """The lists are of field indexes. A row with `key_name` as its key may repeat the header, so is not plain."""
+        self._bucket = _bucket(library)
+        self._sorter = _Sorter(_ROWS, buckets, _ROOM)
+        header = key_name.encode().strip(_TRIMMED)
         crc_table = [zlib.crc32(bytes([byte]), 0xFFFFFFFF) ^ 0xFFFFFFFF for byte in range(256)]
         self._shape = _Shape(
-            key=_indexes(shape.key),
-            values=_indexes(shape.fields),
-            unnamed=_indexes(shape.unnamed),
+            key=_indexes(key),
+            values=_indexes(fields),
+            unnamed=_indexes(unnamed),
             header=header,
             header_size=len(header),
             crc_table=(c_uint32 * 256)(*crc_table),
             longest_key=limits.KEY_CHARACTERS,
-            fields=_words(2 * shape.width),
-            width=shape.width,
+            fields=_words(2 * width),
+            width=width,
             spilled=(c_char * _ROOM)(),
-            delimiter=ord(shape.delimiter),
+            delimiter=ord(delimiter),
             utf8=codecs.lookup(encoding).name == "utf-8",
         )
 
     def take(self, data: bytes, start: int, slots: list[bytearray]) -> tuple[int, int]:
         """Where it stopped, and how many rows it took."""
         result = self._sorter.struct
-        stop = self._scatter(ctypes.byref(self._shape), ctypes.byref(result), data, start, len(data))
+        stop = self._bucket(ctypes.byref(self._shape), ctypes.byref(result), data, start, len(data))
         if result.count:
             for slot, rows in zip(slots, self._sorter.groups(), strict=False):
                 slot += rows
         return stop, result.count
 
 
-def group(found: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray]) -> int:
-    """Add spilled rows to those of their keys."""
+def group(library: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray]) -> int:
+    """Add spilled rows to those of their keys, and say where it stopped."""
     most = min(_ROWS, len(data) // 8 + 1)
     sorter = _Sorter(most, most, len(data))
     table_size = 2 << (most - 1).bit_length()
     keys = _Keys(_words(2 * most), _words(table_size), table_size)
     start = 0
-    while (stop := found.rows_group(ctypes.byref(keys), ctypes.byref(sorter.struct), data, start, len(data))) > start:
+    while (stop := _group(library)(ctypes.byref(keys), ctypes.byref(sorter.struct), data, start, len(data))) > start:
         spans = keys.keys[: 2 * sorter.struct.groups]
         for at, size, values in zip(spans[::2], spans[1::2], sorter.groups(), strict=True):
             rows[data[at : at + size]] += values
@@ -160,14 +174,14 @@ def group(found: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray]) 
     return start
 
 
-class Objects:
+class JsonWriter:
     """One key's rows as JSON objects. `texts` are what stands before, between and after the values of one."""
 
-    def __init__(self, found: ctypes.CDLL, columns: list[Column], texts: list[bytes], between: bytes) -> None:
-        self._json, self._between = found.rows_json, len(between)
+    def __init__(self, library: ctypes.CDLL, kinds: list[ValueKind], texts: list[bytes], between: bytes) -> None:
+        self._json, self._between = _json(library), len(between)
         remaining = iter(texts)
-        befores = [b"" if column.lift else next(remaining) for column in columns]
-        table = [_Column(text, len(text), _kind(column)) for column, text in zip(columns, befores, strict=True)]
+        befores = [b"" if kind is ValueKind.LEFT_OUT else next(remaining) for kind in kinds]
+        table = [_Column(text, len(text), kind) for kind, text in zip(kinds, befores, strict=True)]
         after, out = next(remaining) + between, (c_char * _ROOM)()
         self._struct = _Json((_Column * len(table))(*table), len(table), after, len(after), out, _ROOM)
         self._pointer, self._out = ctypes.byref(self._struct), memoryview(out).cast("B")
@@ -176,9 +190,3 @@ class Objects:
         """Where it stopped, and the objects, which are good until the next call."""
         stop = self._json(self._pointer, rows, start, len(rows))
         return stop, self._out[: max(0, self._struct.written - self._between)]
-
-
-def _kind(column: Column) -> int:
-    if column.lift:
-        return _LEFT_OUT
-    return {"string": _STRING, "date": _QUOTED_OR_NULL}.get(column.type, _BARE_OR_NULL)

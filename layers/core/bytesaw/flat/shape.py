@@ -10,12 +10,11 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bytesaw import limits
+from bytesaw import limits, signatures
 from bytesaw.document import suggestion
-from bytesaw.jobs.partition import headers
-from bytesaw.jobs.partition.boundaries import Block, Boundaries, count_lines
-from bytesaw.jobs.partition.layout import Column
-from bytesaw.jobs.partition.options import Options
+from bytesaw.flat import headers
+from bytesaw.flat.boundaries import Block, Boundaries, count_lines
+from bytesaw.flat.layout import Column, Layout
 from bytesaw.reader import Reader
 
 BLANK = " \t\r\n\x1a\xa0"
@@ -47,11 +46,10 @@ class Shape(Struct, frozen=True, kw_only=True):
     start: int  # of the first row
     line: int  # that row's line
     skipped: int = 0  # records before it, apart from the header
-    buckets: int = 0
 
 
 def fields_of(text: str, delimiter: str) -> Iterator[list[str]]:
-    csv.field_size_limit(4 * limits.RECORD_BYTES)
+    csv.field_size_limit(4 * limits.RECORD_BYTES)  # the csv module has one limit for the whole process
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
 
 
@@ -59,26 +57,25 @@ def undecodable(encoding: str) -> str:
     return f"this is not {encoding} text. Name the file's encoding with --encoding, such as cp1252 or utf-16."
 
 
-def find(source: Reader, options: Options, encoding: str) -> Shape:
+def find(source: Reader, encoding: str, by: list[str], layout: Layout | None, delimiter: str | None) -> Shape:
+    """`by` names the key's columns. The header is the row that has them, which may come after titles."""
     sample = source.read(0, _SAMPLE)
-    if sample.startswith((b"\xff\xfe", b"\xfe\xff")) or re.match(rb"\0?(?:[^\0]\0){4}", sample):
-        name = "utf-16" if sample[0] > 0xFD else "utf-16-le" if sample[0] else "utf-16-be"
+    if name := signatures.utf16_encoding(sample):
         raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
-    if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if signatures.may_be_workbook(sample):
         raise Unusable("this is a workbook or a zip archive, not text. Save it as CSV.")
     block, _ = _after_preamble(sample)
     if len(sample) == source.size and not block.data.strip():
         raise Unusable("the file is empty.")
-    layout = options.layout
     if layout and layout.is_fixed:
-        return _without_header(sample, block, options, None)
+        return _without_header(sample, block, by, layout, None)
 
-    tables = first_rows(source, options.delimiter, encoding)
+    tables = first_rows(source, delimiter, encoding)
     if layout and not layout.header:
         width = len(layout.columns)
-        best = max(tables, key=lambda delimiter: sum(len(row) == width for _, row in tables[delimiter]))
-        return _without_header(sample, block, options, best)
-    return _with_header(sample, tables, options, encoding)
+        best = max(tables, key=lambda each: sum(len(row) == width for _, row in tables[each]))
+        return _without_header(sample, block, by, layout, best)
+    return _with_header(sample, tables, by, layout, encoding)
 
 
 def first_rows(source: Reader, delimiter: str | None, encoding: str) -> Tables:
@@ -108,16 +105,15 @@ def _rows(block: Block, delimiter: str, encoding: str, final: bool) -> Iterator[
             yield record, [re.sub(r'\A"(.*)"\Z', r"\1", cell.strip(BLANK)) for cell in cells]
 
 
-def _without_header(sample: bytes, block: Block, options: Options, delimiter: str | None) -> Shape:
-    assert options.layout is not None
-    columns = options.layout.columns
-    skipped = list(islice(Boundaries(None).records(block), options.layout.skip_lines))
+def _without_header(sample: bytes, block: Block, by: list[str], layout: Layout, delimiter: str | None) -> Shape:
+    columns = layout.columns
+    skipped = list(islice(Boundaries(None).records(block), layout.skip_lines))
     start = skipped[-1].end if skipped else block.start
     kept = [index for index, column in enumerate(columns) if not column.omit]
     return Shape(
         delimiter=delimiter,
         width=len(columns),
-        key=[_index([column.name for column in columns], name, 1, quotable=True) for name in options.by],
+        key=[_index([column.name for column in columns], name, 1, quotable=True) for name in by],
         columns=[columns[index] for index in kept],
         fields=kept,
         header_start=start,
@@ -127,9 +123,9 @@ def _without_header(sample: bytes, block: Block, options: Options, delimiter: st
     )
 
 
-def _with_header(sample: bytes, tables: Tables, options: Options, encoding: str) -> Shape:
-    renamed = {c.name.casefold(): c.column or c.name for c in options.layout.columns} if options.layout else {}
-    by = [renamed.get(name.casefold(), name).strip() for name in options.by]
+def _with_header(sample: bytes, tables: Tables, by: list[str], layout: Layout | None, encoding: str) -> Shape:
+    renamed = {c.name.casefold(): c.column or c.name for c in layout.columns} if layout else {}
+    by = [renamed.get(name.casefold(), name).strip() for name in by]
     wanted = {name.casefold() for name in by}
     candidates = [
         (delimiter, record, cells)
@@ -154,8 +150,8 @@ def _with_header(sample: bytes, tables: Tables, options: Options, encoding: str)
     for name, count in Counter(filter(None, header)).items():
         if count > 1:
             first = header.index(name)
-            places = f"fields {first + 1} and {header.index(name, first + 1) + 1}"
-            what = f"the column {name} more than once, in {places}" if quotable else f"the same name in {places}"
+            where = f"fields {first + 1} and {header.index(name, first + 1) + 1}"
+            what = f"the column {name} more than once, in {where}" if quotable else f"the same name in {where}"
             raise Unusable(f"the header has {what}. Rename one of them.{'' if quotable else _IF_HEADERLESS}", line)
 
     shape = Shape(
@@ -170,8 +166,8 @@ def _with_header(sample: bytes, tables: Tables, options: Options, encoding: str)
         line=count_lines(sample[: record.end]) + 1,
         skipped=line - 1,
     )
-    if options.layout:
-        columns = [column for column in options.layout.columns if not column.omit]
+    if layout:
+        columns = [column for column in layout.columns if not column.omit]
         fields = [_index(header, column.column or column.name, line, quotable) for column in columns]
         return replace(shape, columns=columns, fields=fields)
     return _every_column(shape, header, below)

@@ -73,16 +73,16 @@ _CSVKIT = ("column", "start", "length")
 
 def _checked(layout: Layout, document: Document) -> Layout:
     """The layout with a start for each fixed-width column, which by default follows the one before."""
-    columns, following = [], 1
+    columns, next_start = [], 1
     for index, column in enumerate(layout.columns):
-        place = document.at("columns", index)
+        entry = document.at("columns", index)
         if (column.length is not None) != layout.is_fixed or (column.start and not column.length):
-            raise place.error("give every column a `length`, for fixed width, or give none a `start` or `length`.")
+            raise entry.error("give every column a `length`, for fixed width, or give none a `start` or `length`.")
         if (column.format and column.type != "date") or (column.decimals and column.type != "number"):
-            raise place.error("`format` goes with the type date, and `decimals` with the type number.")
+            raise entry.error("`format` goes with the type date, and `decimals` with the type number.")
         if column.length:
-            columns.append(replace(column, start=column.start or following))
-            following = (column.start or following) + column.length
+            columns.append(replace(column, start=column.start or next_start))
+            next_start = (column.start or next_start) + column.length
         else:
             columns.append(column)
     kept = [column for column in columns if not column.omit]

@@ -1,0 +1,49 @@
+"""The binding of records.c, whose structs these mirror."""
+
+import ctypes
+from ctypes import POINTER, Structure, c_bool, c_char_p, c_size_t
+from typing import NamedTuple
+
+from bytesaw.kernel.binding import function
+
+
+class _RecordType(Structure):
+    _fields_ = (("text", c_char_p), ("length", c_size_t))
+
+
+class Taken(NamedTuple):
+    """Whole records up to `end`, which may be none."""
+
+    end: int
+    read: int
+    kept: int
+    kept_bytes: int
+
+
+_Result = c_size_t * len(Taken._fields)
+_TYPES = (POINTER(_RecordType), c_size_t, c_bool)
+_take = function("records_take", None, c_char_p, c_size_t, *_TYPES, c_size_t, c_size_t, c_char_p, POINTER(c_size_t))
+
+
+class RecordFilter:
+    """Keeps the records that start with one of `types`, or with `omits` the others: `room` bytes a call at most."""
+
+    def __init__(self, library: ctypes.CDLL, types: list[bytes], omits: bool, room: int) -> None:
+        self._take = _take(library)
+        self._room = room
+        self._out = ctypes.create_string_buffer(room)
+        array = (_RecordType * len(types))(*(_RecordType(each, len(each)) for each in types))
+        self._types = (array, len(types), omits)
+
+    def count(self, data: bytes, most_kept: int, most_bytes: int) -> Taken:
+        return self._call(data, max(0, min(most_kept, self._room)), max(0, min(most_bytes, self._room)), None)
+
+    def copy(self, data: bytes) -> tuple[Taken, bytes]:
+        """Also gives the kept records."""
+        taken = self._call(data, self._room, self._room, self._out)
+        return taken, ctypes.string_at(self._out, taken.kept_bytes)
+
+    def _call(self, data: bytes, most_kept: int, most_bytes: int, out: object) -> Taken:
+        result = _Result()
+        self._take(data, len(data), *self._types, most_kept, most_bytes, out, result)
+        return Taken(*result)
