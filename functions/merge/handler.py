@@ -2,13 +2,13 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from bytesaw.aws.states import ItemState, step
+from bytesaw.aws.states import RangeState, step
 from bytesaw.events import Json
 from bytesaw.pipeline import steps
 from bytesaw.stores.s3 import S3Store
 
 
-@step(ItemState)
-def handler(store: S3Store, state: ItemState, context: LambdaContext) -> Json:
-    steps.merge(store, state.run_id, state.item)
+@step(RangeState)
+def handler(store: S3Store, state: RangeState, context: LambdaContext) -> Json:
+    steps.merge(store, state.run_id, state.range_number)
     return {}

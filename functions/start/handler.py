@@ -4,9 +4,8 @@ import msgspec
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from bytesaw import ids
-from bytesaw.api import retries
 from bytesaw.api.problems import Problem
-from bytesaw.aws import bus, drops, retrying, states
+from bytesaw.aws import bus, drops, retry_answer, retry_request, states
 from bytesaw.aws.environment import output_store
 from bytesaw.aws.observability import count_outcome, logger, observed
 from bytesaw.events import Json
@@ -41,8 +40,8 @@ def _drop(event: Json) -> Json:
 
 def _retry(request: Json) -> Json:
     try:
-        answer = retrying.answer(output_store(), msgspec.convert(request, retries.Retry))
+        answer = retry_answer.answer(output_store(), msgspec.convert(request, retry_request.Retry))
     except Problem as problem:
-        return retries.refusal(problem)
+        return retry_request.refusal(problem)
     logger.info("Retry asked for", **answer)
     return answer

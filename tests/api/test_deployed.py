@@ -13,8 +13,8 @@ import requests
 from moto import mock_aws
 
 from bytesaw import limits, sources, stores
+from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS
 from bytesaw.api.links import PREFIX, with_api_urls
-from bytesaw.api.routes import DOCUMENT_ROUTES, ROUTES
 from bytesaw.api.server import Server
 from bytesaw.pipeline import steps
 from bytesaw.pipeline.local import runner
@@ -57,7 +57,9 @@ def sealed(store):
 
 
 def test_every_route_needs_the_key(store):
-    rules = [route.rule for route in (*ROUTES, *DOCUMENT_ROUTES)] + [f"{each.rule}-url" for each in DOCUMENT_ROUTES]
+    rules = [route.rule for route in (*ENDPOINTS, *DOWNLOAD_ENDPOINTS)] + [
+        f"{each.rule}-url" for each in DOWNLOAD_ENDPOINTS
+    ]
     for rule in (*rules, "/openapi.json", "/unknown"):
         path = PREFIX + rule.replace("<", "").replace(">", "")
         statuses = [call(path, key)[0] for key in (None, "", "Key ", "wrong", KEY[:-1], KEY + "x", "é")]

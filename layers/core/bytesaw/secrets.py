@@ -5,16 +5,20 @@ A reference is `env:NAME` or `secretsmanager:NAME`. `#field` after either picks 
 
 import os
 import re
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from bytesaw.errors import UsageError
 
+if TYPE_CHECKING:
+    from bytesaw.aws.secrets_manager import SecretsManager
+
 _REFERENCE = re.compile(r"(env|secretsmanager):([\w/+=.@:-]+)(?:#(.+))?")
 
 
 class SecretError(Exception):
-    """A secret could not be had. The message names the reference, never the value."""
+    """A secret could not be read. The message names the reference, never the value."""
 
 
 def check(reference: str, setting: str) -> None:
@@ -25,11 +29,12 @@ def check(reference: str, setting: str) -> None:
         raise UsageError(f"`{setting}` cannot name an AWS_ variable, because those hold bytesaw's own credentials.")
 
 
-def fetch(reference: str) -> str:
+def fetch(reference: str, manager: "SecretsManager | None" = None) -> str:
+    """Reads the secret afresh, unless it is in the cache of a `manager` that the caller keeps."""
     found = _REFERENCE.fullmatch(reference)
     assert found, "references are checked with the settings"
-    place, name, field = found.groups()
-    text = _from_environment(name) if place == "env" else _from_secrets_manager(name)
+    scheme, name, field = found.groups()
+    text = _from_environment(name) if scheme == "env" else _from_secrets_manager(name, manager)
     if field is None:
         return text
     try:
@@ -44,15 +49,11 @@ def _from_environment(name: str) -> str:
     return os.environ[name]
 
 
-def _from_secrets_manager(name: str) -> str:
-    import boto3  # slow to import
-    from botocore.exceptions import BotoCoreError, ClientError
+def _from_secrets_manager(name: str, manager: "SecretsManager | None") -> str:
+    # The only import of aws/ from below it: a reference may name Secrets Manager wherever bytesaw runs.
+    from bytesaw.aws.secrets_manager import SecretsManager  # slow to import
 
     try:
-        secret = boto3.client("secretsmanager").get_secret_value(SecretId=name)
-    except (BotoCoreError, ClientError) as error:
-        reason = error.response.get("Error", {}).get("Code") if isinstance(error, ClientError) else type(error).__name__
-        raise SecretError(f"Cannot read the secret {name}: {reason}. Check its name, and who may read it.") from None
-    if "SecretString" not in secret:
-        raise SecretError(f"The secret {name} is binary. Store it as text.")
-    return secret["SecretString"]
+        return (manager or SecretsManager()).read(name)
+    except LookupError as error:
+        raise SecretError(str(error)) from None

@@ -15,13 +15,12 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from bytesaw.api import openapi
 from bytesaw.api.documents import Download
+from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS, RETRY_RULE, DownloadEndpoint
 from bytesaw.api.links import PREFIX
 from bytesaw.api.problems import Problem, not_found
 from bytesaw.api.request import Request
-from bytesaw.api.routes import DOCUMENT_ROUTES, RETRY_RULE, ROUTES, DownloadEndpoint
 from bytesaw.errors import DamagedRecord
-from bytesaw.events import Json
-from bytesaw.stored import encode
+from bytesaw.events import Json, to_json
 from bytesaw.stores.base import Store
 
 HEADERS = {
@@ -50,7 +49,7 @@ class Host(Protocol):
         """Raise a `Problem` unless the caller may read the store."""
 
     def download_url(self, document: Download, base_url: str, path: str) -> str:
-        """A URL that needs no key. `path` is the document's route."""
+        """A URL that needs no key. `path` is the document's endpoint."""
 
     def download_origins(self) -> list[str]:
         """Where else than the API itself such URLs lead."""
@@ -63,7 +62,7 @@ def resolve(
     download: Callable[[Download], None] | None = None,
     retry: Callable[[str], Json] | None = None,
 ) -> Json:
-    """Answer a function URL's event. With `download`, a document's route hands it over in place of a redirect.
+    """Answer a function URL's event. With `download`, a document's endpoint hands it over in place of a redirect.
 
     `retry` answers the body of a request for one.
     """
@@ -73,21 +72,21 @@ def resolve(
     request = Request(host.store, base_url, current.query_string_parameters or {})
 
     def admitted(answer: Callable[..., Response[Any]]) -> Callable[..., Response[Any]]:
-        def route(**arguments: str) -> Response[Any]:
+        def endpoint(**arguments: str) -> Response[Any]:
             host.admit(current.headers.get("authorization"))
             return answer(**{name: unquote(value) for name, value in arguments.items()})
 
-        return route
+        return endpoint
 
     def data(answer: Callable[..., Json], **arguments: str) -> Response[str]:
         return _json(200, answer(request, **arguments))
 
-    def document(route: DownloadEndpoint, status: int, **arguments: str) -> Response[str]:
-        found = route.find(request, **arguments)
+    def document(endpoint: DownloadEndpoint, status: int, **arguments: str) -> Response[str]:
+        found = endpoint.find(request, **arguments)
         if download and status == 302:
             download(found)
             return _json(200, {})
-        url = host.download_url(found, base_url, re.sub(r"<(\w+)>", lambda name: arguments[name[1]], route.rule))
+        url = host.download_url(found, base_url, re.sub(r"<(\w+)>", lambda name: arguments[name[1]], endpoint.rule))
         return _json(status, {"documentDownloadUrl": url}, {"Location": url} if status == 302 else {})
 
     def unknown() -> Response[str]:
@@ -95,9 +94,9 @@ def resolve(
             raise Problem(405, "METHOD_NOT_ALLOWED", USE_GET)
         raise not_found(f"There is no such route. {PREFIX}/openapi.json lists them.")
 
-    for route in ROUTES:
-        app.get(PREFIX + route.rule)(_answering(admitted(partial(data, route.answer))))
-    for each in DOCUMENT_ROUTES:
+    for endpoint in ENDPOINTS:
+        app.get(PREFIX + endpoint.rule)(_answering(admitted(partial(data, endpoint.answer))))
+    for each in DOWNLOAD_ENDPOINTS:
         app.get(PREFIX + each.rule)(_answering(admitted(partial(document, each, 302))))
         app.get(f"{PREFIX}{each.rule}-url")(_answering(admitted(partial(document, each, 200))))
     app.get(f"{PREFIX}/openapi.json")(_answering(admitted(lambda: _json(200, openapi.document(base_url)))))
@@ -110,7 +109,7 @@ def resolve(
 
 
 def _answering(answer: Callable[..., Response[Any]]) -> Callable[..., Response[Any]]:
-    def route(**arguments: str) -> Response[Any]:
+    def endpoint(**arguments: str) -> Response[Any]:
         try:
             return answer(**arguments)
         except Problem as error:
@@ -128,11 +127,11 @@ def _answering(answer: Callable[..., Response[Any]]) -> Callable[..., Response[A
             )
         return _json(problem.status, {"message": str(problem), "code": problem.code})
 
-    return route
+    return endpoint
 
 
 def _json(status: int, body: Json, headers: dict[str, str] | None = None) -> Response[str]:
-    return Response(status, "application/json", encode(body).decode(), HEADERS | (headers or {}))
+    return Response(status, "application/json", to_json(body).decode(), HEADERS | (headers or {}))
 
 
 def _console(host: Host, name: str) -> Response[str]:

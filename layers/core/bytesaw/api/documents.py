@@ -12,7 +12,7 @@ from bytesaw.errors import SourceError, UsageError
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import layout
 from bytesaw.sources import local_file
-from bytesaw.stored import Piece, Run, Source
+from bytesaw.stored import Piece, Placement, Run, Source
 from bytesaw.stores import folder
 from bytesaw.stores.base import Store
 
@@ -31,8 +31,9 @@ def of_piece(sealed: Sealed, piece: Piece, media_type: str) -> Download:
         raise not_found("The run's records name a file that is not a piece.")
     try:
         found = sources.find_source(sealed.store.url(key))
-        # A prefix is its run's alone. Anywhere else, a later run or a person may have written to the same name.
-        intact = found.size == piece.size and (sealed.manifest.run.prefix is not None or _crc32(found) == piece.crc32)
+        # Only this run writes to an in-place folder. In a shared DEST, a later run or a person may have used the name.
+        in_place = sealed.manifest.run.placement is Placement.IN_PLACE
+        intact = found.size == piece.size and (in_place or _crc32(found) == piece.crc32)
     except (UsageError, SourceError):
         raise gone(f"{piece.name} has been moved or deleted. Run again with --overwrite to bring it back.") from None
     if not intact:

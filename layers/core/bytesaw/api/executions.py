@@ -14,7 +14,7 @@ from bytesaw.api.links import with_api_urls
 from bytesaw.api.problems import not_found
 from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
-from bytesaw.events import Json, artifact
+from bytesaw.events import EventType, Json, artifact
 from bytesaw.pipeline import layout, runs
 from bytesaw.stored import Manifest, Outcome, Run, Tally, Totals, decode
 
@@ -25,17 +25,17 @@ _RUN_COST = 20
 def listing(request: Request) -> Json:
     start = paging.token(request.query, "e", "[0-9]{17}", "[0-9a-f]{20}")
     keys = request.store.keys(layout.STARTED, layout.started(*start) if start else "")
-    places = filter(None, map(layout.parse_started, keys))
-    return paging.page(results.ahead(partial(_listed, request), places), request.query)
+    positions = filter(None, map(layout.parse_started, keys))
+    return paging.page(results.ahead(partial(_listed, request), positions), request.query)
 
 
-def _listed(request: Request, place: tuple[str, str]) -> paging.Step:
-    item = None
-    with suppress(DamagedRecord):  # the run's own route says so
-        run = runs.find(request.store, layout.run(place[1]), Run)
-        if run and layout.listing(run) == layout.started(*place):
-            item = _describe(request, run)
-    return paging.Step("e.{}.{}".format(*place), item, _RUN_COST)
+def _listed(request: Request, position: tuple[str, str]) -> paging.Candidate:
+    result = None
+    with suppress(DamagedRecord):  # the run's own endpoint says so
+        run = runs.find(request.store, layout.run(position[1]), Run)
+        if run and layout.listing(run) == layout.started(*position):
+            result = _describe(request, run)
+    return paging.Candidate("e.{}.{}".format(*position), result, _RUN_COST)
 
 
 def one(request: Request, execution_id: str) -> Json:
@@ -66,7 +66,7 @@ def _describe(request: Request, run: Run) -> Json:
         "totals": to_builtins(outcome.totals if outcome else served),
         "records": _records(manifest) if manifest else None,
     }
-    return with_api_urls("file.processed.v2", detail, request.base_url)
+    return with_api_urls(EventType.FILE_PROCESSED, detail, request.base_url)
 
 
 def _status(outcome: Outcome | None) -> str:
@@ -93,8 +93,8 @@ def faults(request: Request, execution_id: str) -> Json:
     else:
         manifest = results.committed(request.store, run.id)
         found = manifest.findings.faults if manifest else []
-    items = ({"faultCode": fault.code, "faultMessage": fault.message, "byte": fault.byte} for fault in found[start:])
-    return paging.numbered("f", items, start, request.query)
+    listed = ({"faultCode": fault.code, "faultMessage": fault.message, "byte": fault.byte} for fault in found[start:])
+    return paging.numbered("f", listed, start, request.query)
 
 
 def warnings(request: Request, execution_id: str) -> Json:
@@ -125,7 +125,7 @@ def _pieces(request: Request, manifest: Manifest, start: int) -> Iterator[Json]:
             "recordCount": piece.records,
             "artifacts": [artifact(media_type, "output", "piece", "", piece.size)],
         }
-        yield with_api_urls("piece.processed.v1", detail, request.base_url)
+        yield with_api_urls(EventType.PIECE_PROCESSED, detail, request.base_url)
 
 
 def piece_output(request: Request, execution_id: str, index: str) -> Download:

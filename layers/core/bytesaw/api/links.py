@@ -1,6 +1,6 @@
 """Where the API serves the artifacts that events name."""
 
-from bytesaw.events import Json
+from bytesaw.events import EventType, Json
 
 PREFIX = "/2023-08-01"
 
@@ -20,7 +20,7 @@ def with_api_urls(detail_type: str, detail: Json, base_url: str) -> Json:
 
 
 def _owner(detail_type: str, detail: Json, model: str) -> str | None:
-    if detail_type == "fragment.processed.v2":
+    if detail_type == EventType.FRAGMENT_PROCESSED:
         return f"/transactions/{detail['transactionId']}/fragments/{detail['fragmentIndex']}"
     if model == "transaction" and "transactionId" in detail:
         return f"/transactions/{detail['transactionId']}"

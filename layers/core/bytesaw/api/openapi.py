@@ -4,19 +4,20 @@ import re
 from functools import cache
 from importlib.resources import files
 
+import orjson
 import yaml
 
 from bytesaw import __version__
+from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS, RETRY_RULE
 from bytesaw.api.links import PREFIX
-from bytesaw.api.routes import DOCUMENT_ROUTES, RETRY_RULE, ROUTES
-from bytesaw.events import Json
+from bytesaw.events import Json, to_json
 
 
 def document(base_url: str) -> Json:
     paths: Json = {}
-    for route in ROUTES:
-        paths |= _path(route.rule, route.name, route.summary, "200", route.schema, route.query)
-    for each in DOCUMENT_ROUTES:
+    for endpoint in ENDPOINTS:
+        paths |= _path(endpoint.rule, endpoint.name, endpoint.summary, "200", endpoint.schema, endpoint.query)
+    for each in DOWNLOAD_ENDPOINTS:
         paths |= _path(each.rule, each.name, f"{each.summary}, by redirect", "302", "Download")
         paths |= _path(f"{each.rule}-url", f"{each.name}Url", f"{each.summary}, as a URL", "200", "Download")
     paths[RETRY_RULE] = {"post": _retry()}
@@ -58,6 +59,5 @@ def _response(description: str, name: str) -> Json:
 
 
 @cache
-def _components() -> Json:
-    components: Json = yaml.safe_load((files("bytesaw.api") / "schemas.yaml").read_text("utf-8"))
-    return components
+def _components() -> orjson.Fragment:
+    return orjson.Fragment(to_json(yaml.safe_load((files("bytesaw.api") / "schemas.yaml").read_text("utf-8"))))

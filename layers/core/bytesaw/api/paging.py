@@ -1,4 +1,4 @@
-"""Pages. A token names the next thing to look at by a place that never changes, so nothing shifts under a reader."""
+"""Pages. A token names a position that never changes, so new runs do not shift the pages under a reader."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,31 +12,31 @@ NUMBER = "0|[1-9][0-9]{0,11}"
 
 
 @dataclass(frozen=True)
-class Step:
-    """One thing looked at: the token that leads to it, its item if it has one to give, and the work that it took."""
+class Candidate:
+    """Something that may go on a page. `result` is None if it is left out, and `cost` is the work of reading it."""
 
     token: str
-    item: Json | None
+    result: Json | None
     cost: int = 1
 
 
-def page(steps: Iterable[Step], query: Mapping[str, str]) -> Json:
+def page(candidates: Iterable[Candidate], query: Mapping[str, str]) -> Json:
     size = number(query.get("pageSize") or str(limits.DEFAULT_PAGE_ITEMS), "pageSize")
     if not 1 <= size <= limits.PAGE_ITEMS:
         raise bad_request(f"pageSize must be from 1 to {limits.PAGE_ITEMS}.")
-    items: list[Json] = []
+    listed: list[Json] = []
     spent = 0
-    for step in steps:
-        if spent >= limits.PAGE_BUDGET or (len(items) == size and step.item is not None):
-            return {"items": items, "nextPageToken": step.token}
-        spent += step.cost
-        if step.item is not None:
-            items.append(step.item)
-    return {"items": items}
+    for candidate in candidates:
+        if spent >= limits.PAGE_BUDGET or (len(listed) == size and candidate.result is not None):
+            return {"items": listed, "nextPageToken": candidate.token}
+        spent += candidate.cost
+        if candidate.result is not None:
+            listed.append(candidate.result)
+    return {"items": listed}
 
 
-def numbered(kind: str, items: Iterable[Json], first: int, query: Mapping[str, str]) -> Json:
-    return page((Step(f"{kind}.{index}", item) for index, item in enumerate(items, first)), query)
+def numbered(kind: str, listed: Iterable[Json], first: int, query: Mapping[str, str]) -> Json:
+    return page((Candidate(f"{kind}.{index}", result) for index, result in enumerate(listed, first)), query)
 
 
 def number(text: str, name: str) -> int:

@@ -1,4 +1,4 @@
-"""What a route is given."""
+"""What an endpoint is given."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from bytesaw import ids
 from bytesaw.api.problems import bad_request, not_found
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import layout, runs
-from bytesaw.stored import Entry, Manifest, Piece, Run
+from bytesaw.stored import Entry, Manifest, Piece, Placement, Run
 from bytesaw.stores.base import Store
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ def find_run(store: Store, execution_id: str) -> Run:
 def committed(store: Store, run_id: str) -> Manifest | None:
     """The run's manifest, once its pieces are in place."""
     manifest = runs.find(store, layout.manifest(run_id), Manifest)
-    if manifest and manifest.run.prefix is None and store.size(layout.placed(run_id)) is None:
+    if manifest and manifest.run.placement is Placement.STAGED and store.size(layout.placed(run_id)) is None:
         return None
     return manifest
 

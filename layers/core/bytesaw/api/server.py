@@ -11,11 +11,10 @@ from urllib.parse import parse_qsl
 from bytesaw import sources
 from bytesaw.api import access, app
 from bytesaw.api.documents import Download
+from bytesaw.api.endpoints import RETRY_RULE
 from bytesaw.api.links import PREFIX
-from bytesaw.api.routes import RETRY_RULE
 from bytesaw.errors import SourceError
-from bytesaw.events import Json
-from bytesaw.stored import encode
+from bytesaw.events import Json, to_json
 from bytesaw.stores.base import Store
 
 _DOWNLOADS = "/downloads"
@@ -57,7 +56,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
-        """A request's query may name partners, and is nobody's business."""
+        """Logs nothing, because a request's query may name partners."""
 
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
         if code == 501:
@@ -127,11 +126,11 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in sources.open_source(document.source).chunks(start, end) if self.command == "GET" else ():
                 self.wfile.write(chunk)
         except SourceError:
-            self.close_connection = True  # it changed under us, and a short body is how HTTP says so
+            self.close_connection = True  # the file changed while it was sent; a short body tells the client
 
     def _refuse(self, status: int, code: str, message: str, more: dict[str, str] | None = None) -> None:
         headers = app.HEADERS | {"Content-Type": "application/json", "Connection": "close"} | (more or {})
-        self._send(status, headers, encode({"message": message, "code": code}))
+        self._send(status, headers, to_json({"message": message, "code": code}))
 
     def _send(self, status: int, headers: dict[str, str], body: bytes) -> None:
         self._begin(status, headers, len(body))

@@ -9,7 +9,7 @@ from bytesaw import ids, jobs
 from bytesaw.api import documents, executions, paging, results
 from bytesaw.api.documents import Download
 from bytesaw.api.links import with_api_urls
-from bytesaw.api.paging import Step
+from bytesaw.api.paging import Candidate
 from bytesaw.api.problems import bad_request, not_found
 from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
@@ -34,12 +34,12 @@ def listing(request: Request) -> Json:
     return paging.page(_from_feed(request, position, start), request.query)
 
 
-def _from_feed(request: Request, first: int, start: int) -> Iterator[Step]:
+def _from_feed(request: Request, first: int, start: int) -> Iterator[Candidate]:
     for position, manifest in results.ahead(partial(_at, request.store), range(first, 0, -1)):
         skipped = start if position == first else 0
-        yield Step(f"t.{position}.{skipped}", None, _RUN_COST)
+        yield Candidate(f"t.{position}.{skipped}", None, _RUN_COST)
         if manifest:
-            # An --overwrite may take the run away as we read it. A damaged one must not hide the others.
+            # An --overwrite may delete the run while it is read. A damaged one must not hide the others.
             with suppress(FileNotFoundError, DamagedRecord):
                 yield from _from_run(request, manifest, skipped, f"t.{position}")
 
@@ -57,7 +57,7 @@ def of_execution(request: Request, execution_id: str) -> Json:
     return paging.page(_from_run(request, manifest, start, "x") if manifest else (), request.query)
 
 
-def _from_run(request: Request, manifest: Manifest, start: int, kind: str) -> Iterator[Step]:
+def _from_run(request: Request, manifest: Manifest, start: int, kind: str) -> Iterator[Candidate]:
     total = manifest.totals.transactions.announced
     for sealed in results.receipts_from(request.store, manifest, lambda entry: entry.first_transaction, start, total):
         first = max(start, sealed.entry.first_transaction)
@@ -66,8 +66,8 @@ def _from_run(request: Request, manifest: Manifest, start: int, kind: str) -> It
         own = [piece for piece in sealed.pieces if piece.role != "piece" and piece.unit >= lowest]
         cost = _RECEIPT_COST + len(sealed.receipt.pieces) // _PIECES_PER_COST
         for number, detail in enumerate(_details(request, sealed, own), first):
-            item = _described(detail, manifest) if _matches(detail, request.query) else None
-            yield Step(f"{kind}.{number}", item, 1 + cost * (number == first))
+            result = _described(detail, manifest) if _matches(detail, request.query) else None
+            yield Candidate(f"{kind}.{number}", result, 1 + cost * (number == first))
 
 
 def _details(request: Request, sealed: Sealed, pieces: list[Piece]) -> Iterator[Json]:

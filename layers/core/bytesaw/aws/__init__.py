@@ -1,1 +1,4 @@
-"""What joins the pipeline to Lambda, Step Functions and EventBridge. The CLI does not need it."""
+"""All that knows Lambda, Step Functions, EventBridge, SQS, Secrets Manager or CloudFormation.
+
+The handlers in functions/ call it, and so do the commands that take --stack. S3 is in sources/, stores/ and servers/.
+"""

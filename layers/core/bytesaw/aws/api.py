@@ -1,13 +1,14 @@
 """The API in the stack: a key on every request, and documents straight from S3."""
 
 import logging
-import time
 from urllib.parse import urlsplit
 
-from bytesaw import limits, secrets
-from bytesaw.api import access, app, retries
+from bytesaw import limits
+from bytesaw.api import access, app
 from bytesaw.api.documents import Download
 from bytesaw.api.problems import Problem
+from bytesaw.aws import retry_request
+from bytesaw.aws.secrets_manager import SecretsManager
 from bytesaw.events import Json
 from bytesaw.sources import s3 as s3_source
 from bytesaw.stored import Source
@@ -21,7 +22,7 @@ class Deployed:
         self.store = store
         self._start_function = start_function
         self._key_secret = key_secret
-        self._key, self._expires = "", 0.0
+        self._secrets = SecretsManager(limits.API_KEY_SECONDS)
 
     def resolve(self, event: Json) -> Json:
         headers = event.get("headers") or {}
@@ -30,22 +31,22 @@ class Deployed:
         return app.resolve(self, event, f"{scheme}://{name}", retry=self._retry)
 
     def _retry(self, body: str) -> Json:
-        return retries.ask(self._start_function, retries.parse(body))
+        return retry_request.ask(self._start_function, retry_request.parse(body))
 
     def admit(self, authorization: str | None) -> None:
         access.check_key(authorization, self._current_key)
 
     def _current_key(self) -> str:
-        if not self._key or time.monotonic() >= self._expires:
-            self._key = ""
+        key = ""
+        if self._key_secret:
             try:
-                self._key = secrets.fetch(f"secretsmanager:{self._key_secret}").strip() if self._key_secret else ""
-            except secrets.SecretError as error:
+                key = self._secrets.read(self._key_secret).strip()
+            except LookupError as error:
                 logger.error("%s", error)
-            self._expires = time.monotonic() + limits.API_KEY_SECONDS
-        if not self._key:
+        if not key:
+            self._secrets.clear_cache()  # so that a corrected secret works at once
             raise Problem(503, "KEY_UNAVAILABLE", "The secret that holds the API's key is empty or cannot be read.")
-        return self._key
+        return key
 
     def download_url(self, document: Download, base_url: str, path: str) -> str:
         return s3_source.presign(document.source, document.media_type, app.disposition(document))

@@ -10,13 +10,12 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import boto3
-import msgspec
 from botocore.config import Config
 
 from bytesaw import limits
 from bytesaw.aws.environment import environment
 from bytesaw.aws.failures import ServiceError
-from bytesaw.events import Event
+from bytesaw.events import Event, to_json
 from bytesaw.overlap import InFlight
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def _entry(event: Event, bus: str) -> "Entry":
         "EventBusName": bus,
         "Source": event.source,
         "DetailType": event.type,
-        "Detail": msgspec.json.encode(event.detail).decode(),
+        "Detail": to_json(event.detail).decode(),
         # The ARN lets a rule on a shared bus tell this stack's events from another's.
         "Resources": [*event.resources, environment().state_machine_arn],
     }
@@ -65,7 +64,7 @@ def _batches(entries: Iterable["Entry"]) -> Iterator[list["Entry"]]:
     total = 0
     for entry in entries:
         # A little more than EventBridge counts, which is only the values.
-        size = len(msgspec.json.encode(entry))
+        size = len(to_json(entry))
         if batch and (len(batch) == limits.PUT_EVENTS_ENTRIES or total + size > limits.PUT_EVENTS_BYTES):
             yield batch
             batch, total = [], 0

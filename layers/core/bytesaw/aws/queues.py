@@ -1,4 +1,4 @@
-"""Parcels in the stack's SQS queues, and the error queue as the command line sees it."""
+"""Messages in the stack's SQS queues, and the error queue as the command line sees it."""
 
 import json
 import uuid
@@ -11,6 +11,7 @@ import boto3
 import msgspec
 from msgspec.structs import replace
 
+from bytesaw.aws import stacks
 from bytesaw.webhooks.message import Message
 
 if TYPE_CHECKING:
@@ -25,34 +26,38 @@ def client() -> "SQSClient":
     return boto3.client("sqs")
 
 
-def pack(parcel: Message) -> str:
-    # ASCII, because SQS refuses some characters that a file's name may hold.
-    return json.dumps(msgspec.to_builtins(parcel), separators=(",", ":"))
+def pack(message: Message) -> str:
+    # SQS refuses some characters that a file's name may hold, and only json can escape all but ASCII.
+    return json.dumps(msgspec.to_builtins(message), separators=(",", ":"))
 
 
 def unpack(body: str) -> Message:
-    """A message is a parcel, or a bare event as the rule left it."""
-    message = json.loads(body)
-    return Message(event=message) if "detail-type" in message else msgspec.convert(message, Message)
+    """The body is a packed message, or a bare event from the EventBridge rule."""
+    fields = json.loads(body)
+    return Message(event=fields) if "detail-type" in fields else msgspec.convert(fields, Message)
 
 
 class ErrorQueue:
     def __init__(self, errors_url: str, queue_url: str) -> None:
         self._errors, self._queue = errors_url, queue_url
 
+    @classmethod
+    def of_stack(cls, stack: str) -> "ErrorQueue":
+        return cls(*stacks.outputs(stack, "WebhookErrors", "WebhookQueue"))
+
     def failed(self, destination: str | None = None) -> Iterator[Message]:
         with self._held() as handles:
-            for _, parcel in self._receive(handles):
-                if destination in (None, parcel.destination):
-                    yield parcel
+            for _, message in self._receive(handles):
+                if destination in (None, message.destination):
+                    yield message
 
     def replay(self, destination: str | None = None) -> int:
-        """Hands parcels back to the sender, each with all of its retries."""
+        """Hands messages back to the sender, each with all of its retries."""
         token, count = uuid.uuid4().hex, 0
         with self._held() as handles:
-            for message_id, parcel in self._receive(handles):
-                if parcel.replay != token and destination in (None, parcel.destination):
-                    fresh = replace(parcel, attempts=0, reason=None, failed_at=None, replay=token)
+            for message_id, message in self._receive(handles):
+                if message.replay != token and destination in (None, message.destination):
+                    fresh = replace(message, attempts=0, reason=None, failed_at=None, replay=token)
                     client().send_message(QueueUrl=self._queue, MessageBody=pack(fresh))
                     client().delete_message(QueueUrl=self._errors, ReceiptHandle=handles.pop(message_id))
                     count += 1
@@ -61,14 +66,14 @@ class ErrorQueue:
     def _receive(self, handles: dict[str, str]) -> Iterator[tuple[str, Message]]:
         """Each message once. SQS has no listing, so each is hidden until the end."""
         while True:
-            messages = client().receive_message(
+            response = client().receive_message(
                 QueueUrl=self._errors, MaxNumberOfMessages=_BATCH, WaitTimeSeconds=1, VisibilityTimeout=_HIDDEN_SECONDS
             )
-            if not messages.get("Messages"):
+            if not (records := response.get("Messages")):
                 return
-            new = [message for message in messages["Messages"] if message["MessageId"] not in handles]
-            handles.update((message["MessageId"], message["ReceiptHandle"]) for message in messages["Messages"])
-            yield from ((message["MessageId"], unpack(message["Body"])) for message in new)
+            new = [record for record in records if record["MessageId"] not in handles]
+            handles.update((record["MessageId"], record["ReceiptHandle"]) for record in records)
+            yield from ((record["MessageId"], unpack(record["Body"])) for record in new)
 
     @contextmanager
     def _held(self) -> Iterator[dict[str, str]]:

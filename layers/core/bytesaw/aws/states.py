@@ -28,10 +28,10 @@ class RunState(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
     attempt: int = 1
 
 
-class ItemState(RunState, frozen=True):
-    """The input of one of a Map's children."""
+class RangeState(RunState, frozen=True):
+    """The input of one of a Map's children: a range, or a bucket, which is numbered on from the ranges."""
 
-    item: int
+    range_number: int = msgspec.field(name="item")
 
 
 @cache

@@ -11,25 +11,27 @@ import math
 import os
 import time
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, partial
 
 import msgspec
+from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from msgspec.structs import replace
 
-from bytesaw import checksum, ids
+from bytesaw import checksum, ids, secrets
 from bytesaw.api.links import with_api_urls
-from bytesaw.aws import queues
+from bytesaw.aws import batches, queues
 from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import count, logger
+from bytesaw.aws.secrets_manager import SecretsManager
 from bytesaw.events import Json, now
-from bytesaw.secrets import SecretError
 from bytesaw.webhooks import body, request
 from bytesaw.webhooks.destination import Webhook
-from bytesaw.webhooks.message import Message, Undeliverable, back_off
+from bytesaw.webhooks.message import UNHANDLED, Message, Undeliverable, back_off
 
 _FIRST_DELAY = 90
 _SECRET_SECONDS = 60
 _PAUSE_SECONDS = 20
+_MOST_RECEIVES = 10  # after this many errors of our own, a message leaves its lane so that later ones can go
 
 
 class _Variables(msgspec.Struct, frozen=True, rename="upper"):
@@ -43,55 +45,67 @@ def _variables() -> _Variables:
     return msgspec.convert(dict(os.environ), _Variables)
 
 
-def dispatch(parcel: Message, message_id: str, webhooks: Sequence[Webhook]) -> None:
-    """Puts a new event in a lane of each destination that takes it, and a retry in one of its own."""
-    if environment().state_machine_arn not in parcel.event.get("resources", ()):
+@cache
+def secrets_manager() -> SecretsManager:
+    """One for the life of the function's process, so that its cache lasts from one invocation to the next."""
+    return SecretsManager(_SECRET_SECONDS)
+
+
+def handle(record: SQSRecord, webhooks: Sequence[Webhook]) -> None:
+    """Dispatches a record from the queue, or sends one from a lane."""
+    message = queues.unpack(record.body)
+    if not batches.is_fifo(record):
+        dispatch(message, record.message_id, webhooks)
+    elif int(record.attributes.approximate_receive_count) > _MOST_RECEIVES:
+        give_up(message, UNHANDLED)
+    else:
+        send(message, webhooks)
+
+
+def dispatch(message: Message, message_id: str, webhooks: Sequence[Webhook]) -> None:
+    """Puts a new event in a lane of each destination that subscribes to it. A retry goes only to its destination."""
+    if environment().state_machine_arn not in message.event.get("resources", ()):
         logger.warning("Ignored an event that this stack did not send")
         return
-    if parcel.destination is None:
-        takers = [webhook for webhook in webhooks if parcel.event["detail-type"] in webhook.events]
+    if message.destination is None:
+        subscribers = [webhook for webhook in webhooks if message.event["detail-type"] in webhook.events]
     else:
-        takers = _named(parcel, webhooks)
-    for webhook in takers:
+        subscribers = _named(message, webhooks)
+    for webhook in subscribers:
         queues.client().send_message(
             QueueUrl=_variables().webhook_lanes,
-            MessageBody=queues.pack(replace(parcel, destination=webhook.name)),
-            MessageGroupId=f"{webhook.name}/{checksum.crc32(parcel.id.encode()) % webhook.concurrency}",
+            MessageBody=queues.pack(replace(message, destination=webhook.name)),
+            MessageGroupId=f"{webhook.name}/{checksum.crc32(message.id.encode()) % webhook.concurrency}",
             MessageDeduplicationId=ids.digest(message_id, webhook.name),
         )
 
 
-def send(parcel: Message, webhooks: Sequence[Webhook]) -> None:
-    for webhook in _named(parcel, webhooks):
+def send(message: Message, webhooks: Sequence[Webhook]) -> None:
+    for webhook in _named(message, webhooks):
         try:
-            refusal = asyncio.run(_post(parcel, webhook))
+            refusal = asyncio.run(_post(message, webhook))
         except Undeliverable as error:
-            give_up(parcel, str(error))
+            give_up(message, str(error))
         else:
             if refusal:
-                _retry(replace(parcel, attempts=parcel.attempts + 1), webhook, refusal)
+                _retry(replace(message, attempts=message.attempts + 1), webhook, refusal)
 
 
-def _named(parcel: Message, webhooks: Sequence[Webhook]) -> list[Webhook]:
-    found = [webhook for webhook in webhooks if webhook.name == parcel.destination]
+def _named(message: Message, webhooks: Sequence[Webhook]) -> list[Webhook]:
+    found = [webhook for webhook in webhooks if webhook.name == message.destination]
     if not found:
-        give_up(parcel, "the settings no longer have this webhook")
+        give_up(message, "the settings no longer have this webhook")
     return found
 
 
-async def _post(parcel: Message, webhook: Webhook) -> request.Refusal | None:
-    content = body.build(parcel.event, output_store(), _public)
+async def _post(message: Message, webhook: Webhook) -> request.Refusal | None:
+    content = body.build(message.event, output_store(), _public)
     try:
-        given = _credentials(webhook, time.monotonic() // _SECRET_SECONDS)
-    except SecretError as error:
+        given = request.credentials(webhook, partial(secrets.fetch, manager=secrets_manager()))
+    except secrets.SecretError as error:
         return request.Refusal(str(error).rstrip("."))
     async with request.client(webhook) as http:
-        return await request.post(http, webhook, given, parcel.key, content)
-
-
-@lru_cache(maxsize=64)
-def _credentials(webhook: Webhook, period: float) -> request.Credentials:
-    return request.credentials(webhook)
+        return await request.post(http, webhook, given, message.key, content)
 
 
 def _public(event: Json) -> Json:
@@ -104,24 +118,24 @@ def _public(event: Json) -> Json:
     return event | {"resources": resources, "detail": shown}
 
 
-def _retry(parcel: Message, webhook: Webhook, refusal: request.Refusal) -> None:
-    _credentials.cache_clear()  # the secret may have been rotated
-    if parcel.attempts > webhook.retries:
-        give_up(parcel, refusal.reason)
+def _retry(message: Message, webhook: Webhook, refusal: request.Refusal) -> None:
+    secrets_manager().clear_cache()  # the secret may have been rotated
+    if message.attempts > webhook.retries:
+        give_up(message, refusal.reason)
     else:
         first = _FIRST_DELAY if webhook.retry_delay is None else webhook.retry_delay
-        delay = math.ceil(back_off(first, parcel.attempts, refusal.retry_after))
+        delay = math.ceil(back_off(first, message.attempts, refusal.retry_after))
         queues.client().send_message(
-            QueueUrl=_variables().webhook_queue, MessageBody=queues.pack(parcel), DelaySeconds=delay
+            QueueUrl=_variables().webhook_queue, MessageBody=queues.pack(message), DelaySeconds=delay
         )
-        logger.info("Webhook will be retried", destination=webhook.name, key=parcel.key, reason=refusal.reason)
+        logger.info("Webhook will be retried", destination=webhook.name, key=message.key, reason=refusal.reason)
     if refusal.status == 429:
         # Holds the lane, or the events behind this one would spend their retries on the same answer.
         time.sleep(min(refusal.retry_after or 1, _PAUSE_SECONDS))
 
 
-def give_up(parcel: Message, reason: str) -> None:
-    failed = replace(parcel, reason=reason, failed_at=now())
+def give_up(message: Message, reason: str) -> None:
+    failed = replace(message, reason=reason, failed_at=now())
     queues.client().send_message(QueueUrl=_variables().webhook_errors, MessageBody=queues.pack(failed))
-    logger.warning("Webhook failed", destination=parcel.destination, key=parcel.key, reason=reason)
+    logger.warning("Webhook failed", destination=message.destination, key=message.key, reason=reason)
     count("WebhooksFailed")

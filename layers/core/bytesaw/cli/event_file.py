@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bytesaw.errors import UsageError
-from bytesaw.events import Event, Send
+from bytesaw.events import OUTCOME_TYPES, Event, Send, to_json
 from bytesaw.sources.local_file import is_local, path_of
-from bytesaw.stored import Source, encode
+from bytesaw.stored import Source
 from bytesaw.stores.folder import file_mode
 
-_OUTCOMES = ("file.processed.v2", "file.failed.v2")
 _DRAFT = ".partial"
 
 
@@ -30,28 +29,28 @@ def opened(name: str | None, source_mode: int | None = None) -> Iterator[Send | 
         yield None
         return
     try:
-        log = _Log(Path(name), file_mode(source_mode))
+        file = _EventFile(Path(name), file_mode(source_mode))
     except OSError as error:
         raise UsageError(f"Cannot write {name}: {error.strerror}.") from None
     refused = False
     try:
-        yield log.send
+        yield file.send
     except UsageError:
         refused = True
         raise
     finally:
-        log.close(refused)
+        file.close(refused)
 
 
-class _Log:
-    """The previous file goes aside at once, so that it cannot pass for this run's. A usage error brings it back."""
+class _EventFile:
+    """An earlier file is renamed at once, so that nobody takes it for this run's. A usage error restores it."""
 
     def __init__(self, path: Path, mode: int) -> None:
         self._path, self._mode = path, mode
         self._is_stream = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
         self._draft = path if self._is_stream else path.with_name(path.name + _DRAFT)
         self._file: BinaryIO | None = None
-        self._ended = self._torn = False
+        self._ended = self._write_failed = False
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.is_file():
             self._file = self._open()
@@ -70,14 +69,14 @@ class _Log:
         for event in events:
             try:
                 self._file = self._file or self._open()
-                self._file.write(encode(event.envelope()) + b"\n")
-                self._ended = event.type in _OUTCOMES
+                self._file.write(to_json(event.envelope()) + b"\n")
+                self._ended = event.type in OUTCOME_TYPES
                 if self._ended:
                     self._file.flush()
                     if not self._is_stream:
                         os.fsync(self._file.fileno())
             except OSError:
-                self._torn = True
+                self._write_failed = True
                 raise
 
     def close(self, refused: bool) -> None:
@@ -85,7 +84,7 @@ class _Log:
             if self._file:
                 self._file.close()
         finally:
-            if not self._is_stream and (self._ended and not self._torn if self._file else refused):
+            if not self._is_stream and (self._ended and not self._write_failed if self._file else refused):
                 self._draft.replace(self._path)
                 _sync_folder(self._path.parent)
             elif not self._is_stream:

@@ -3,7 +3,6 @@
 import click
 
 from bytesaw.api.problems import Problem
-from bytesaw.aws import stacks
 from bytesaw.cli import report
 from bytesaw.errors import UsageError
 
@@ -17,11 +16,10 @@ def command(execution_id: str, stack: str, current_settings: bool) -> None:
 
     EXECUTION_ID is the fileExecutionId of its file.failed.v2. To resume a local run, run the same command again.
     """
-    from bytesaw.api import retries  # slow to import
+    from bytesaw.aws import retry_request  # slow to import
 
-    [function] = stacks.outputs(stack, "StartFunction")
     try:
-        answer = retries.ask(function, retries.Retry(execution_id, current_settings))
+        answer = retry_request.ask_stack(stack, retry_request.Retry(execution_id, current_settings))
     except Problem as problem:
         message = report.printable(str(problem))
         raise (UsageError(message) if problem.status < 500 else click.ClickException(message)) from None

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from bytesaw import settings, stores
-from bytesaw.aws import stacks
 from bytesaw.cli import report
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import layout
@@ -37,8 +36,8 @@ def command() -> None:
 def list_failed(dest: str | None, stack: str | None, name: str | None, as_json: bool) -> None:
     """List the events that a receiver has not accepted, and why."""
     count = 0
-    for parcel in _open(dest, stack).failed(name):
-        click.echo(encode(parcel) if as_json else _line(parcel))
+    for message in _open(dest, stack).failed(name):
+        click.echo(encode(message) if as_json else _line(message))
         count += 1
     click.echo(f"{count:,} failed event(s).", err=as_json)
 
@@ -67,7 +66,7 @@ def replay(dest: str | None, stack: str | None, name: str | None, config: Path |
 def _replay_here(outbox: Outbox, dest: str, name: str | None, config: Path) -> None:
     from bytesaw.webhooks import local  # slow to import
 
-    waiting = Counter(str(parcel.destination) for parcel in outbox.failed(name))
+    waiting = Counter(str(message.destination) for message in outbox.failed(name))
     if not waiting:
         click.echo("0 failed event(s).")
         return
@@ -85,7 +84,7 @@ def _open(dest: str | None, stack: str | None) -> "Outbox | ErrorQueue":
     if stack and not dest:
         from bytesaw.aws.queues import ErrorQueue  # slow to import
 
-        return ErrorQueue(*stacks.outputs(stack, "WebhookErrors", "WebhookQueue"))
+        return ErrorQueue.of_stack(stack)
     if stack or not dest:
         raise UsageError("Give either a DEST or --stack NAME.")
     store = stores.open_store(dest)
@@ -97,9 +96,9 @@ def _open(dest: str | None, stack: str | None) -> "Outbox | ErrorQueue":
     return outbox
 
 
-def _line(parcel: Message) -> str:
-    event = parcel.event
+def _line(message: Message) -> str:
+    event = message.event
     # With no reason, it was put there by SQS or EventBridge, not by the sender.
-    reason = parcel.reason or UNHANDLED
-    columns = parcel.failed_at or event["time"], parcel.destination or "-", event["detail-type"], parcel.key
-    return report.printable("  ".join([*columns, f"{parcel.attempts} attempt(s)", reason]))
+    reason = message.reason or UNHANDLED
+    columns = message.failed_at or event["time"], message.destination or "-", event["detail-type"], message.key
+    return report.printable("  ".join([*columns, f"{message.attempts} attempt(s)", reason]))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from urllib.parse import unquote
 
 import msgspec
+import orjson
 
 from bytesaw import limits
-from bytesaw.events import Json
-from bytesaw.stored import encode
+from bytesaw.events import Json, to_json
 from bytesaw.stores.base import Store
 from bytesaw.webhooks.message import Undeliverable
 
@@ -17,18 +17,18 @@ def build(event: Json, store: Store, public: Callable[[Json], Json] = lambda eve
     body = {"event": public(event)}
     output = next((each for each in event["detail"]["artifacts"] if each["usage"] == "output"), None)
     if output is None:
-        return encode(body)
+        return to_json(body)
     key = _key(store, output["url"])
 
     def with_artifact(reason: str, **detail: object) -> bytes:
         artifact = {"artifactType": output["artifactType"], "usage": "output", "attachedReason": reason}
-        return encode(body | {"artifact": artifact | detail})
+        return to_json(body | {"artifact": artifact | detail})
 
     if output["sizeBytes"] < limits.WEBHOOK_BODY_BYTES:
         data = _read(store, key, output["sizeBytes"])
         try:
             is_json = output["artifactType"] == "application/json"
-            detail = msgspec.json.decode(data, type=msgspec.Raw) if is_json else data.decode()
+            detail = _unparsed(data) if is_json else data.decode()
         except UnicodeDecodeError:
             return with_artifact("NOT_UTF8")
         except msgspec.DecodeError:
@@ -36,6 +36,11 @@ def build(event: Json, store: Store, public: Callable[[Json], Json] = lambda eve
         if len(whole := with_artifact("WITHIN_SIZE_LIMIT", detail=detail)) < limits.WEBHOOK_BODY_BYTES:
             return whole
     return with_artifact("SIZE_LIMIT_EXCEEDED")
+
+
+def _unparsed(data: bytes) -> orjson.Fragment:
+    """Decoding as `Raw` checks the syntax, which orjson does not do for a `Fragment`, and converts no number."""
+    return orjson.Fragment(bytes(msgspec.json.decode(data, type=msgspec.Raw)))
 
 
 def _key(store: Store, url: str) -> str:

@@ -10,15 +10,9 @@ from msgspec import Meta, Struct
 from bytesaw import limits, secrets
 from bytesaw.document import Document, suggestion
 from bytesaw.errors import UsageError
+from bytesaw.events import EventType
 
-EVENT_TYPES = (
-    "fragment.processed.v2",
-    "transaction.processed.v2",
-    "piece.processed.v1",
-    "file.delivered.v2",
-    "file.processed.v2",
-    "file.failed.v2",
-)
+EVENT_TYPES = tuple(each.value for each in EventType)
 _OWN_HEADERS = re.compile(r"host|connection|transfer-encoding|user-agent|(content|webhook)-.*", re.IGNORECASE)
 
 

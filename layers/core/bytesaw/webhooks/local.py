@@ -17,7 +17,7 @@ from bytesaw.webhooks.message import Message, Undeliverable, back_off
 from bytesaw.webhooks.outbox import Outbox
 
 _FIRST_DELAY = 2  # someone is waiting, so it is shorter than the stack's
-_SILENCES = 3  # unanswered events for each worker, after which the rest are kept untried
+_MOST_UNANSWERED = 3  # unanswered events for each worker, after which the rest are kept untried
 
 
 @dataclass
@@ -30,55 +30,55 @@ class Sending:
 
 
 def deliver(
-    outbox: Outbox, parcels: Mapping[Webhook, Iterator[Message]], on_each: Callable[[], None] = lambda: None
+    outbox: Outbox, messages: Mapping[Webhook, Iterator[Message]], on_each: Callable[[], None] = lambda: None
 ) -> list[Sending]:
-    """Every parcel ends up accepted, or kept in the outbox."""
+    """Every message ends up accepted, or kept in the outbox."""
 
     async def everything() -> list[Sending]:
         # Name look-ups share these threads, and one destination's must not use them up.
-        threads = 1 + 8 * sum(each.concurrency for each in parcels)
+        threads = 1 + 8 * sum(each.concurrency for each in messages)
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(threads))
-        return await asyncio.gather(*(_Round(outbox, each).run(parcels[each], on_each) for each in parcels))
+        return await asyncio.gather(*(_Sender(outbox, each).run(messages[each], on_each) for each in messages))
 
     return asyncio.run(everything())
 
 
-class _Round:
+class _Sender:
     def __init__(self, outbox: Outbox, webhook: Webhook) -> None:
         self.outbox = outbox
         self.webhook = webhook
         self.sending = Sending(webhook.name)
-        # Events given up on in a row. They keep a dead receiver from costing every event its retries.
+        # Events in a row that failed, and that got no answer. Past a limit, later events are not retried, or not tried.
         self.refused = 0
         self.unanswered = 0
 
-    async def run(self, parcels: Iterator[Message], on_each: Callable[[], None]) -> Sending:
+    async def run(self, messages: Iterator[Message], on_each: Callable[[], None]) -> Sending:
         async def work(http: httpx.AsyncClient) -> None:
-            for parcel in parcels:
-                await self._settle(http, parcel)
+            for message in messages:
+                await self._send_or_keep(http, message)
                 on_each()
 
         async with request.client(self.webhook) as http:
             await asyncio.gather(*(work(http) for _ in range(self.webhook.concurrency)))
         return self.sending
 
-    async def _settle(self, http: httpx.AsyncClient, parcel: Message) -> None:
+    async def _send_or_keep(self, http: httpx.AsyncClient, message: Message) -> None:
         outbox, content, attempts = self.outbox, None, 0
-        if parcel.reason is None and await asyncio.to_thread(outbox.is_accepted, self.webhook, parcel):
+        if message.reason is None and await asyncio.to_thread(outbox.is_accepted, self.webhook, message):
             self.sending.earlier += 1
             return
         try:
             content = await asyncio.to_thread(
-                lambda: outbox.kept_body(parcel) or body.build(parcel.event, outbox.store)
+                lambda: outbox.kept_body(message) or body.build(message.event, outbox.store)
             )
-            attempts, reason = await self._try(http, parcel.key, content)
+            attempts, reason = await self._try(http, message.key, content)
         except Undeliverable as error:
             reason = str(error)
         if reason is None:
-            await asyncio.to_thread(outbox.accept, self.webhook, parcel)
+            await asyncio.to_thread(outbox.accept, self.webhook, message)
             self.sending.sent += 1
             return
-        failed = replace(parcel, attempts=parcel.attempts + attempts, reason=reason, failed_at=now())
+        failed = replace(message, attempts=message.attempts + attempts, reason=reason, failed_at=now())
         await asyncio.to_thread(outbox.keep, failed, content)
         self.sending.failed += 1
         self.sending.reason = self.sending.reason or reason
@@ -88,7 +88,7 @@ class _Round:
         webhook, given, attempts = self.webhook, await asyncio.to_thread(lambda: self._credentials), 1
         if isinstance(given, str):
             return 0, given
-        if self.unanswered >= _SILENCES * webhook.concurrency:
+        if self.unanswered >= _MOST_UNANSWERED * webhook.concurrency:
             return 0, "not tried, because the receiver had stopped answering"
         first = _FIRST_DELAY if webhook.retry_delay is None else webhook.retry_delay
         while refusal := await request.post(http, webhook, given, key, content):
@@ -103,7 +103,7 @@ class _Round:
 
     @cached_property
     def _credentials(self) -> request.Credentials | str:
-        """Or why there are none. Fetched on first need, so that a run with nothing to send needs no secret."""
+        """The credentials, or why there are none. Fetched late, so a run with nothing to send needs no secret."""
         try:
             return request.credentials(self.webhook)
         except (SecretError, Undeliverable) as error:

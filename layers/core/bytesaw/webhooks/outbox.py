@@ -24,29 +24,29 @@ class Outbox:
         self.store = store
         self._changing = threading.Lock()  # deleting a folder's last file removes the folder, under any writer
 
-    def is_accepted(self, webhook: Webhook, parcel: Message) -> bool:
-        return self.store.size(_mark(webhook, parcel)) is not None
+    def is_accepted(self, webhook: Webhook, message: Message) -> bool:
+        return self.store.size(_mark(webhook, message)) is not None
 
-    def accept(self, webhook: Webhook, parcel: Message) -> None:
-        # In this order, a kill leaves something to send again, and no failure that has been put right.
-        if self.store.size(_FAILED + _name(parcel)) is not None:
+    def accept(self, webhook: Webhook, message: Message) -> None:
+        # The mark is written last. A kill then means a repeat, and never an accepted event listed as failed.
+        if self.store.size(_FAILED + _name(message)) is not None:
             with self._changing:
-                self.store.delete(_FAILED + _name(parcel))
-                self.store.delete(_BODIES + _name(parcel))
-        self.store.write(_mark(webhook, parcel), b"")
+                self.store.delete(_FAILED + _name(message))
+                self.store.delete(_BODIES + _name(message))
+        self.store.write(_mark(webhook, message), b"")
 
     def forget_accepted(self, run_id: str) -> None:
         self.store.clear(_marks(run_id))
 
-    def keep(self, parcel: Message, body: bytes | None) -> None:
+    def keep(self, message: Message, body: bytes | None) -> None:
         with self._changing:
             if body is not None:
-                self.store.write(_BODIES + _name(parcel), body)
-            self.store.write(_FAILED + _name(parcel), encode(parcel))
+                self.store.write(_BODIES + _name(message), body)
+            self.store.write(_FAILED + _name(message), encode(message))
 
-    def kept_body(self, parcel: Message) -> bytes | None:
+    def kept_body(self, message: Message) -> bytes | None:
         try:
-            return self.store.read(_BODIES + _name(parcel))
+            return self.store.read(_BODIES + _name(message))
         except FileNotFoundError:
             return None
 
@@ -57,16 +57,16 @@ class Outbox:
                     yield decode(self.store.read(key), Message)
 
 
-def _name(parcel: Message) -> str:
-    return f"{parcel.destination}/{parcel.id}.json"
+def _name(message: Message) -> str:
+    return f"{message.destination}/{message.id}.json"
 
 
 def _marks(run_id: str) -> str:
     return f"{layout.run_folder(run_id)}webhooks/"
 
 
-def _mark(webhook: Webhook, parcel: Message) -> str:
+def _mark(webhook: Webhook, message: Message) -> str:
     """A new URL is a new receiver, which has accepted nothing."""
-    run_id = ids.parse_execution_id(parcel.event["detail"]["fileExecutionId"])
+    run_id = ids.parse_execution_id(message.event["detail"]["fileExecutionId"])
     assert run_id is not None, "the command line sends only its own events"
-    return f"{_marks(run_id)}{webhook.name}-{ids.digest(webhook.url)[:12]}/{parcel.id}"
+    return f"{_marks(run_id)}{webhook.name}-{ids.digest(webhook.url)[:12]}/{message.id}"

@@ -1,10 +1,11 @@
-"""One signed POST. What comes back is told in our words, because a receiver's may quote the body."""
+"""One signed POST. A failure is described in our own words, because the receiver's response may quote the body."""
 
 import asyncio
 import base64
 import re
 import ssl
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -34,16 +35,15 @@ class Credentials:
     signer: Signer | None
 
 
-def credentials(webhook: Webhook) -> Credentials:
-    """Raises `SecretError` if a secret cannot be had, and `Undeliverable` if it is of no use."""
+def credentials(webhook: Webhook, fetch: Callable[[str], str] = secrets.fetch) -> Credentials:
+    """Raises `SecretError` if a secret cannot be read, and `Undeliverable` if it has the wrong form."""
     return Credentials(
-        _auth_header(webhook.auth) if webhook.auth else {},
-        _signer(webhook.signing_secret) if webhook.signing_secret else None,
+        _auth_header(webhook.auth, fetch(webhook.auth.secret)) if webhook.auth else {},
+        _signer(webhook.signing_secret, fetch(webhook.signing_secret)) if webhook.signing_secret else None,
     )
 
 
-def _auth_header(auth: Auth) -> dict[str, str]:
-    value = secrets.fetch(auth.secret)
+def _auth_header(auth: Auth, value: str) -> dict[str, str]:
     if auth.username is not None:
         return {auth.header: "Basic " + base64.b64encode(f"{auth.username}:{value}".encode()).decode()}
     if not re.fullmatch(r"[ -~]+", value.strip()):
@@ -51,9 +51,9 @@ def _auth_header(auth: Auth) -> dict[str, str]:
     return {auth.header: value.strip()}
 
 
-def _signer(reference: str) -> Signer:
+def _signer(reference: str, value: str) -> Signer:
     # The library skips what is not base64, and would sign with whatever was left of a passphrase.
-    encoded = secrets.fetch(reference).strip().removeprefix("whsec_").rstrip("=")
+    encoded = value.strip().removeprefix("whsec_").rstrip("=")
     with suppress(ValueError):
         key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
         if len(key) >= limits.SIGNING_KEY_MIN_BYTES:
@@ -71,7 +71,7 @@ def client(webhook: Webhook) -> httpx.AsyncClient:
         headers={"User-Agent": f"bytesaw/{__version__}", "Content-Type": "application/json"},
         verify=_tls(),
         follow_redirects=False,
-        timeout=None,  # httpx's is for each read, which a trickle would outlast
+        timeout=None,  # httpx times each read; `post` times the whole request
         trust_env=not webhook.on_loopback,  # a proxy would carry plain HTTP off this machine
     )
 

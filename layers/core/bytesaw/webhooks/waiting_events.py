@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from bytesaw.events import Event, Json
-from bytesaw.stored import decode, encode
+from bytesaw.events import Event, Json, to_json
+from bytesaw.stored import decode
 from bytesaw.webhooks.destination import Webhook
 from bytesaw.webhooks.message import Message
 
@@ -16,19 +16,22 @@ class WaitingEvents:
     def __init__(self, file: BinaryIO, webhooks: Sequence[Webhook]) -> None:
         self._file = file
         self._webhooks = webhooks
-        self.count = 0  # of parcels
+        self.count = 0  # of messages
 
     def add(self, event: Event) -> None:
-        if takers := sum(event.type in webhook.events for webhook in self._webhooks):
-            self._file.write(encode(event.envelope()) + b"\n")
-            self.count += takers
+        if subscribers := sum(event.type in webhook.events for webhook in self._webhooks):
+            self._file.write(to_json(event.envelope()) + b"\n")
+            self.count += subscribers
 
-    def parcels(self) -> dict[Webhook, Iterator[Message]]:
+    def messages(self) -> dict[Webhook, Iterator[Message]]:
         self._file.flush()
         return {webhook: self._for(webhook) for webhook in self._webhooks}
 
+    parcels = messages
+
     def _for(self, webhook: Webhook) -> Iterator[Message]:
         with Path(self._file.name).open("rb") as lines:
+            # Not orjson, which would read a control number past 64 bits as a float.
             for event in (decode(line, Json) for line in lines):
                 if event["detail-type"] in webhook.events:
                     yield Message(destination=webhook.name, event=event)

@@ -9,6 +9,7 @@ import msgspec
 from botocore.exceptions import BotoCoreError, ClientError
 
 from bytesaw.api.problems import Problem, bad_request
+from bytesaw.aws import stacks
 from bytesaw.events import Json
 from bytesaw.stored import encode
 
@@ -28,6 +29,11 @@ def parse(body: str) -> Retry:
         return msgspec.json.decode(body, type=Retry)
     except msgspec.DecodeError:
         raise bad_request('Send {"executionId": "..."} as JSON, with "currentSettings": true if wanted.') from None
+
+
+def ask_stack(stack: str, retry: Retry) -> Json:
+    [function] = stacks.outputs(stack, "StartFunction")
+    return ask(function, retry)
 
 
 def ask(function: str, retry: Retry) -> Json:

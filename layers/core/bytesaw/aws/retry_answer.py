@@ -5,18 +5,18 @@ from msgspec.structs import replace
 from bytesaw import ids
 from bytesaw.api import results
 from bytesaw.api.problems import Problem
-from bytesaw.api.retries import Retry
 from bytesaw.aws import drops, states
+from bytesaw.aws.retry_request import Retry
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Json
-from bytesaw.pipeline import layout, retry, runs
-from bytesaw.stored import Run, Task
+from bytesaw.pipeline import attempts, layout, runs
+from bytesaw.stored import Placement, Run, Task
 from bytesaw.stores.s3 import S3Store
 
 
 def answer(store: S3Store, request: Retry) -> Json:
-    run = retry.latest(store, results.find_run(store, request.execution_id).id)
-    if run.prefix is None:
+    run = attempts.latest(store, results.find_run(store, request.execution_id).id)
+    if run.placement is Placement.STAGED:
         raise _conflict("That run was made from the command line. Run the same command again.")
     task, started = run.task, False
     failed = _has_failed(store, run)
@@ -25,11 +25,10 @@ def answer(store: S3Store, request: Retry) -> Json:
         task = _current_task(run)
         if (run_id := ids.run_id(run.source, task)) != run.id:
             started = store.size(layout.run(run_id)) is None
-            run = retry.latest(store, runs.start(store, run.source, task, own_prefix=True).id)
+            run = attempts.latest(store, runs.start(store, run.source, task, own_prefix=True).id)
             failed = _has_failed(store, run)
     if failed:
-        started = retry.follow(store, run, task)
-        run = retry.latest(store, run.id)
+        run, started = attempts.begin(store, run, task)
     elif request.current_settings and task is run.task and not _is_current(run):
         raise _conflict(
             f"Attempt {run.attempt} is under way with other settings. Let it end, or stop it, and ask again."

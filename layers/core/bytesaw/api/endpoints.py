@@ -1,4 +1,4 @@
-"""Every route, once: the resolver and the OpenAPI document are both made from these tables."""
+"""Every endpoint, once: the resolver and the OpenAPI document are both made from these tables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ _PAGED = ("pageSize", "pageToken")
 _FILTERED = (*_PAGED, "set", "partner", "controlNumber")
 _INDEXED = (*_PAGED, "from")
 
-ROUTES = (
+ENDPOINTS = (
     Endpoint("/executions", executions.listing, "ListExecutions", "Runs, the latest first", "[Execution]", _PAGED),
     Endpoint(_EXECUTION, executions.one, "GetExecution", "One run", "Execution"),
     Endpoint(f"{_EXECUTION}/faults", executions.faults, "ListFaults", "A run's faults", "[Fault]", _PAGED),
@@ -64,7 +64,7 @@ ROUTES = (
     Endpoint("/guides/<guide_id>", guides.one, "GetGuide", "A guide's tree", "GuideTree", ("executionId", "release")),
 )
 
-DOCUMENT_ROUTES = (
+DOWNLOAD_ENDPOINTS = (
     DownloadEndpoint(f"{_EXECUTION}/input", executions.source, "GetExecutionInput", "A run's source"),
     DownloadEndpoint(f"{_EXECUTION}/pieces/<index>/output", executions.piece_output, "GetPieceOutput", "A piece"),
     DownloadEndpoint(f"{_TRANSACTION}/input", transactions.source, "GetTransactionInput", "A transaction's X12"),
