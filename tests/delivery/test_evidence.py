@@ -6,6 +6,7 @@ import pytest
 
 from bytesaw.delivery import ledger
 from tests.delivery.test_odd_servers import ABC, PIECES, Killed
+from tests.support import bytesaw
 
 DONE = {"done": b""}
 
@@ -123,3 +124,21 @@ def test_a_damaged_page_is_a_fault_whose_remedy_works(partner, split, options, t
 def test_every_file_is_synced_on_a_server_that_offers_it(partner, split, options, direct):
     assert split(ABC, *options, *direct).status == 0
     assert partner.synced == {*PIECES.values(), b""}
+
+
+DELIVERED_THEN_ANNOUNCED = ["file.delivered.v2"] * 2 + ["piece.processed.v1"] * 2 + ["file.processed.v2"]
+
+
+def logged(path):
+    return [json.loads(line)["detail-type"] for line in path.read_text().splitlines()]
+
+
+def test_pieces_are_delivered_before_they_are_announced(partner, split, tmp_path):
+    assert split("a\nb\n", "--deliver", partner.url(), "--events", tmp_path / "log").status == 0
+    assert logged(tmp_path / "log") == DELIVERED_THEN_ANNOUNCED
+
+
+def test_a_late_delivery_announces_what_a_killed_run_had_not(partner, killed, tmp_path):
+    killed("a\nb\n", ["--deliver", partner.url()])
+    assert bytesaw("deliver", tmp_path / "out", "--events", tmp_path / "log").status == 0
+    assert logged(tmp_path / "log") == DELIVERED_THEN_ANNOUNCED

@@ -39,7 +39,7 @@ def refused(split, monkeypatch):
 
 
 def owing(out):
-    return [run.id for run in owed.runs(stores.open_store(str(out)))]
+    return [run.id for run in owed.owing_runs(stores.open_store(str(out)))]
 
 
 def stored(out):

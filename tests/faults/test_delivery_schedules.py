@@ -91,7 +91,7 @@ class Schedule:
 
     def run(self):
         source = sources.find_source(str(self.source))
-        return runner.run(self.store, source, self.task, self.announce)
+        return runner.Runner(self.store, self.announce).run(source, self.task)
 
     def deliver(self):
         return owed.send(self.store, self.announce, lambda *progress: None)
@@ -114,7 +114,7 @@ class Schedule:
         server, last = self.server, len(self.days) - 1
         arrived = Counter(data for _, data in server.arrivals if data)
         missing = [day for day, lines in enumerate(self.days) if not set(lines) <= set(arrived)]
-        owing = owed.runs(self.store)
+        owing = owed.owing_runs(self.store)
         assert set(missing) <= {self.run_ids[ids.execution_id(run.id)] for run in owing}
         assert set(arrived) <= {line for lines in self.days for line in lines}
         if last in self.whole and not server.collects and not self.struck["ledger"]:

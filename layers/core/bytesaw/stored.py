@@ -130,6 +130,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     ranges: int
     buckets: int = 0  # for merge, numbered on from the ranges
     attempt: int = 1  # that made it
+    ranges_crc32: int = 0  # of all the range records, in order
 
 
 class Piece(Struct, frozen=True, omit_defaults=True):
@@ -155,6 +156,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
     detail: Raw = NOTHING
     expected: list[Expected] | None = None  # None in a receipt from before units were balanced
     spills: list[Piece] = []  # what it left in scratch for merge, named by key
+    made_from: str | None = None  # a digest of its range record and the plan's shape. Older receipts have none.
 
 
 class Tally(Struct, frozen=True, rename="camel"):

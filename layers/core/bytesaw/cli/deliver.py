@@ -10,8 +10,8 @@ from bytesaw.cli import event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.names import HIDDEN_FOLDER
+from bytesaw.pipeline.delivery_state import target_of
 from bytesaw.pipeline.local import owed
-from bytesaw.pipeline.steps.delivering import target_of
 from bytesaw.stored import Destination
 from bytesaw.stores import folder, lock
 from bytesaw.stores.base import Store
@@ -46,7 +46,7 @@ def command(
             _change_destinations(store, redirect, overwrite, direct)
             with event_file.opened(events) as log, report.progress() as progress:
                 show(owed.send(store, log or (lambda events: None), progress))
-        damaged, count = owed.unreadable(store), len(owed.runs(store))
+        damaged, count = owed.unreadable(store), len(owed.owing_runs(store))
     with report.unless_unread():
         for run_id in damaged:
             problem = f"Run {run_id} may owe a delivery, but its records are damaged or missing."
@@ -59,7 +59,7 @@ def command(
 
 
 def _change_destinations(store: Store, redirect: tuple[str, str] | None, overwrite: bool, direct: bool) -> None:
-    owing = owed.runs(store)
+    owing = owed.owing_runs(store)
     if redirect and all(run.id != redirect[0] for run in owing):
         raise UsageError(f"No run {redirect[0]!r} owes a delivery. `bytesaw verify` names those that do.")
     for run in owing:

@@ -12,8 +12,8 @@ import click
 
 from bytesaw import jobs, sizes
 from bytesaw.findings import Fault, WarningCount
+from bytesaw.pipeline.delivery_state import target_of
 from bytesaw.pipeline.local.runner import Progress, Result
-from bytesaw.pipeline.steps.delivering import target_of
 from bytesaw.stored import Delivery
 
 if TYPE_CHECKING:

@@ -86,7 +86,7 @@ class Invocation:
             with event_file.opened(self.events, source.mode) as log, report.progress() as progress:
                 send = _also_to(waiting, log) if waiting else log
                 count = self.workers or workers.available()
-                result = runner.run(store, source, task, send, count, progress, report.notice)
+                result = runner.Runner(store, send, count, progress, report.notice).run(source, task)
             deliver.show(list(result.earlier))
             report.show(result, self.dest, time.monotonic() - started)
             pushed = waiting is None or self._push(store, result.run.id, waiting)

@@ -5,7 +5,7 @@ import click
 from bytesaw import sizes, stores
 from bytesaw.cli import report
 from bytesaw.errors import UsageError
-from bytesaw.pipeline.verify import Checked, verify
+from bytesaw.pipeline.local.verify import Checked, verify
 
 
 @click.command("verify", epilog="Example: bytesaw verify out/")

@@ -13,7 +13,7 @@ from bytesaw.delivery.connections import Connections
 from bytesaw.delivery.contents import Contents
 from bytesaw.delivery.destination import NoLogin, Target, host_keys
 from bytesaw.delivery.ledger import Page
-from bytesaw.delivery.upload import NEWER_REMEDY, OVERWRITE_REMEDY, Batch, Shipment
+from bytesaw.delivery.upload import NEWER_REMEDY, OVERWRITE_REMEDY, PageUpload, Transfer
 from bytesaw.errors import Unreachable
 from bytesaw.servers import ssh
 from bytesaw.stored import Destination, Piece, Run
@@ -22,41 +22,41 @@ from bytesaw.stored import Destination, Piece, Run
 @dataclass(frozen=True)
 class Sender:
     _runner: asyncio.Runner
-    _shipment: Shipment
+    _transfer: Transfer
 
     def send(self, pieces: list[Piece], page_name: str, page: Page, save: Callable[[], None]) -> dict[str, str]:
         """Send what the page lacks, and give the problems by name."""
-        batch = Batch(self._shipment, page_name, page, save)
-        self._runner.run(batch.send(pieces))
-        return batch.problems
+        upload = PageUpload(self._transfer, page_name, page, save)
+        self._runner.run(upload.send(pieces))
+        return upload.problems
 
     def clear_done_file(self, name: str) -> None:
         """Another run's done file would vouch for this one's pieces before they are all there."""
-        target = self._shipment.target
+        target = self._transfer.target
 
         async def clear(sftp: SFTPClient, path: str) -> None:
-            if self._shipment.may_replace(name):
+            if self._transfer.may_replace(name):
                 await remote.refusal(sftp.remove(path))
             if await remote.exists(sftp, path):
                 remedy = f"Put {{run}} in its name or the remote folder, or {OVERWRITE_REMEDY}"
-                remedy = NEWER_REMEDY if self._shipment.is_newer(name) else remedy
+                remedy = NEWER_REMEDY if self._transfer.is_newer(name) else remedy
                 raise Unreachable(f"The done file {target.url(name)} is already there. {remedy}")
 
-        self._runner.run(self._shipment.pool.each([target.path(name)], clear))
+        self._runner.run(self._transfer.connections.each([target.path(name)], clear))
 
     def check_collected(self, names: Iterable[str]) -> None:
         """Raises if any of these files, which a newer run sent, is still there."""
-        target = self._shipment.target
+        target = self._transfer.target
 
         async def check(sftp: SFTPClient, name: str) -> None:
             if await remote.exists(sftp, target.path(name)):
                 raise Unreachable(f"{target.url(name)} is already there. {NEWER_REMEDY}")
 
-        self._runner.run(self._shipment.pool.each(names, check))
+        self._runner.run(self._transfer.connections.each(names, check))
 
     def retire(self, pieces: Iterable[Piece]) -> list[str]:
         """Remove an earlier run's pieces, if they are still as it sent them. Gives the problems."""
-        target, problems = self._shipment.target, []
+        target, problems = self._transfer.target, []
 
         async def remove(sftp: SFTPClient, piece: Piece) -> None:
             path = target.path(piece.name)
@@ -64,7 +64,7 @@ class Sender:
                 problem = f"{target.url(piece.name)} is left from an earlier run, and would pass for part of this one"
                 problems.append(f"{problem}. Removing it failed: {ssh.reason(error)}.")
 
-        self._runner.run(self._shipment.pool.each(pieces, remove))
+        self._runner.run(self._transfer.connections.each(pieces, remove))
         return problems
 
 
@@ -74,14 +74,14 @@ def opened(
 ) -> Iterator[Sender]:
     destination = run.task.deliver
     assert destination is not None
-    pool = Connections(_login(destination, target), destination.connections)
+    connections = Connections(_login(destination, target), destination.connections)
     overwrite = run.task.overwrite or destination.overwrite
-    shipment = Shipment(run.id, target, pool, contents, overwrite, destination.direct, out_of_time, is_newer)
+    transfer = Transfer(run.id, target, connections, contents, overwrite, destination.direct, out_of_time, is_newer)
     with asyncio.Runner() as runner:
         try:
-            yield Sender(runner, shipment)
+            yield Sender(runner, transfer)
         finally:
-            runner.run(pool.close())
+            runner.run(connections.close())
 
 
 def _login(destination: Destination, target: Target) -> ssh.Login:

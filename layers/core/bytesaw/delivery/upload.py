@@ -33,19 +33,19 @@ class _CannotResume(Exception):
 
 
 @dataclass
-class Shipment:
-    """What the batches of one call share."""
+class Transfer:
+    """What the page uploads of one delivery step share."""
 
     run_id: str
     target: Target
-    pool: Connections
+    connections: Connections
     contents: Contents
     overwrite: bool
     direct: bool
     out_of_time: Callable[[], bool]
     is_newer: Callable[[str], bool]  # whether a newer run has sent a file of this name
-    moved: bool = False
-    syncs: bool = False  # the server has been seen to offer it
+    moved: bool = False  # something has been sent
+    syncs: bool = False  # the server has been seen to offer fsync
 
     def may_replace(self, name: str) -> bool:
         return self.overwrite and not self.is_newer(name)
@@ -56,8 +56,10 @@ class Shipment:
 
 
 @dataclass
-class Batch:
-    shipment: Shipment
+class PageUpload:
+    """Sends the files of one ledger page."""
+
+    transfer: Transfer
     page_name: str
     page: Page
     save: Callable[[], None]
@@ -80,8 +82,8 @@ class Batch:
                 await self._upload_all([piece for piece in unsent if piece.name not in self.problems])
                 self.save()
                 await self._rename_uploaded(unsent)
-                if self.shipment.syncs:
-                    await self.shipment.pool.each(self._folders(unsent), remote.sync_folder)
+                if self.transfer.syncs:
+                    await self.transfer.connections.each(self._folders(unsent), remote.sync_folder)
         except Unreachable:
             self.save()
             raise
@@ -89,51 +91,51 @@ class Batch:
         if self.page.untidy:
             await self._tidy(pieces, [piece for piece in pieces if was_untidy or piece.name in self.problems])
         if self._no_rename:
-            raise Unreachable(f"{self.shipment.target.account} cannot rename files. {_DIRECT_REMEDY}")
+            raise Unreachable(f"{self.transfer.target.account} cannot rename files. {_DIRECT_REMEDY}")
 
     async def _prepare(self, unsent: list[Piece]) -> None:
-        shipment, page = self.shipment, self.page
+        transfer, page = self.transfer, self.page
         for piece in unsent:
-            if page.states.get(piece.name) != "writing" or shipment.is_newer(piece.name):
+            if page.states.get(piece.name) != "writing" or transfer.is_newer(piece.name):
                 page.states.pop(piece.name, None)
-        await shipment.pool.each(self._folders(unsent), remote.make_folder)
+        await transfer.connections.each(self._folders(unsent), remote.make_folder)
         # An offset is good once: an upload that starts over would make it wrong.
         self._offsets, page.offsets = page.offsets, {}
-        if shipment.direct:
-            await shipment.pool.each(unsent, self._claim)
-        page.untidy |= not shipment.direct
+        if transfer.direct:
+            await transfer.connections.each(unsent, self._claim)
+        page.untidy |= not transfer.direct
         self.save()
-        if not shipment.direct:
-            await shipment.pool.each(self._folders(unsent), self._leave_marker)
+        if not transfer.direct:
+            await transfer.connections.each(self._folders(unsent), self._leave_marker)
 
     async def _leave_marker(self, sftp: SFTPClient, folder: str) -> None:
         """If it is refused, there is only less evidence."""
         await remote.refusal(remote.touch(sftp, self._marker(folder), FXF_WRITE | FXF_CREAT | FXF_TRUNC))
 
     async def _claim(self, sftp: SFTPClient, piece: Piece) -> None:
-        shipment, name = self.shipment, piece.name
+        transfer, name = self.transfer, piece.name
         if name not in self.page.states:
-            taken = False if shipment.may_replace(name) else await remote.exists(sftp, shipment.target.path(name))
+            taken = False if transfer.may_replace(name) else await remote.exists(sftp, transfer.target.path(name))
             if taken:
                 self._clash(piece)
             elif taken is False:
                 self.page.states[name] = "writing"
 
     async def _upload_all(self, pieces: list[Piece]) -> None:
-        await self.shipment.pool.each(pieces, self._upload)
+        await self.transfer.connections.each(pieces, self._upload)
         # Some servers refuse more than a few open files.
-        await self.shipment.pool.each(list(self._refused), self._upload, singly=True)
+        await self.transfer.connections.each(list(self._refused), self._upload, singly=True)
 
     async def _upload(self, sftp: SFTPClient, piece: Piece) -> None:
-        shipment, name = self.shipment, piece.name
+        transfer, name = self.transfer, piece.name
         self.problems.pop(name, None)
-        if shipment.is_late():
+        if transfer.is_late():
             if name in self._offsets:
                 self.page.offsets[name] = self._offsets[name]
             return
         try:
             try:
-                whole = await self._write(sftp, piece, self._offsets.pop(name, 0), shipment.out_of_time)
+                whole = await self._write(sftp, piece, self._offsets.pop(name, 0), transfer.out_of_time)
             except _CannotResume:
                 # To stop part way again would only lead back here.
                 whole = await self._write(sftp, piece, 0, lambda: False)
@@ -146,28 +148,28 @@ class Batch:
             remedy = "Check that the user may write there; a path under the login folder starts with /~/."
             if isinstance(error, asyncssh.SFTPNoSuchFile):
                 remedy = f"Its folder is missing and could not be made. {remedy}"
-            elif shipment.direct and name not in self.page.states:
+            elif transfer.direct and name not in self.page.states:
                 remedy = f"It may be there from another run. {CLASH_REMEDY}"
-            self.problems[name] = f"Cannot write {shipment.target.url(name)}: {ssh.reason(error)}. {remedy}"
+            self.problems[name] = f"Cannot write {transfer.target.url(name)}: {ssh.reason(error)}. {remedy}"
         else:
             if whole:
-                self.page.states[name] = "delivered" if shipment.direct else "uploaded"
+                self.page.states[name] = "delivered" if transfer.direct else "uploaded"
                 self._unrenamed.add(name)
-                shipment.moved = True
+                transfer.moved = True
 
     async def _write(self, sftp: SFTPClient, piece: Piece, start: int, out_of_time: Callable[[], bool]) -> bool:
         """False if time ran out part way."""
-        shipment, name = self.shipment, piece.name
-        path = shipment.target.path(name) if shipment.direct else self._temporary(name)
-        unclaimed = shipment.direct and name not in self.page.states
+        transfer, name = self.transfer, piece.name
+        path = transfer.target.path(name) if transfer.direct else self._temporary(name)
+        unclaimed = transfer.direct and name not in self.page.states
         if start and (unclaimed or await remote.exists(sftp, path) is False):
             raise _CannotResume
-        async with shipment.contents.open(piece, shipment.pool.heard) as chunks:
+        async with transfer.contents.open(piece, transfer.connections.heard) as chunks:
             # With no block size, a write is one request. Every server takes 32 KiB.
             block_size = 0 if piece.size <= 2**15 else -1
             flags = FXF_WRITE if start else FXF_WRITE | FXF_CREAT | (FXF_EXCL if unclaimed else FXF_TRUNC)
             async with sftp.open(path, flags, encoding=None, block_size=block_size) as file:
-                if shipment.direct:
+                if transfer.direct:
                     self.page.states[name] = "writing"
                 # Asked once it is open, because some servers empty a file that is opened again.
                 if start and start != (await remote.size(file.stat()) or await remote.size(sftp.lstat(path))):
@@ -175,29 +177,29 @@ class Batch:
                 position = 0
                 async for chunk in chunks:
                     if position > start and out_of_time():
-                        self.page.offsets[name], shipment.moved = position, True
+                        self.page.offsets[name], transfer.moved = position, True
                         return False
                     if unsent := chunk[max(start - position, 0) :]:
                         await file.write(unsent, max(start, position))
                     position += len(chunk)
-                    shipment.pool.heard()
-                shipment.syncs |= await remote.sync(file)
+                    transfer.connections.heard()
+                transfer.syncs |= await remote.sync(file)
         if start and await remote.size(sftp.lstat(path)) not in (piece.size, None):
             raise _CannotResume
         return True
 
     async def _rename_uploaded(self, pieces: list[Piece]) -> None:
         uploaded = [piece for piece in pieces if self.page.states.get(piece.name) == "uploaded"]
-        await self.shipment.pool.each(uploaded, self._rename)
+        await self.transfer.connections.each(uploaded, self._rename)
 
     async def _rename(self, sftp: SFTPClient, piece: Piece) -> None:
         """Afterwards the piece is delivered, or is off the page and has a problem."""
         name, states = piece.name, self.page.states
-        temporary, path = self._temporary(name), self.shipment.target.path(name)
-        first_try, replacing = name in self._unrenamed, self.shipment.may_replace(name)
+        temporary, path = self._temporary(name), self.transfer.target.path(name)
+        first_try, replacing = name in self._unrenamed, self.transfer.may_replace(name)
         if not first_try and await remote.size(sftp.lstat(temporary)) not in (piece.size, None):
             del states[name]
-            self.problems[name] = f"The upload for {self.shipment.target.url(name)} has the wrong size. Try again."
+            self.problems[name] = f"The upload for {self.transfer.target.url(name)} has the wrong size. Try again."
             return
         # The protocol says that a plain rename replaces nothing, but some servers do it anyway.
         in_the_way = not replacing and bool(await remote.exists(sftp, path))
@@ -219,20 +221,20 @@ class Batch:
             return
         del states[name]
         if gone:
-            problem = f"The upload for {self.shipment.target.url(name)} vanished before it had that name."
+            problem = f"The upload for {self.transfer.target.url(name)} vanished before it had that name."
             remedy = "Try again. If the server removes or collects .part files, pass --direct"
             self.problems[name] = f"{problem} {remedy} (`direct: true` under `deliver`)."
         elif error is None:
             self._clash(piece)
         else:
             self._no_rename |= isinstance(error, asyncssh.SFTPOpUnsupported)
-            problem = f"Cannot rename the upload to {self.shipment.target.url(name)}: {ssh.reason(error)}."
+            problem = f"Cannot rename the upload to {self.transfer.target.url(name)}: {ssh.reason(error)}."
             maybe = "" if replacing else f" If that name is taken, by another run: {CLASH_REMEDY}"
             self.problems[name] = f"{problem} {_DIRECT_REMEDY}{maybe}"
 
     async def _was_renamed(self, sftp: SFTPClient, piece: Piece) -> bool:
         """For a temporary file that is gone. The file under its own name is the best evidence, then the marker."""
-        path = self.shipment.target.path(piece.name)
+        path = self.transfer.target.path(piece.name)
         try:
             return await remote.holds(sftp, path, piece)
         except LOST:
@@ -248,21 +250,21 @@ class Batch:
 
         names = {piece.name for piece in abandoned}.difference(self._renamed, self.page.offsets)
         paths = [*map(self._marker, self._folders(pieces)), *map(self._temporary, sorted(names))]
-        await self.shipment.pool.each(paths, remove)
+        await self.transfer.connections.each(paths, remove)
         self.page.untidy = bool(self.page.offsets)
         self.save()
 
     def _clash(self, piece: Piece) -> None:
-        remedy = NEWER_REMEDY if self.shipment.is_newer(piece.name) else CLASH_REMEDY
-        self.problems[piece.name] = f"{self.shipment.target.url(piece.name)} is already there. {remedy}"
+        remedy = NEWER_REMEDY if self.transfer.is_newer(piece.name) else CLASH_REMEDY
+        self.problems[piece.name] = f"{self.transfer.target.url(piece.name)} is already there. {remedy}"
 
     def _folders(self, pieces: list[Piece]) -> list[str]:
-        return sorted({posixpath.dirname(self.shipment.target.path(piece.name)) for piece in pieces})
+        return sorted({posixpath.dirname(self.transfer.target.path(piece.name)) for piece in pieces})
 
     def _marker(self, folder: str) -> str:
-        return posixpath.join(folder, f".marker.{ids.digest(self.shipment.run_id, self.page_name, folder)[:16]}.part")
+        return posixpath.join(folder, f".marker.{ids.digest(self.transfer.run_id, self.page_name, folder)[:16]}.part")
 
     def _temporary(self, name: str) -> str:
         """The same on every try, so that a retry leaves none behind. It is hidden, and has no piece's ending."""
-        folder, base = posixpath.split(self.shipment.target.path(name))
-        return posixpath.join(folder, f".{base[:50]}.{ids.digest(self.shipment.run_id, name)[:16]}.part")
+        folder, base = posixpath.split(self.transfer.target.path(name))
+        return posixpath.join(folder, f".{base[:50]}.{ids.digest(self.transfer.run_id, name)[:16]}.part")

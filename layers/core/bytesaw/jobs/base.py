@@ -137,7 +137,7 @@ class Sealed:
     store: Store
 
     def key(self, piece: Piece) -> str:
-        return (self.manifest.run.prefix or "") + piece.name
+        return self.manifest.run.piece_key(piece.name)
 
     def url(self, piece: Piece) -> str:
         return self.store.url(self.key(piece))

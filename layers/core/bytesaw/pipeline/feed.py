@@ -14,7 +14,7 @@ from bytesaw.stored import Manifest, encode
 from bytesaw.stores.base import Store
 
 
-class _Place(Struct, frozen=True):
+class _Position(Struct, frozen=True):
     run: str
     position: int
     version: Literal[1] = 1
@@ -25,19 +25,19 @@ def append(store: Store, manifest: Manifest) -> None:
     if not manifest.totals.transactions.announced:
         return
     run_id, following = manifest.run.id, latest(store) + 1
-    claim = runs.find_sound(store, layout.feed_claim(run_id), _Place)
+    claim = runs.find_sound(store, layout.feed_claim(run_id), _Position)
     if claim and _is_won(store, claim):
         return
     for position in count(following):
-        place = _Place(run_id, position)
+        entry = _Position(run_id, position)
         # The claim goes first, so that a retry can tell whether the position was won.
-        store.write(layout.feed_claim(run_id), encode(place))
-        if store.create(layout.feed(position), encode(place)) or _is_won(store, place):
+        store.write(layout.feed_claim(run_id), encode(entry))
+        if store.create(layout.feed(position), encode(entry)) or _is_won(store, entry):
             return
 
 
-def _is_won(store: Store, claim: _Place) -> bool:
-    return runs.find_sound(store, layout.feed(claim.position), _Place) == claim
+def _is_won(store: Store, claim: _Position) -> bool:
+    return runs.find_sound(store, layout.feed(claim.position), _Position) == claim
 
 
 def latest(store: Store) -> int:
@@ -46,5 +46,5 @@ def latest(store: Store) -> int:
 
 def run_at(store: Store, position: int) -> str | None:
     """None if that run has been forgotten since. Its position stays taken."""
-    place = runs.find_sound(store, layout.feed(position), _Place)
-    return place.run if place and runs.find_sound(store, layout.feed_claim(place.run), _Place) == place else None
+    entry = runs.find_sound(store, layout.feed(position), _Position)
+    return entry.run if entry and runs.find_sound(store, layout.feed_claim(entry.run), _Position) == entry else None

@@ -2,8 +2,9 @@
 
 import re
 
+from bytesaw import ids
 from bytesaw.names import HIDDEN_FOLDER
-from bytesaw.stored import Run
+from bytesaw.stored import Placement, Run
 
 RUNS = f"{HIDDEN_FOLDER}/runs/"
 INDEX = f"{HIDDEN_FOLDER}/index/"
@@ -12,6 +13,8 @@ FEED = f"{INDEX}feed/"
 SCRATCH = f"{HIDDEN_FOLDER}/scratch/"
 UNFINISHED = f"{HIDDEN_FOLDER}/unfinished/"  # an empty mark for each run, from before its first record to its end
 LAST_PLACED = f"{HIDDEN_FOLDER}/placed.json"
+OWED = f"{HIDDEN_FOLDER}/owed/"  # a mark for each staged run that may owe a delivery, holding its destination
+OWED_INDEXED = f"{OWED}indexed"  # present once the runs from before there were marks have been given theirs
 
 _NINES_COMPLEMENT = str.maketrans("0123456789", "9876543210", "-:.TZ")
 
@@ -80,6 +83,28 @@ def ledger(run_id: str, destination_id: str) -> str:
 
 def delivery(run_id: str, attempt: int) -> str:
     return f"{run_folder(run_id)}deliveries/{attempt:04}.json"
+
+
+def owed(run_id: str) -> str:
+    return OWED + run_id
+
+
+def kept(run_id: str) -> str:
+    """What a late delivery needs, and --overwrite would have removed."""
+    return f"{run_folder(run_id)}kept/"
+
+
+def kept_piece(run_id: str, name: str) -> str:
+    return f"{kept(run_id)}pieces/{ids.digest(name)[:32]}"
+
+
+def newer_names(run_id: str, target_id: str) -> str:
+    """The names that newer runs have sent to a folder, which outlive those runs' records."""
+    return f"{kept(run_id)}newer-{target_id}.json"
+
+
+def given_up(run_id: str) -> str:
+    return f"{run_folder(run_id)}delivery-given-up"
 
 
 def listing(run: Run) -> str:
@@ -158,7 +183,7 @@ def map_input(run_id: str, step: str) -> str:
 
 
 def piece(run: Run, range_number: int, number: int, name: str) -> str:
-    """Where a range_record range_number's nth piece is written: in place if the run has a prefix, else staged."""
-    if run.prefix is not None:
-        return run.prefix + name
+    """Where a range writes its nth piece."""
+    if run.placement is Placement.IN_PLACE:
+        return run.piece_key(name)
     return f"{scratch(run.id)}staged/{range_number}/{number}"

@@ -3,22 +3,36 @@
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from msgspec.structs import replace
-
 from bytesaw import ids, jobs, limits, sources
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import now
 from bytesaw.jobs.base import Context, Sealed
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.holds import announced
-from bytesaw.stored import Entry, Manifest, Outcome, Plan, Receipt, Run, Source, Task, decode, decode_stored, encode
+from bytesaw.stored import (
+    Entry,
+    Manifest,
+    Outcome,
+    Placement,
+    Plan,
+    Receipt,
+    Run,
+    Source,
+    Task,
+    decode,
+    decode_stored,
+    encode,
+)
 from bytesaw.stores.base import Store
 
 T = TypeVar("T")
 
 
 def start(store: Store, source: Source, task: Task, own_prefix: bool = False) -> Run:
-    """Record the run, with its settings and guides. Starting it again gives the run that is there."""
+    """Record the run, with its settings and guides. Starting it again gives the run that is there.
+
+    This is where the run's placement is chosen: in place with `own_prefix`, and otherwise staged.
+    """
     run_id = ids.run_id(source, task)
     prefix = f"runs/{run_id}/" if own_prefix else None
     run = Run(id=run_id, source=source, task=task, started_at=now(), prefix=prefix)
@@ -26,15 +40,6 @@ def start(store: Store, source: Source, task: Task, own_prefix: bool = False) ->
         run = load_run(store, run_id)
     store.create(layout.listing(run), b"")
     return run
-
-
-def next_attempt(store: Store, run: Run, task: Task) -> Run:
-    """Go on with an attempt that never ended, or begin the next. `task` differs only in what shapes no piece."""
-    ended = load_outcome(store, run) is not None
-    following = replace(run, attempt=run.attempt + ended, task=task)
-    if following != run:
-        store.write(layout.run(run.id), encode(following))
-    return following
 
 
 def listed(store: Store) -> Iterator[str]:
@@ -98,7 +103,7 @@ def context(store: Store, run: Run, source: Source, encoding: str) -> Context[An
     # Enough ranges to keep workers evenly busy, but never more than a Map can take.
     even = min(max(source.size // 32, limits.MIN_RANGE_BYTES), limits.MAX_RANGE_BYTES)
     range_size = run.task.range_size or even
-    if run.prefix is not None or run.task.range_size is None:
+    if run.placement is Placement.IN_PLACE or run.task.range_size is None:
         range_size = max(range_size, source.size // limits.RANGES)
     options = decode(run.task.options, jobs.get(run.task.job).options)
     scratch, job_folder = layout.job_scratch(run.id), layout.job_folder(run.id)

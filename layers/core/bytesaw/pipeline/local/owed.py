@@ -15,11 +15,10 @@ from msgspec.structs import replace
 
 from bytesaw.errors import DamagedRecord, UsageError
 from bytesaw.events import Send
-from bytesaw.pipeline import layout, owed_keys
-from bytesaw.pipeline import runs as records
-from bytesaw.pipeline.contents import has_content
+from bytesaw.pipeline import attempts, delivery_state, layout, runs
+from bytesaw.pipeline.intact import has_content
 from bytesaw.pipeline.local import place
-from bytesaw.pipeline.newer import Newer
+from bytesaw.pipeline.newer_runs import NewerRuns
 from bytesaw.pipeline.steps import delivering, publishing
 from bytesaw.stored import Delivery, Destination, Outcome, Run, encode
 from bytesaw.stores.base import Store
@@ -37,11 +36,11 @@ class Sent:
 
 def note(store: Store, run: Run) -> None:
     """Mark that the run may owe. The mark holds the destination, so that a repeat with none does not drop it."""
-    store.write(owed_keys.mark(run.id), encode(run.task.deliver))
-    store.delete(owed_keys.given_up(run.id))
+    store.write(layout.owed(run.id), encode(run.task.deliver))
+    store.delete(layout.given_up(run.id))
 
 
-def runs(store: Store) -> list[Run]:
+def owing_runs(store: Store) -> list[Run]:
     """The placed runs that still owe something, oldest first. It writes nothing."""
     found = []
     for run_id in _candidates(store):
@@ -69,14 +68,15 @@ def send(
 ) -> list[Sent]:
     """Send what the runs other than `skip` owe, oldest first. Each gets a new attempt and its outcome."""
     sent = []
-    unreachable: delivering.Failures = {}
+    unreachable: delivering.LoginFailures = {}
     for owing in _update_marks(store):
         if owing.id != skip:
             with suppress(*_UNREADABLE):  # `unreadable` names it, and it must not block the others
-                run = records.next_attempt(store, records.load_run(store, owing.id), owing.task)
+                run = attempts.begin(store, runs.load_run(store, owing.id), owing.task).run
                 shown = partial(progress, "Delivering")
                 delivery = delivering.deliver(store, run, announce, progress=shown, unreachable=unreachable)
                 assert delivery is not None  # there is no time limit
+                _publish_if_unannounced(store, run, announce)
                 sent.append(Sent(run, publishing.finish(store, run.id, announce), delivery))
     if sent:
         store.sync()
@@ -85,13 +85,13 @@ def send(
 
 def set_aside(store: Store, skip: str) -> None:
     """Keep the undelivered pieces of the runs other than `skip` where --overwrite does not reach them."""
-    owing = [run for run in runs(store) if run.id != skip]
-    if (own := records.find(store, layout.run(skip), Run)) and own.task.deliver:
-        Newer(store, own, delivering.target_of(own).id).keep()  # it may itself be an old run's retry
+    owing = [run for run in owing_runs(store) if run.id != skip]
+    if (own := runs.find(store, layout.run(skip), Run)) and own.task.deliver:
+        NewerRuns(store, own, delivery_state.target_of(own).id).keep()  # it may itself be an old run's retry
     for run in owing:
-        Newer(store, run, delivering.target_of(run).id).keep()
-        for piece in delivering.undelivered(store, run):
-            kept = owed_keys.kept_piece(run.id, piece.name)
+        NewerRuns(store, run, delivery_state.target_of(run).id).keep()
+        for piece in delivery_state.undelivered(store, run):
+            kept = layout.kept_piece(run.id, piece.name)
             if store.size(kept) is None and has_content(store, piece.name, piece):
                 _keep(store, piece.name, kept)
     if owing:
@@ -101,16 +101,27 @@ def set_aside(store: Store, skip: str) -> None:
 def redirect(store: Store, run: Run, destination: Destination) -> None:
     """Change where, or how, the rest of a run is to be delivered."""
     task = replace(run.task, deliver=destination)
-    note(store, records.next_attempt(store, records.load_run(store, run.id), task))
+    note(store, attempts.begin(store, runs.load_run(store, run.id), task).run)
 
 
 def give_up(store: Store, run_id: str) -> None:
     """The run no longer owes anything. Its pieces in DEST stay, and those that were set aside go."""
-    if run_id not in {*(run.id for run in runs(store)), *unreadable(store)}:
+    if run_id not in {*(run.id for run in owing_runs(store)), *unreadable(store)}:
         raise UsageError(f"No run {run_id!r} owes a delivery. `bytesaw verify` names those that do.")
-    store.write(owed_keys.given_up(run_id), b"")
-    owed_keys.clear(store, run_id)
+    store.write(layout.given_up(run_id), b"")
+    delivery_state.clear_owed(store, run_id)
     store.sync()
+
+
+def _publish_if_unannounced(store: Store, run: Run, announce: Send) -> None:
+    """A run that was stopped while it delivered has not announced its pieces. Do so, unless they have changed since."""
+    for key in store.keys(layout.outcomes(run.id)):
+        outcome = runs.find_sound(store, key, Outcome)
+        if outcome and outcome.sealed and all(fault.code != "UNKNOWN_ERROR" for fault in outcome.faults):
+            return  # that attempt got as far as `finish`
+    manifest = runs.load_manifest(store, run.id)
+    if place.all_stand(store, manifest):
+        publishing.publish_all(store, manifest, announce)
 
 
 def _has_tried(store: Store, run_id: str) -> bool:
@@ -118,41 +129,41 @@ def _has_tried(store: Store, run_id: str) -> bool:
 
 
 def _marked(store: Store) -> list[str]:
-    return [key.removeprefix(owed_keys.MARKS) for key in store.keys(owed_keys.MARKS) if key != owed_keys.INDEXED]
+    return [key.removeprefix(layout.OWED) for key in store.keys(layout.OWED) if key != layout.OWED_INDEXED]
 
 
 def _candidates(store: Store) -> Iterator[str]:
     marked = _marked(store)
     yield from marked
-    if store.size(owed_keys.INDEXED) is None:
+    if store.size(layout.OWED_INDEXED) is None:
         started = filter(None, map(layout.parse_started, store.keys(layout.STARTED)))
         yield from {run_id for _, run_id in started}.difference(marked)
 
 
 def _owing(store: Store, run_id: str) -> Run | None:
     """The run, with the destination that it owes."""
-    if not place.is_placed(store, run_id) or store.size(owed_keys.given_up(run_id)) is not None:
+    if not place.is_placed(store, run_id) or store.size(layout.given_up(run_id)) is not None:
         return None
-    run = records.load_run(store, run_id)
+    run = runs.load_run(store, run_id)
     if run.task.deliver is None:
-        run = replace(run, task=replace(run.task, deliver=records.find(store, owed_keys.mark(run_id), Destination)))
-    return run if delivering.is_owed(store, run) else None
+        run = replace(run, task=replace(run.task, deliver=runs.find(store, layout.owed(run_id), Destination)))
+    return run if delivery_state.is_owed(store, run) else None
 
 
 def _update_marks(store: Store) -> list[Run]:
     """Mark the runs that owe, which it gives, and unmark those that are delivered or forgotten."""
-    owing = runs(store)
-    if store.size(owed_keys.INDEXED) is None:
+    owing = owing_runs(store)
+    if store.size(layout.OWED_INDEXED) is None:
         for run in owing:
             note(store, run)
         if owing:
             store.sync()
-        store.write(owed_keys.INDEXED, b"")
+        store.write(layout.OWED_INDEXED, b"")
     for run_id in set(_marked(store)).difference(run.id for run in owing):
         with suppress(*_UNREADABLE):
             forgotten = next(store.keys(layout.run_folder(run_id)), None) is None
             if forgotten or (place.is_placed(store, run_id) and not _owing(store, run_id)):
-                owed_keys.clear(store, run_id)
+                delivery_state.clear_owed(store, run_id)
     return owing
 
 

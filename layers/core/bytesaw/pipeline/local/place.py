@@ -1,19 +1,17 @@
-"""Move a sealed run's staged pieces into a DEST that other runs share, once every name has been checked.
-
-Runs of one source name under one name template form a series. Only they can be each other's earlier run.
-"""
+"""Move a sealed run's staged pieces into a DEST that other runs share, once every name has been checked."""
 
 import errno
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from bytesaw import ids, jobs, names
+from bytesaw import jobs
 from bytesaw.errors import DamagedRecord, LostWork
 from bytesaw.findings import Fault
-from bytesaw.jobs.base import run_fields
-from bytesaw.pipeline import claims, layout, runs
-from bytesaw.pipeline.contents import has_content, is_folder
+from bytesaw.pipeline import layout, runs, series
+from bytesaw.pipeline.intact import has_content, is_folder
+from bytesaw.pipeline.local import turns
 from bytesaw.pipeline.name_set import NameSet
+from bytesaw.pipeline.series import Series
 from bytesaw.stored import Manifest, Piece, Run, decode
 from bytesaw.stores.base import Store
 from bytesaw.stores.folder import FolderStore
@@ -30,46 +28,46 @@ def place(store: Store, manifest: Manifest, overwrite: bool, notify: Notify, kee
     run = manifest.run
     if store.size(layout.placed(run.id)) is not None:
         return None
-    earlier = _earlier(store, run, notify)
-    if fault := _clash(store, manifest, overwrite) or (not overwrite and _leftover(store, manifest, earlier)):
+    earlier = _earlier_runs(store, run, notify)
+    if fault := _name_clash_fault(store, manifest, overwrite) or (
+        not overwrite and _leftover_fault(store, manifest, earlier)
+    ):
         return fault
-    if fault := _stranger(store, manifest, earlier):
+    if fault := _foreign_file_fault(store, manifest, earlier):
         return fault
 
     owing = keep_owed(store, run.id) if overwrite else set()
 
     # The list outlives the receipts, which --overwrite discards before it has made new ones.
-    series = layout.series(series_id(run))
-    claims.write_list(store, series + run.id, pieces_of(store, manifest))
+    own_series = Series(store, run)
+    own_series.join(pieces_of(store, manifest))
     if fault := (overwrite and _remove_leftovers(store, manifest, earlier)) or _move(store, manifest):
         return fault
     for run_id in earlier if overwrite and not manifest.findings.fault_count else ():
         if run_id not in owing:
             forget(store, run_id)
-            store.delete(series + run_id)
+            own_series.drop(run_id)
     store.sync()  # the mark vouches for the moves
-    claims.mark_placed(store, run.id)
+    turns.mark_placed(store, run.id)
     return None
 
 
-def _earlier(store: Store, run: Run, notify: Notify) -> list[str]:
+def _earlier_runs(store: Store, run: Run, notify: Notify) -> list[str]:
     """The other runs of the series, as far as their lists of pieces can be read."""
-    series, found = layout.series(series_id(run)), []
-    for key in list(store.keys(series)):
-        if key == series + run.id:
-            continue
+    own_series, found = Series(store, run), []
+    for run_id in own_series.other_runs():
         try:
-            deque(claims.read_list(store, key), maxlen=0)
-            found.append(key.removeprefix(series))
+            deque(own_series.pieces_of(run_id), maxlen=0)
+            found.append(run_id)
         except DamagedRecord as error:
             notify(f"{error} It listed an earlier run's pieces, so look for any that are left beside this run's.")
-            store.delete(key)
+            own_series.drop(run_id)
     return found
 
 
 def _remove_leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
     for run_id in earlier:
-        claims.write_list(store, layout.retired(run_id) + manifest.run.id, _surplus(store, manifest, [run_id]))
+        series.write_list(store, layout.retired(run_id) + manifest.run.id, _stale(store, manifest, [run_id]))
         for piece in _leftovers(store, manifest, [run_id]):
             try:
                 store.delete(piece.name)
@@ -105,7 +103,7 @@ def _why(error: OSError) -> str:
 
 def has_begun(store: Store, run: Run) -> bool:
     """Whether any attempt got as far as moving pieces."""
-    return store.size(layout.series(series_id(run)) + run.id) is not None
+    return Series(store, run).has_joined()
 
 
 def is_placed(store: Store, run_id: str) -> bool:
@@ -114,6 +112,11 @@ def is_placed(store: Store, run_id: str) -> bool:
 
 def pieces_of(store: Store, manifest: Manifest) -> Iterator[Piece]:
     return (piece for sealed in runs.load_sealed(store, manifest) for piece in sealed.pieces)
+
+
+def all_stand(store: Store, manifest: Manifest) -> bool:
+    """Whether every piece is in DEST as the run wrote it."""
+    return all(has_content(store, piece.name, piece) for piece in pieces_of(store, manifest))
 
 
 def forget(store: Store, run_id: str) -> None:
@@ -125,13 +128,6 @@ def forget(store: Store, run_id: str) -> None:
     store.clear(layout.run_folder(run_id))
 
 
-def series_id(run: Run) -> str:
-    job = jobs.get(run.task.job)
-    template = job.name_template(decode(run.task.options, job.options))
-    used = {field: value for field, value in run_fields(run).items() if field in names.fields(template)}
-    return ids.digest(run.task.job, run_fields(run)["source"], template, used)[:20]
-
-
 def _staging(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
     """The announced pieces, and where each is until it has been moved."""
     for sealed in runs.load_sealed(store, manifest):
@@ -141,7 +137,7 @@ def _staging(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
                 yield layout.piece(manifest.run, sealed.receipt.range_number, number, piece.name), piece
 
 
-def _clash(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
+def _name_clash_fault(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
     checked = ""
     for staged, piece in _staging(store, manifest):
         if isinstance(store, FolderStore) and _folder(piece) != checked:
@@ -163,14 +159,14 @@ def _clash(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
     return None
 
 
-def _leftover(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
+def _leftover_fault(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
     if jobs.get(manifest.run.task.job).numbered:
         for piece in _leftovers(store, manifest, earlier):
             return _refusal(f"{piece.name} is left from an earlier run, and would pass for part of this one. {_REMEDY}")
     return None
 
 
-def _stranger(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
+def _foreign_file_fault(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
     """A leftover of another tool's would pass for a piece too, but it is not ours to remove."""
     job = jobs.get(manifest.run.task.job)
     name = job.following_name(decode(manifest.run.task.options, job.options), manifest)
@@ -183,22 +179,17 @@ def _stranger(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | N
 
 def _leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
     """Pieces that only earlier runs of the series had, and that still stand as those runs wrote them."""
-    return (piece for piece in _surplus(store, manifest, earlier) if has_content(store, piece.name, piece))
+    return (piece for piece in _stale(store, manifest, earlier) if has_content(store, piece.name, piece))
 
 
-def _surplus(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
-    """A run with faults may lack pieces that it should have had, so it answers only for the folders that it fills."""
-    if not earlier:
+def _stale(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
+    """A run with faults may lack pieces that it should have had, so only the folders that it fills count."""
+    stale = Series(store, manifest.run).stale(earlier, pieces_of(store, manifest))
+    if not earlier or not manifest.findings.fault_count:
+        yield from stale
         return
-    faulty = manifest.findings.fault_count > 0
-    with (
-        NameSet(piece.name for piece in pieces_of(store, manifest)) as current,
-        NameSet(map(_folder, pieces_of(store, manifest)) if faulty else ()) as folders,
-    ):
-        for run_id in earlier:
-            for piece in claims.read_list(store, layout.series(series_id(manifest.run)) + run_id):
-                if piece.name not in current and (not faulty or _folder(piece) in folders):
-                    yield piece
+    with NameSet(map(_folder, pieces_of(store, manifest))) as filled:
+        yield from (piece for piece in stale if _folder(piece) in filled)
 
 
 def _folder(piece: Piece) -> str:

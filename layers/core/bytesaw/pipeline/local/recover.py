@@ -58,7 +58,7 @@ def redo(store: Store, run_id: str, error: Exception) -> None:
 
 def keep_owed(store: Store, skip: str) -> set[str]:
     owed.set_aside(store, skip)
-    return {*(run.id for run in owed.runs(store)), *owed.unreadable(store)}
+    return {*(run.id for run in owed.owing_runs(store)), *owed.unreadable(store)}
 
 
 def describe(error: BaseException) -> str:

@@ -7,15 +7,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from bytesaw import ids, jobs, limits, stores
+from bytesaw import ids, limits, stores
 from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 from bytesaw.events import Send
-from bytesaw.pipeline import feed, layout, runs, steps
-from bytesaw.pipeline.claims import Placed
-from bytesaw.pipeline.contents import has_content
+from bytesaw.pipeline import attempts, feed, layout, runs, steps
+from bytesaw.pipeline.delivery_state import is_owed, ledger_of
 from bytesaw.pipeline.local import identity, owed, recover, workers
-from bytesaw.pipeline.local.place import Notify, forget, has_begun, is_placed, pieces_of, place
-from bytesaw.pipeline.steps.delivering import is_owed, ledger_of
+from bytesaw.pipeline.local.place import Notify, all_stand, forget, has_begun, is_placed, place
+from bytesaw.pipeline.local.turns import Placed
 from bytesaw.stored import Delivery, Manifest, Outcome, Run, Source, Task
 from bytesaw.stores.base import Store
 
@@ -32,46 +31,85 @@ class Result:
     earlier: Sequence[owed.Sent] = ()  # what earlier runs owed, which went first
 
 
-def run(
-    store: Store,
-    source: Source,
-    task: Task,
-    send: Send | None = None,
-    worker_count: int = 1,
-    progress: Progress = lambda step, done, total: None,
-    notify: Notify = lambda message: None,
-) -> Result:
-    """The caller holds DEST's lock. Whatever stops this, calling it again goes on from there."""
-    store = stores.as_private_as(source, store)
-    source = identity.identified(store, source, task)
-    run_id = ids.run_id(source, task)
-    recover.others(store, run_id, source, notify)
-    earlier = owed.send(store, send or (lambda events: None), progress, skip=run_id)
-    store.write(layout.UNFINISHED + run_id, b"")
-    attempt = partial(_attempt, store, source, task, send, worker_count, progress, notify)
-    try:
-        result = _redone_after_damage(attempt, store, run_id, source.name, notify)
-    except UsageError:
-        raise
-    except BaseException as error:
-        with suppress(Exception):  # the disk may be full
-            if runs.load_outcome(store, runs.load_run(store, run_id)) is None:
-                steps.fail(store, run_id, why_stopped(error), send or (lambda events: None))
-        raise
-    store.delete(layout.UNFINISHED + run_id)
-    return dataclasses.replace(result, earlier=earlier)
+@dataclasses.dataclass(frozen=True)
+class Runner:
+    """Runs sources into one DEST, whose lock the caller holds. It keeps nothing from one run to the next."""
 
+    store: Store
+    send: Send | None = None  # with none, the pieces' events are not even made
+    worker_count: int = 1
+    progress: Progress = lambda step, done, total: None
+    notify: Notify = lambda message: None
 
-def _redone_after_damage(attempt: Callable[[], Result], store: Store, run_id: str, name: str, notify: Notify) -> Result:
-    try:
-        return attempt()
-    except recover.DAMAGE as error:
-        notify(f"{recover.describe(error)} Cutting {name} again.")
-        recover.redo(store, run_id, error)
-    try:
-        return attempt()
-    except recover.DAMAGE as error:
-        raise LostWork(recover.describe(error)) from error
+    def run(self, source: Source, task: Task) -> Result:
+        """Whatever stops this, calling it again goes on from there."""
+        return dataclasses.replace(self, store=stores.as_private_as(source, self.store))._run(source, task)
+
+    @property
+    def _announce(self) -> Send:
+        return self.send or (lambda events: None)
+
+    def _run(self, source: Source, task: Task) -> Result:
+        store = self.store
+        source = identity.identified(store, source, task)
+        run_id = ids.run_id(source, task)
+        recover.others(store, run_id, source, self.notify)
+        earlier = owed.send(store, self._announce, self.progress, skip=run_id)
+        store.write(layout.UNFINISHED + run_id, b"")
+        try:
+            result = self._attempt_or_redo(run_id, source, task)
+        except UsageError:
+            raise
+        except BaseException as error:
+            with suppress(Exception):  # the disk may be full
+                if runs.load_outcome(store, runs.load_run(store, run_id)) is None:
+                    steps.fail(store, run_id, why_stopped(error), self._announce)
+            raise
+        store.delete(layout.UNFINISHED + run_id)
+        return dataclasses.replace(result, earlier=earlier)
+
+    def _attempt_or_redo(self, run_id: str, source: Source, task: Task) -> Result:
+        """If earlier work turns out to be damaged, start again from the scan, once."""
+        try:
+            return self._attempt(source, task)
+        except recover.DAMAGE as error:
+            self.notify(f"{recover.describe(error)} Cutting {source.name} again.")
+            recover.redo(self.store, run_id, error)
+        try:
+            return self._attempt(source, task)
+        except recover.DAMAGE as error:
+            raise LostWork(recover.describe(error)) from error
+
+    def _attempt(self, source: Source, task: Task) -> Result:
+        store = self.store
+        run, repeated = _take_up(store, source, task)
+        try:
+            manifest = cut(store, run, self.worker_count, self.progress)
+        except UsageError:
+            if not has_begun(store, run):
+                forget(store, run.id)
+                store.delete(layout.UNFINISHED + run.id)
+            raise
+        except SourceError as error:
+            recover.discard_work(store, run.id)
+            return Result(run, steps.fail(store, run.id, str(error), self._announce))
+
+        run = replace(run, task=task)
+        if task.deliver:
+            owed.note(store, run)
+        if refusal := place(store, manifest, task.overwrite, self.notify, recover.keep_owed):
+            recover.discard_work(store, run.id)
+            return Result(run, steps.fail_to_place(store, run, manifest, refusal, self._announce))
+        feed.append(store, manifest)
+        store.clear(layout.scratch(run.id))
+
+        # The state machine's order. A failed delivery is a result, so the pieces are announced after it too.
+        delivery = None
+        if task.deliver:
+            delivery = steps.deliver(store, run, self._announce, progress=partial(self.progress, "Delivering"))
+        if self.send:
+            steps.publish_all(store, manifest, self.send)
+        return Result(run, steps.finish(store, run.id, self._announce), manifest, repeated, delivery)
 
 
 def why_stopped(error: BaseException) -> str:
@@ -87,10 +125,8 @@ def why_stopped(error: BaseException) -> str:
     return f"{reason}. Run the same command again to go on."
 
 
-def _attempt(
-    store: Store, source: Source, task: Task, send: Send | None, worker_count: int, progress: Progress, notify: Notify
-) -> Result:
-    announce = send or (lambda events: None)
+def _take_up(store: Store, source: Source, task: Task) -> tuple[Run, bool]:
+    """The run, with an attempt begun if it needs one, and whether it only repeats a run whose pieces are in place."""
     run = recover.own(store, source, task)
     placed = runs.find(store, layout.placed(run.id), Placed) is not None
     repeated = is_placed(store, run.id) and not task.overwrite
@@ -98,40 +134,17 @@ def _attempt(
     if task.overwrite and task.deliver:
         _forget_finished_delivery(store, replace(run, task=task))
     if not repeated or _has_more_to_do(store, replace(run, task=task)):
-        run = runs.next_attempt(store, run, task)
+        run = attempts.begin(store, run, task).run
     if afresh:
         recover.discard_work(store, run.id)
-    try:
-        manifest = cut(store, run, worker_count, progress)
-    except UsageError:
-        if not has_begun(store, run):
-            forget(store, run.id)
-            store.delete(layout.UNFINISHED + run.id)
-        raise
-    except SourceError as error:
-        recover.discard_work(store, run.id)
-        return Result(run, steps.fail(store, run.id, str(error), announce))
-
-    if task.deliver:
-        owed.note(store, replace(run, task=task))
-    if refusal := place(store, manifest, task.overwrite, notify, recover.keep_owed):
-        recover.discard_work(store, run.id)
-        return Result(run, steps.fail_to_place(store, run, manifest, refusal, announce))
-    feed.append(store, manifest)
-    store.clear(layout.scratch(run.id))
-    for sealed in runs.load_sealed(store, manifest) if send else ():
-        announce(jobs.get(task.job).events(sealed))
-    run, delivery = replace(run, task=task), None
-    if task.deliver:
-        delivery = steps.deliver(store, run, announce, progress=partial(progress, "Delivering"))
-    return Result(run, steps.finish(store, run.id, announce), manifest, repeated, delivery)
+    return run, repeated
 
 
 def _need_not_cut_again(store: Store, run: Run) -> bool:
     """Under --overwrite, a placed run that was killed or still owes a delivery goes on, if every piece stands."""
     if not is_placed(store, run.id) or (runs.load_outcome(store, run) and not is_owed(store, run)):
         return False
-    return all(has_content(store, piece.name, piece) for piece in pieces_of(store, runs.load_manifest(store, run.id)))
+    return all_stand(store, runs.load_manifest(store, run.id))
 
 
 def _has_more_to_do(store: Store, run: Run) -> bool:
@@ -158,10 +171,10 @@ def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manife
         pool.prepare(run.source.size // limits.MAX_RANGE_BYTES)  # so that they start while this process scans
         steps.scan(store, run.id, progress=partial(progress, "Scanning"))
         plan = runs.load_plan(store, run.id)
-        for title, step, items in (
+        for title, step, range_numbers in (
             ("Processing", steps.process, range(plan.ranges)),
             ("Merging", steps.merge, range(plan.ranges, plan.ranges + plan.buckets)),
         ):
-            for done, _ in enumerate(pool.each(partial(step, store, run.id), items), 1):
-                progress(title, done, len(items))
+            for done, _ in enumerate(pool.each(partial(step, store, run.id), range_numbers), 1):
+                progress(title, done, len(range_numbers))
     return steps.seal(store, run.id)

@@ -47,7 +47,7 @@ def try_out(source: Source, task: Task | None, encoding: str, worker_count: int,
         manifest = runner.cut(store, run, worker_count, progress)
         plan = runs.load_plan(store, run.id)
         stored = store.read_many(layout.range_record(run.id, range_number) for range_number in range(plan.ranges))
-        ranges = (work for data in stored if (work := decode(data, Range)).detail != NOTHING)
+        ranges = (found for data in stored if (found := decode(data, Range)).detail != NOTHING)
         lines = jobs.get(task.job).describe(runs.context(store, run, plan.source, plan.encoding), ranges)
         return Trial(manifest, list(lines), guess)
 

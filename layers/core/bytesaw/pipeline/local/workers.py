@@ -54,33 +54,33 @@ class WorkerPool:
             for worker in self._workers:
                 worker.kill()
 
-    def prepare(self, items: int) -> None:
-        """Start the workers that so many items need."""
+    def prepare(self, count: int) -> None:
+        """Start the workers that so many ranges need."""
         with _ctrl_c_deferred():
-            while len(self._workers) < min(self._size, items) - 1:
+            while len(self._workers) < min(self._size, count) - 1:
                 self._workers.append(_Worker())
 
-    def each(self, step: Step, items: Sequence[int]) -> Iterator[None]:
-        """Run `step` on every item, yielding as each one ends. After an error, the pool is only fit to be left."""
-        self.prepare(len(items))
-        waiting = deque(items)
+    def each(self, step: Step, range_numbers: Sequence[int]) -> Iterator[None]:
+        """Run `step` on every range, yielding as each one ends. After an error, the pool is only fit to be left."""
+        self.prepare(len(range_numbers))
+        waiting = deque(range_numbers)
         ended: SimpleQueue[BaseException | None] = SimpleQueue()
 
         def feed(worker: _Worker) -> None:
             try:
-                for item in _drained(waiting):
-                    worker.call(partial(step, item))
+                for range_number in _drained(waiting):
+                    worker.call(partial(step, range_number))
                     ended.put(None)
             except BaseException as error:
                 ended.put(error)
 
         with _ctrl_c_deferred():  # so that it comes to the main thread
-            for worker in self._workers[: max(len(items) - 1, 0)]:
+            for worker in self._workers[: max(len(range_numbers) - 1, 0)]:
                 threading.Thread(target=feed, args=[worker], daemon=True).start()
         own = _drained(waiting)
-        for _ in items:
-            if ended.empty() and (item := next(own, None)) is not None:
-                step(item)
+        for _ in range_numbers:
+            if ended.empty() and (range_number := next(own, None)) is not None:
+                step(range_number)
             elif error := ended.get():
                 raise error
             yield

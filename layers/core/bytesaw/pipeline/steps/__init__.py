@@ -3,7 +3,7 @@
 from bytesaw.pipeline.runs import start
 from bytesaw.pipeline.steps.delivering import deliver
 from bytesaw.pipeline.steps.processing import merge, process
-from bytesaw.pipeline.steps.publishing import fail, fail_to_place, finish, publish, refuse
+from bytesaw.pipeline.steps.publishing import fail, fail_to_place, finish, publish, publish_all, refuse
 from bytesaw.pipeline.steps.scanning import scan
 from bytesaw.pipeline.steps.sealing import seal
 
@@ -15,6 +15,7 @@ __all__ = [
     "merge",
     "process",
     "publish",
+    "publish_all",
     "refuse",
     "scan",
     "seal",

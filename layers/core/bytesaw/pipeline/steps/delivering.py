@@ -6,30 +6,39 @@ One caller holds all of a run's connections, which is what keeps them under the 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
-from itertools import count, islice, tee
+from itertools import islice, tee
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from bytesaw import ids, jobs
 from bytesaw.delivery.destination import NoLogin, Target
-from bytesaw.delivery.ledger import Ledger, Page, batches
+from bytesaw.delivery.ledger import Page, batches
 from bytesaw.errors import DamagedRecord, Unreachable
 from bytesaw.events import Event, Json, Send, artifact, now
 from bytesaw.findings import Fault
-from bytesaw.jobs.base import run_fields
-from bytesaw.pipeline import claims, layout, owed_keys, runs
-from bytesaw.pipeline.local import place
-from bytesaw.pipeline.newer import Newer
-from bytesaw.stored import Delivery, Destination, Manifest, Piece, Run, decode, encode
+from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline.delivery_state import (
+    DONE_PAGE,
+    clear_owed,
+    done_file_of,
+    files_to_deliver,
+    is_settled,
+    ledger_of,
+    name_of_page,
+    page_or_empty,
+    target_of,
+    undelivered,
+)
+from bytesaw.pipeline.newer_runs import NewerRuns
+from bytesaw.pipeline.series import Series
+from bytesaw.stored import Delivery, Destination, Piece, Placement, Run, decode, encode
 from bytesaw.stores.base import Store
 
 if TYPE_CHECKING:
     from bytesaw.delivery.sender import Sender
 
-_DONE_PAGE = "done"
-
-Failures = dict[Destination, str]  # why logging in failed
+LoginFailures = dict[Destination, str]  # why logging in failed
 
 
 def deliver(
@@ -38,7 +47,7 @@ def deliver(
     send: Send,
     out_of_time: Callable[[], bool] = lambda: False,
     progress: Callable[[int, int], None] = lambda done, total: None,
-    unreachable: Failures | None = None,
+    unreachable: LoginFailures | None = None,
 ) -> Delivery | None:
     """None means that time ran out and a checkpoint was written: call again.
 
@@ -48,84 +57,16 @@ def deliver(
     with suppress(DamagedRecord):  # it only saves time
         report = runs.find(store, checkpoint, Delivery) or report
     with ExitStack() as resources:
-        call = _Call(store, run, report, resources, out_of_time, {} if unreachable is None else unreachable)
-        if not call.send_pieces(send, progress):
+        deliverer = _Deliverer(store, run, report, resources, out_of_time, {} if unreachable is None else unreachable)
+        if not deliverer.send_pieces(send, progress):
             store.write(checkpoint, encode(report))
             return None
-        call.conclude()
+        deliverer.conclude()
     if runs.load_outcome(store, run) is None:
         store.write(layout.delivery(run.id, run.attempt), encode(report))
-    if run.prefix is None and not report.findings.fault_count:
-        owed_keys.clear(store, run.id)
+    if run.placement is Placement.STAGED and not report.findings.fault_count:
+        clear_owed(store, run.id)
     return report
-
-
-def target_of(run: Run) -> Target:
-    assert run.task.deliver is not None
-    return Target.of(run.task.deliver, run_fields(run))
-
-
-def ledger_of(store: Store, run: Run) -> Ledger:
-    return Ledger(store, layout.ledger(run.id, target_of(run).id))
-
-
-def is_owed(store: Store, run: Run) -> bool:
-    """Whether anything is left to send or to tidy. Every receipt is read, so a damaged one raises."""
-    if run.task.deliver is None:
-        return False
-    ledger = ledger_of(store, run)
-    unsettled = sum(not _is_settled(page, batch) for page, batch in _pages(store, run))
-    if done_file := _done_file(store, run):
-        unsettled += not _is_settled(_readable(ledger, _DONE_PAGE), [done_file])
-    return unsettled > 0 or not ledger.complete
-
-
-def undelivered(store: Store, run: Run) -> Iterator[Piece]:
-    return (piece for page, batch in _pages(store, run) for piece in batch if not page.has(piece))
-
-
-def _pages(store: Store, run: Run) -> Iterator[tuple[Page, list[Piece]]]:
-    ledger = ledger_of(store, run)
-    pieces = (piece for piece, _ in _addressed(store, runs.load_manifest(store, run.id)))
-    for number, batch in enumerate(batches(pieces)):
-        yield _readable(ledger, _page_name(number)), batch
-
-
-def _page_name(number: int) -> str:
-    return f"{number:06}"
-
-
-def _readable(ledger: Ledger, name: str) -> Page:
-    """A damaged page vouches for nothing."""
-    try:
-        return ledger.load(name)
-    except DamagedRecord:
-        return Page()
-
-
-def _is_settled(page: Page, pieces: list[Piece]) -> bool:
-    return all(map(page.has, pieces)) and not page.untidy
-
-
-def _addressed(store: Store, manifest: Manifest) -> Iterator[tuple[Piece, Json]]:
-    """Each file to send, with the field by which the API finds it."""
-    run, indexes = manifest.run, count()
-    job = jobs.get(run.task.job)
-    roles = job.delivered_roles(decode(run.task.options, job.options))
-    for sealed in runs.load_sealed(store, manifest):
-        for piece in sealed.pieces:
-            if piece.role == "piece":
-                yield piece, {"pieceIndex": next(indexes)}
-            elif piece.role in roles:
-                yield piece, {"transactionId": ids.transaction_id(run.id, sealed.entry.range_number, piece.unit)}
-
-
-def _done_file(store: Store, run: Run) -> Piece | None:
-    """A run with faults may lack pieces that it should have had, so it is never called done."""
-    name = target_of(run).done_file
-    if name is None or runs.load_manifest(store, run.id).findings.fault_count:
-        return None
-    return Piece(name, 0, 0, role="other")
 
 
 def _login_of(destination: Destination, target: Target) -> Destination:
@@ -133,7 +74,9 @@ def _login_of(destination: Destination, target: Target) -> Destination:
     return replace(destination, url=target.account.url("/"), done_file=None, direct=False, overwrite=False)
 
 
-class _Call:
+class _Deliverer:
+    """Carries a delivery on from where `report` says that it has got to, and keeps `report` up to date."""
+
     def __init__(
         self,
         store: Store,
@@ -141,7 +84,7 @@ class _Call:
         report: Delivery,
         resources: ExitStack,
         out_of_time: Callable[[], bool],
-        unreachable: Failures,
+        unreachable: LoginFailures,
     ) -> None:
         assert run.task.deliver is not None
         self.store, self.run, self.report, self.destination = store, run, report, run.task.deliver
@@ -151,17 +94,17 @@ class _Call:
         self._roles = self.job.delivered_roles(decode(run.task.options, self.job.options))
         self._resources, self._out_of_time = resources, out_of_time
         self._overwrite = run.task.overwrite or self.destination.overwrite
-        self._newer = Newer(store, run, self.target.id)
+        self._newer = NewerRuns(store, run, self.target.id)
         self._unreachable, self._login = unreachable, _login_of(self.destination, self.target)
         # Each run lists here what it sends to this folder, so that a later one can tell its leftovers.
-        self._series = layout.series(ids.digest(place.series_id(run), self.target.id)[:20])
+        self._series = Series(store, run, self.target.id)
 
     def send_pieces(self, send: Send, progress: Callable[[int, int], None]) -> bool:
         report, totals = self.report, self.manifest.totals
         for number, (batch, addresses) in enumerate(islice(self._batches(), report.pages, None)):
             if number and self._out_of_time():
                 return False
-            page, problems = self._send(_page_name(report.pages), batch)
+            page, problems = self._send(name_of_page(report.pages), batch)
             arrived = [piece for piece in batch if page.has(piece)]
             if len(arrived) + len(problems) < len(batch) and not report.stopped:
                 return False
@@ -176,11 +119,11 @@ class _Call:
     def conclude(self) -> None:
         report = self.report
         if self._is_whole() and not self.ledger.complete:
-            self._retire_leftovers()
+            self._remove_stale()
             if self._is_whole():
                 self.ledger.mark_complete()
-        if self._is_whole() and (done_file := _done_file(self.store, self.run)):
-            self._fail(*self._send(_DONE_PAGE, [done_file])[1])
+        if self._is_whole() and (done_file := done_file_of(self.store, self.run)):
+            self._fail(*self._send(DONE_PAGE, [done_file])[1])
         if report.stopped:
             missing = report.files - report.delivered
             self._fail(f"{report.stopped} {missing:,} of {report.files:,} file(s) were not delivered.")
@@ -190,22 +133,22 @@ class _Call:
         return report.delivered == report.files and not report.stopped and not report.findings.fault_count
 
     def _pieces(self) -> Iterator[Piece]:
-        return (piece for piece, _ in _addressed(self.store, self.manifest))
+        return (piece for piece, _ in files_to_deliver(self.store, self.manifest))
 
     def _batches(self) -> Iterator[tuple[list[Piece], dict[Piece, Json]]]:
-        leading, following = tee(_addressed(self.store, self.manifest))
+        leading, following = tee(files_to_deliver(self.store, self.manifest))
         for batch in batches(piece for piece, _ in leading):
             yield batch, dict(islice(following, len(batch)))
 
     def _send(self, page_name: str, pieces: list[Piece]) -> tuple[Page, list[str]]:
         try:
-            page = _readable(self.ledger, page_name) if self._overwrite else self.ledger.load(page_name)
+            page = page_or_empty(self.ledger, page_name) if self._overwrite else self.ledger.load(page_name)
         except DamagedRecord:
             cause = f"{self.ledger.key(page_name)} is damaged"
             remedy = "Pass --overwrite to send it again."
             return Page(), [f"{cause}, so {piece.name} is not known to be delivered. {remedy}" for piece in pieces]
         before = sum(map(page.has, pieces))
-        if _is_settled(page, pieces) or self.report.stopped:
+        if is_settled(page, pieces) or self.report.stopped:
             return page, []
 
         def save() -> None:
@@ -214,59 +157,57 @@ class _Call:
 
         problems = {}
         try:
-            problems = self._courier.send(pieces, page_name, page, save)
+            problems = self._sender.send(pieces, page_name, page, save)
         except Unreachable as error:
             self._stop(error)
-        if page_name != _DONE_PAGE:
+        if page_name != DONE_PAGE:
             self.report.sent += sum(map(page.has, pieces)) - before
         return page, [problems[piece.name] for piece in pieces if piece.name in problems]
 
     @cached_property
-    def _courier(self) -> "Sender":
-        """Hired on first need, so that a run with nothing to send needs no server and no secret."""
+    def _sender(self) -> "Sender":
+        """Connects on first need, so that a run with nothing to send needs no server and no secret."""
         from bytesaw.delivery import sender  # slow to import
         from bytesaw.delivery.contents import Contents
 
         if self._login in self._unreachable:
             raise NoLogin(self._unreachable[self._login])
         contents = Contents(self.store, self._key_of)
-        hiring = sender.opened(self.run, self.target, contents, self._out_of_time, self._newer.has_sent)
-        hired = self._resources.enter_context(hiring)
+        connected = self._resources.enter_context(
+            sender.opened(self.run, self.target, contents, self._out_of_time, self._newer.has_sent)
+        )
         if self.job.numbered and self._newer.has_sent_any():
             # Numbered pieces are read as a set, so the last ones of this run would pass for part of the newer one.
             for batch in batches(undelivered(self.store, self.run)):
-                hired.check_collected(piece.name for piece in batch if self._newer.has_sent(piece.name))
+                connected.check_collected(piece.name for piece in batch if self._newer.has_sent(piece.name))
         name = self.target.done_file
-        if name and name not in _readable(self.ledger, _DONE_PAGE).states:
-            hired.clear_done_file(name)
-        if self.job.numbered and self.store.size(self._series + self.run.id) is None:
-            claims.write_list(self.store, self._series + self.run.id, self._pieces())
-        return hired
+        if name and name not in page_or_empty(self.ledger, DONE_PAGE).states:
+            connected.clear_done_file(name)
+        if self.job.numbered and not self._series.has_joined():
+            self._series.join(self._pieces())
+        return connected
 
     def _key_of(self, piece: Piece) -> str:
-        if self._has_kept and self.store.size(kept := owed_keys.kept_piece(self.run.id, piece.name)) is not None:
+        if self._has_kept and self.store.size(kept := layout.kept_piece(self.run.id, piece.name)) is not None:
             return kept
-        return (self.run.prefix or "") + piece.name
+        return self.run.piece_key(piece.name)
 
     @cached_property
     def _has_kept(self) -> bool:
-        return self.run.prefix is None and any(self.store.keys(owed_keys.kept(self.run.id)))
+        return self.run.placement is Placement.STAGED and any(self.store.keys(layout.kept(self.run.id)))
 
-    def _retire_leftovers(self) -> None:
+    def _remove_stale(self) -> None:
         """A shorter run that replaces a longer one must not leave the longer one's last pieces behind it."""
         if not self._overwrite or not self.job.numbered or self.manifest.findings.fault_count:
             return
-        spared = {self.run.id, *self._newer.run_ids}
-        earlier = [key for key in self.store.keys(self._series) if key.removeprefix(self._series) not in spared]
-        # Hashes keep a million names small. A collision would only leave a file alone.
-        current = {hash(piece.name) for piece in self._pieces()} if earlier else set()
+        earlier = [run_id for run_id in self._series.other_runs() if run_id not in self._newer.run_ids]
+        stale = self._series.stale(earlier, self._pieces())
         try:
-            for key in earlier:
-                listed = (piece for piece in claims.read_list(self.store, key) if not self._newer.has_sent(piece.name))
-                for batch in batches(piece for piece in listed if hash(piece.name) not in current):
-                    self._fail(*self._courier.retire(batch))
-                if not self.report.findings.fault_count:
-                    self.store.delete(key)
+            for batch in batches(piece for piece in stale if not self._newer.has_sent(piece.name)):
+                self._fail(*self._sender.retire(batch))
+            if not self.report.findings.fault_count:
+                for run_id in earlier:
+                    self._series.drop(run_id)
         except Unreachable as error:
             self._stop(error)
 
@@ -284,7 +225,7 @@ class _Call:
         return self.job.piece_media_type(decode(self.run.task.options, self.job.options))
 
     def _event(self, piece: Piece, page: Page, address: Json) -> Event:
-        url = self.store.url((self.run.prefix or "") + piece.name)
+        url = self.store.url(self.run.piece_key(piece.name))
         media_type = self._media_type if piece.role == "piece" else "application/json"
         detail = {
             "fileExecutionId": ids.execution_id(self.run.id),

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 from bytesaw import ids, jobs, limits
 from bytesaw.events import Event, Send, artifact, now
 from bytesaw.findings import Counts, Fault
+from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import layout, runs
-from bytesaw.stored import Delivery, Manifest, Outcome, Run, Source, Tally, Task, Totals, encode
+from bytesaw.stored import Delivery, Manifest, Outcome, Placement, Run, Source, Tally, Task, Totals, encode
 from bytesaw.stores.base import Store
 
 _MESSAGE_CHARACTERS = 1_000  # a hundred of these stay well under the smallest event limit, 256 KB
@@ -16,7 +17,18 @@ _MESSAGE_CHARACTERS = 1_000  # a hundred of these stay well under the smallest e
 def publish(store: Store, run_id: str, range_number: int, send: Send) -> None:
     manifest = runs.load_manifest(store, run_id)
     [sealed] = runs.load_sealed(store, manifest, [manifest.receipts[range_number]])
-    if manifest.run.prefix is not None:
+    _publish(store, sealed, send)
+
+
+def publish_all(store: Store, manifest: Manifest, send: Send) -> None:
+    """`publish` for every range, in order."""
+    for sealed in runs.load_sealed(store, manifest):
+        _publish(store, sealed, send)
+
+
+def _publish(store: Store, sealed: Sealed, send: Send) -> None:
+    manifest = sealed.manifest
+    if manifest.run.placement is Placement.IN_PLACE:
         # These were written in place before the seal could know that they are held back.
         for piece in set(sealed.receipt.pieces).difference(sealed.pieces):
             store.delete(sealed.key(piece))

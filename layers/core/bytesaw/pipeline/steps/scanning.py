@@ -7,12 +7,12 @@ from typing import Literal
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from bytesaw import jobs
+from bytesaw import checksum, jobs
 from bytesaw.findings import Findings
 from bytesaw.overlap import InFlight
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
-from bytesaw.stored import Plan, Range, Run, Source, encode
+from bytesaw.stored import Placement, Plan, Range, Run, Source, encode
 from bytesaw.stores.base import Store
 
 
@@ -22,6 +22,7 @@ class _Checkpoint(Struct, frozen=True):
     ranges: int
     state: Raw
     attempt: int = 1
+    ranges_crc32: int = 0
     version: Literal[2] = 2  # one of another version is dropped, and the scan starts over
 
 
@@ -34,7 +35,7 @@ def scan(
     """True once the plan is written. False means that a checkpoint was written instead: call again."""
     run = runs.load_run(store, run_id)
     # In the stack, scratch expires an object at a time, so each attempt scans afresh.
-    oldest = 1 if run.prefix is None else run.attempt
+    oldest = 1 if run.placement is Placement.STAGED else run.attempt
     plan = runs.find_sound(store, layout.plan(run_id), Plan)
     if plan and plan.attempt >= oldest and _is_readable(store, run, plan.source):
         return True
@@ -54,24 +55,28 @@ def scan(
         _write_plan(store, run, Plan(source=run.source, encoding=run.task.encoding, ranges=1))
         return True
 
-    count = saved.ranges if saved else 0
+    count, crc32 = (saved.ranges, saved.ranges_crc32) if saved else (0, 0)
     context = runs.context(store, run, source, encoding)
     # The plan and the checkpoint vouch for the range files, so they come after this block.
     with InFlight[None](store.in_flight) as writes, context.source.expecting(0, source.size):
         scanner = job.scanner(context, saved.state if saved else None)
         while True:
-            for work in scanner.step():
-                data = encode(work)
+            for range_record in scanner.step():
+                data = encode(range_record)
                 writes.start(partial(store.write, layout.range_record(run_id, count), data), len(data))
-                count += 1
+                count, crc32 = count + 1, checksum.crc32(data, crc32)
             progress(scanner.offset, source.size)
             if scanner.done or out_of_time():
                 break
         state = None if scanner.done else scanner.checkpoint()
     if state is None:
-        _write_plan(store, run, Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets))
+        _write_plan(
+            store,
+            run,
+            Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets, ranges_crc32=crc32),
+        )
     else:
-        store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, state, run.attempt)))
+        store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, state, run.attempt, crc32)))
     return scanner.done
 
 

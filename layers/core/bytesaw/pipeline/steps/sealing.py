@@ -13,7 +13,7 @@ from bytesaw.pipeline import feed, holds, layout, runs
 from bytesaw.pipeline.balance import Balance
 from bytesaw.pipeline.name_set import NameSet
 from bytesaw.sources import local_file
-from bytesaw.stored import Entry, Manifest, Plan, Receipt, Run, decode, decode_stored, encode
+from bytesaw.stored import Entry, Manifest, Placement, Plan, Receipt, Run, decode, decode_stored, encode
 from bytesaw.stores.base import Store
 
 
@@ -27,7 +27,7 @@ def seal(store: Store, run_id: str) -> Manifest:
         store.sync()  # the manifest vouches for the pieces and receipts
         if not store.create(layout.manifest(run_id), encode(manifest)):
             manifest = runs.load_manifest(store, run_id)
-    if manifest.run.prefix is not None:
+    if manifest.run.placement is Placement.IN_PLACE:
         store.write(layout.map_input(run_id, "publish"), encode(_to_publish(manifest)))
         feed.append(store, manifest)
     return manifest
@@ -35,8 +35,8 @@ def seal(store: Store, run_id: str) -> Manifest:
 
 def _to_publish(manifest: Manifest) -> list[int]:
     """The ranges with pieces to announce or, if held back, to delete. Each costs a child execution."""
-    items = [entry.range_number for entry in manifest.receipts if entry.files or manifest.findings.holds]
-    return items or [0]  # so that the Map never depends on how an empty list is read
+    range_numbers = [entry.range_number for entry in manifest.receipts if entry.files or manifest.findings.holds]
+    return range_numbers or [0]  # so that the Map never depends on how an empty list is read
 
 
 def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:

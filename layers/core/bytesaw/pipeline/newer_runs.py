@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bytesaw.delivery.ledger import Ledger
 from bytesaw.errors import DamagedRecord
-from bytesaw.pipeline import layout, owed_keys, runs
+from bytesaw.pipeline import layout, runs
 from bytesaw.stored import Run, encode
 from bytesaw.stores.base import Store
 
@@ -18,12 +18,12 @@ class _Names(Struct):
     version: int = 1
 
 
-class Newer:
+class NewerRuns:
     """Nothing is read until it is asked for."""
 
     def __init__(self, store: Store, run: Run, target_id: str) -> None:
         self._store, self._run, self._target_id = store, run, target_id
-        self._key = owed_keys.newer_names(run.id, target_id)
+        self._key = layout.newer_names(run.id, target_id)
 
     @cached_property
     def run_ids(self) -> set[str]:

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from bytesaw import checksum
 from bytesaw.errors import DamagedRecord
-from bytesaw.pipeline import claims, layout, runs
+from bytesaw.pipeline import layout, runs, series
 from bytesaw.pipeline.balance import Balance
-from bytesaw.pipeline.contents import has_content
+from bytesaw.pipeline.intact import has_content
 from bytesaw.pipeline.local import owed, place
+from bytesaw.pipeline.local.turns import Placed
 from bytesaw.pipeline.name_set import NameSet
-from bytesaw.stored import Manifest, Piece, Receipt, Run, decode
+from bytesaw.stored import Manifest, Piece, Placement, Receipt, Run, decode
 from bytesaw.stores.base import Store
 
 _REDO = "Run its command again to redo it."
@@ -48,7 +49,7 @@ def verify(store: Store, checked: Checked) -> Iterator[str]:
             except (DamagedRecord, FileNotFoundError) as error:
                 key = error.key if isinstance(error, DamagedRecord) else layout.manifest(run_id)
                 yield f"{key}: damaged or missing. {_REDO}"
-    for run in owed.runs(store):
+    for run in owed.owing_runs(store):
         yield f"{run.source.name}: run {run.id} has not been delivered in full. `bytesaw deliver` sends the rest."
     for run_id in owed.unreadable(store):
         yield f"Run {run_id} may owe a delivery, but its records are damaged. {_REDO}"
@@ -57,12 +58,12 @@ def verify(store: Store, checked: Checked) -> Iterator[str]:
 def _pieces(store: Store, manifest: Manifest, later: NameSet, shares_dest: bool, checked: Checked) -> Iterator[str]:
     """`later` has the names that runs placed after this one, and takes in this run's."""
     lists = store.keys(layout.retired(manifest.run.id))
-    with NameSet(piece.name for key in lists for piece in claims.read_list(store, key)) as retired:
+    with NameSet(piece.name for key in lists for piece in series.read_list(store, key)) as retired:
         for found in _announced(store, manifest):
             if isinstance(found, str):
                 yield found
                 continue
-            key = (manifest.run.prefix or "") + found.name
+            key = manifest.run.piece_key(found.name)
             if shares_dest and (key in retired or not later.add(key)):
                 checked.replaced += 1
                 continue
@@ -83,15 +84,15 @@ def _run_ids(store: Store) -> list[str]:
 
 
 def _standing(store: Store, run_id: str, checked: Checked) -> Generator[str, None, int | None]:
-    """Gives the run's turn, 0 if it has a prefix to itself, or None if it vouches for no piece."""
+    """Gives the run's turn, 0 if it writes in place, or None if it vouches for no piece."""
     run: Run = runs.load_run(store, run_id)
     outcome = runs.load_outcome(store, run)
     checked.failed += bool(outcome and outcome.failed)
-    if run.prefix is not None:
+    if run.placement is Placement.IN_PLACE:
         checked.running += outcome is None
         sealed = (outcome and outcome.sealed) or store.size(layout.manifest(run_id)) is not None
         return 0 if sealed else None
-    placed = runs.find(store, layout.placed(run_id), claims.Placed)
+    placed = runs.find(store, layout.placed(run_id), Placed)
     half_placed = not placed and place.has_begun(store, run) and store.size(layout.manifest(run_id)) is not None
     if outcome is None or half_placed:
         yield f"{run.source.name}: run {run_id} has not finished. If it was stopped, run the same command again."

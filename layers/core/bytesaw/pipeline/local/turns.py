@@ -1,17 +1,12 @@
-"""Which run the files in a shared folder belong to: in DEST, under its lock, or at an SFTP destination."""
+"""The order in which runs put their pieces in DEST. Writing it needs DEST's lock."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
 
-from bytesaw.errors import DamagedRecord
 from bytesaw.pipeline import layout, runs
-from bytesaw.stored import Piece, decode_stored, encode
+from bytesaw.stored import encode
 from bytesaw.stores.base import Store
-
-_LIST_HEADER = b'{"version":1}'
 
 
 class Placed(Struct, frozen=True):
@@ -39,22 +34,3 @@ def _placed(store: Store, key: str) -> Placed | None:
         return runs.find_sound(store, key, Placed)
     except PermissionError:  # another user's run wrote it, from a private source
         return None
-
-
-def write_list(store: Store, key: str, pieces: Iterable[Piece]) -> None:
-    store.write(key, chain([_LIST_HEADER + b"\n"], (encode(piece) + b"\n" for piece in pieces)))
-
-
-def read_list(store: Store, key: str) -> Iterator[Piece]:
-    lines = _lines(store, key)
-    if next(lines, None) != _LIST_HEADER:
-        raise DamagedRecord(key)
-    for line in lines:
-        yield decode_stored(key, line, Piece)
-
-
-def _lines(store: Store, key: str) -> Iterator[bytes]:
-    rest = b""
-    for chunk in store.chunks(key):
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from lines
