@@ -44,9 +44,8 @@ def test_every_route_needs_the_key_that_the_address_holds(ran):
     detail = ran.details("transaction")[0]
     values = {"execution_id": detail["fileExecutionId"], "transaction_id": detail["transactionId"]}
     values |= {"index": "0", "guide_id": "846-004010"}
-    rules = [route.rule for route in (*ENDPOINTS, *DOWNLOAD_ENDPOINTS)] + [
-        f"{each.rule}-url" for each in DOWNLOAD_ENDPOINTS
-    ]
+    rules = [each.rule for each in (*ENDPOINTS, *DOWNLOAD_ENDPOINTS)]
+    rules += [f"{each.rule}-url" for each in DOWNLOAD_ENDPOINTS]
     paths = [re.sub(r"<(\w+)>", lambda name: values[name[1]], rule) for rule in (*rules, "/openapi.json")]
     with command(ran.dest) as address, command(ran.dest) as another:
         base, _, key = address.partition("/#key=")

@@ -57,9 +57,8 @@ def sealed(store):
 
 
 def test_every_route_needs_the_key(store):
-    rules = [route.rule for route in (*ENDPOINTS, *DOWNLOAD_ENDPOINTS)] + [
-        f"{each.rule}-url" for each in DOWNLOAD_ENDPOINTS
-    ]
+    rules = [each.rule for each in (*ENDPOINTS, *DOWNLOAD_ENDPOINTS)]
+    rules += [f"{each.rule}-url" for each in DOWNLOAD_ENDPOINTS]
     for rule in (*rules, "/openapi.json", "/unknown"):
         path = PREFIX + rule.replace("<", "").replace(">", "")
         statuses = [call(path, key)[0] for key in (None, "", "Key ", "wrong", KEY[:-1], KEY + "x", "é")]

@@ -30,4 +30,4 @@ class SecretsManager:
 
     def clear_cache(self) -> None:
         if self._provider:
-            self._provider.clear_cache()
+            self._provider.clear_cache()  # type: ignore[no-untyped-call]
