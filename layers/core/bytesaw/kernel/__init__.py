@@ -1,7 +1,7 @@
 """The C kernel: the hot loops for the plain case. Python is the definition, and does all that the kernel hands back.
 
 It is a plain library, loaded with ctypes, so it needs no Python headers and is the same for every Python version.
-Each C file has a module of the same name here, which mirrors its structs and calls it through `binding.function`.
+Each C file has a module of the same name here, which is the only Python that calls it.
 """
 
 import ctypes

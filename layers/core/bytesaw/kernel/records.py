@@ -1,28 +1,25 @@
-"""The binding of records.c, whose structs these mirror."""
+"""The binding of records.c."""
 
 import ctypes
 from ctypes import POINTER, Structure, c_bool, c_char_p, c_size_t
-from typing import NamedTuple
 
-from bytesaw.kernel.binding import function
+from bytesaw.kernel.binding import CFile, function
+
+_C = CFile("records.c")
 
 
 class _RecordType(Structure):
-    _fields_ = (("text", c_char_p), ("length", c_size_t))
+    _fields_ = _C.fields("RecordType")
 
 
-class Taken(NamedTuple):
-    """Whole records up to `end`, which may be none."""
+class Taken(Structure):
+    """Whole records up to `end`, which may be none: so many `read`, so many `kept`, and their `kept_bytes`."""
 
-    end: int
-    read: int
-    kept: int
-    kept_bytes: int
+    _fields_ = _C.fields("Taken")
 
 
-_Result = c_size_t * len(Taken._fields)
 _TYPES = (POINTER(_RecordType), c_size_t, c_bool)
-_take = function("records_take", None, c_char_p, c_size_t, *_TYPES, c_size_t, c_size_t, c_char_p, POINTER(c_size_t))
+_take = function("records_take", None, c_char_p, c_size_t, *_TYPES, c_size_t, c_size_t, c_char_p, POINTER(Taken))
 
 
 class RecordFilter:
@@ -44,6 +41,6 @@ class RecordFilter:
         return taken, ctypes.string_at(self._out, taken.kept_bytes)
 
     def _call(self, data: bytes, most_kept: int, most_bytes: int, out: object) -> Taken:
-        result = _Result()
+        result = Taken()
         self._take(data, len(data), *self._types, most_kept, most_bytes, out, result)
-        return Taken(*result)
+        return result

@@ -1,6 +1,6 @@
 /* Delimited rows: where they end, which bucket and key they belong to, and their JSON.
  *
- * flat/ and jobs/partition/ are the definition; rows.py mirrors these structs. A function that takes rows stops
+ * flat/ and jobs/partition/ are the definition, and rows.py the binding. A function that takes rows stops
  * before the first that is unusual or does not fit, and returns where that row starts.
  */
 #include "kernel.h"

@@ -1,4 +1,4 @@
-"""The binding of rows.c, whose structs these mirror.
+"""The binding of rows.c.
 
 Whatever takes rows says where it stopped. The row there is not plain, and the caller takes it in Python.
 """
@@ -8,15 +8,15 @@ import ctypes
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from ctypes import POINTER, Structure, c_bool, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
+from ctypes import POINTER, Structure, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
 from enum import IntEnum
 from typing import Any
 
 from bytesaw import limits
-from bytesaw.kernel.binding import function
+from bytesaw.kernel.binding import CFile, function
 
 _WORDS = POINTER(c_uint32)
-_BYTES = POINTER(c_char)
+_C = CFile("rows.c")
 _ROOM = limits.MB  # for what one call writes
 _ROWS = 2**16  # that one call takes
 _TRIMMED = bytes(range(ord(" ") + 1)) + b'"'
@@ -40,42 +40,27 @@ class ValueKind(IntEnum):
 
 
 class _Sorted(Structure):
-    _fields_ = (
-        *(("rows", _WORDS), ("most_rows", c_size_t)),
-        *(("ends", _WORDS), ("most_groups", c_size_t)),
-        *(("out", _BYTES), ("out_size", c_size_t)),
-        *(("count", c_size_t), ("groups", c_size_t)),
-    )
+    _fields_ = _C.fields("Sorted", {"Row *": _WORDS})  # three words each
 
 
 class _Indexes(Structure):
-    _fields_ = (("at", _WORDS), ("count", c_size_t))
+    _fields_ = _C.fields("Indexes")
 
 
 class _Shape(Structure):
-    _fields_ = (
-        *(("key", _Indexes), ("values", _Indexes), ("unnamed", _Indexes)),
-        *(("header", c_char_p), ("header_size", c_size_t)),
-        *(("crc_table", _WORDS), ("longest_key", c_size_t)),
-        *(("fields", _WORDS), ("width", c_size_t)),
-        *(("spilled", _BYTES), ("delimiter", c_uint8), ("utf8", c_bool)),
-    )
+    _fields_ = _C.fields("Shape", {"Indexes": _Indexes, "Span *": _WORDS})  # two words each
 
 
 class _Keys(Structure):
-    _fields_ = (("keys", _WORDS), ("table", _WORDS), ("table_size", c_size_t))
+    _fields_ = _C.fields("Keys", {"Span *": _WORDS})
 
 
 class _Column(Structure):
-    _fields_ = (("before", c_char_p), ("before_size", c_size_t), ("kind", c_uint8))
+    _fields_ = _C.fields("Column")
 
 
 class _Json(Structure):
-    _fields_ = (
-        *(("columns", POINTER(_Column)), ("width", c_size_t)),
-        *(("after", c_char_p), ("after_size", c_size_t)),
-        *(("out", _BYTES), ("out_size", c_size_t), ("written", c_size_t)),
-    )
+    _fields_ = _C.fields("Json", {"const Column *": POINTER(_Column)})
 
 
 def sound_until(library: ctypes.CDLL, data: bytes, start: int, end: int, delimiter: int) -> int:

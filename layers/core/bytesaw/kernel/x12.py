@@ -2,22 +2,14 @@
 
 import ctypes
 
-from bytesaw.kernel.binding import function
+from bytesaw.kernel.binding import CFile, function
 
-_MAX_DEPTH = 24
+# Callers give these pointers as addresses.
+_TYPES = {"Word": ctypes.c_int64, "const Word *": ctypes.c_void_p, "uint8_t *": ctypes.c_void_p}
 
 
 class Walk(ctypes.Structure):
-    _fields_ = (
-        *((name, ctypes.c_void_p) for name in ("words", "keys", "columns")),
-        ("source", ctypes.c_char_p),
-        ("out", ctypes.c_void_p),
-        *((name, ctypes.c_int64) for name in ("word_count", "key_bytes", "out_size")),
-        *((name, ctypes.c_int64) for name in ("element", "component", "terminator", "repetition", "is_utf8")),
-        *((name, ctypes.c_int64) for name in ("end", "end_closes", "loop", "most_items", "offset", "state")),
-        ("hl_ids", ctypes.c_int64 * _MAX_DEPTH),
-        *((name, ctypes.c_int64) for name in ("segments", "items", "written", "wanted_state", "wanted_column")),
-    )
+    _fields_ = CFile("x12.h").fields("Walk", _TYPES)
 
 
 _walk = function("x12_walk", None, ctypes.c_void_p)

@@ -77,7 +77,7 @@ class Cutter:
         self._marks.unit = self._marks.here = Mark(
             here.offset + taken.end, here.read + taken.read, here.kept + taken.kept, size
         )
-        return taken.read > 0
+        return bool(taken.read)
 
     def finish(self) -> Iterator[Span]:
         yield from self._end_unit(self._marks.here)
