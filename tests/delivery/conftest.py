@@ -1,7 +1,7 @@
 import pytest
 
 from bytesaw.delivery import connections
-from bytesaw.servers import sftp_url
+from bytesaw.servers.credentials import typed_credentials
 from tests.delivery.servers import PASSWORD, serving
 from tests.support import run_job
 
@@ -15,7 +15,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(connections, "PAUSES", (0, 0))
     yield tmp_path / "home"
-    sftp_url.typed_passwords.clear()
+    typed_credentials.clear()
 
 
 @pytest.fixture

@@ -74,12 +74,12 @@ class World:
         return {"ContentLength": len(data), "ETag": etag(data)}
 
     def get_object(self, Bucket, Key, Range=None, IfMatch=None, VersionId=None):
-        data = self._find(Bucket, Key, IfMatch)
+        data = whole = self._find(Bucket, Key, IfMatch)
         if Range:
             first, last = map(int, Range.removeprefix("bytes=").split("-"))
             data = data[first : last + 1]
         sent = data[: len(data) // 2] if self.trouble("body", Key) else data
-        return {"Body": _Body(io.BytesIO(sent), len(data))}
+        return {"Body": _Body(io.BytesIO(sent), len(data)), "ContentLength": len(data), "ETag": etag(whole)}
 
     def put_object(self, Bucket, Key, Body, IfNoneMatch=None):
         self.trouble("before", Key)

@@ -77,7 +77,7 @@ def test_text_after_the_last_member_is_not_dropped(sample):
 
 
 def test_expansion_past_the_limit_is_a_fault(sample, monkeypatch):
-    monkeypatch.setattr(limits, "GZIP_FREE_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", limits.MB)
     ran = sample[1](gzip.compress(b"\n" * 8 * limits.MB))
     assert_fault(ran, "more than the limit of 500 times")
     assert sum(path.stat().st_size for path in ran.dest.rglob("*") if path.is_file()) < limits.MB
@@ -87,7 +87,7 @@ def test_the_limit_spares_small_files_and_ordinary_ratios(job, monkeypatch):
     split = partial(job, "split", records=10**6)
     repeated = (b"a" * 999 + b"\n") * 3000
     assert split(gzip.compress(repeated)).files == {"in.txt_1": repeated}
-    monkeypatch.setattr(limits, "GZIP_FREE_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", limits.MB)
     varied = random.Random(1).randbytes(1_500_000).hex("\n", 40).encode()
     assert split(gzip.compress(varied, 1)).files == {"in.txt_1": varied}
 

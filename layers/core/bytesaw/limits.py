@@ -11,6 +11,7 @@ RANGES = 5_000
 
 # Requests to S3 that overlap with work
 IN_FLIGHT_BYTES = 32 * MB  # that one stream of reads or writes holds
+S3_BODY_RETRIES = 5  # in a row, for a body that breaks after a 200
 
 # What a receipt or manifest lists in full. The rest is counted.
 LISTED_FAULTS = 100
@@ -24,8 +25,8 @@ SETTINGS_DEPTH = 100
 NAME_BYTES = 200
 
 # Compressed sources. Business files shrink 5 to 100 times; only a bomb, or one record repeated, nears 1,000.
-GZIP_RATIO = 500
-GZIP_FREE_BYTES = 256 * MB  # expansion up to this size is never refused
+EXPANSION_RATIO = 500
+EXPANSION_FREE_BYTES = 256 * MB  # expansion up to this size is never refused
 
 # Flat files
 RECORD_BYTES = 8 * MB

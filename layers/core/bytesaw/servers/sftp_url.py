@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from bytesaw.errors import UsageError
+from bytesaw.servers.credentials import typed_credentials
 
 _URL = re.compile(
     r"sftp://(?:(?P<user>[^:/]*)(?::(?P<password>[^/]*))?@)?"
@@ -29,11 +30,14 @@ class Account:
         return str(self) + quote(path if path.startswith("/") else f"/~/{path}", safe="/{}")
 
 
-typed_passwords: dict[Account, str] = {}
-
-
 def has_password(url: str) -> bool:
     return bool((found := _URL.fullmatch(url)) and found["password"])
+
+
+def keep_password(url: str) -> None:
+    """Hands the URL's password, if it has one, to `typed_credentials` for its account."""
+    if (found := _URL.fullmatch(url)) and found["password"]:
+        typed_credentials.keep(str(_account(found)), unquote(found["password"]))
 
 
 def parse(url: str) -> tuple[Account, str]:
@@ -43,11 +47,10 @@ def parse(url: str) -> tuple[Account, str]:
     ambiguous = found and found["user"] is None and found["port"] and "@" in url
     if not found or ambiguous or not 0 < int(found["port"] or 22) < 2**16:
         raise UsageError("An SFTP URL looks like sftp://user@host:22/path. Percent-encode any other @, : or /.")
-    account = Account(unquote(found["user"] or "") or None, found["host"].strip("[]").lower(), _port(found["port"]))
-    if found["password"]:
-        typed_passwords[account] = unquote(found["password"])
-    return account, re.sub(r"\A/~(/+|\Z)", "", unquote(found["path"] or ""))
+    keep_password(url)
+    return _account(found), re.sub(r"\A/~(/+|\Z)", "", unquote(found["path"] or ""))
 
 
-def _port(text: str | None) -> int | None:
-    return int(text) if text else None
+def _account(found: re.Match[str]) -> Account:
+    port = int(found["port"]) if found["port"] else None
+    return Account(unquote(found["user"] or "") or None, found["host"].strip("[]").lower(), port)

@@ -7,7 +7,8 @@ from typing import Any
 
 import asyncssh
 
-from bytesaw.servers.sftp_url import Account, typed_passwords
+from bytesaw.servers.credentials import typed_credentials
+from bytesaw.servers.sftp_url import Account
 
 PASSWORD_VARIABLE = "BYTESAW_SFTP_PASSWORD"
 TROUBLE = (asyncssh.Error, OSError)
@@ -102,11 +103,12 @@ def _gather_writes(connection: asyncssh.SSHClientConnection) -> None:
 
 
 def _options(login: Login) -> dict[str, Any]:
+    typed = typed_credentials.get(str(login.account))
     options: dict[str, Any] = {
         "username": login.account.user or (),
         # Empty means ~/.ssh/known_hosts. Left out, a line in ~/.ssh/config could turn the check off.
         "known_hosts": ([*map(asyncssh.import_public_key, login.host_keys)], [], []) if login.host_keys else b"",
-        "password": login.password or typed_passwords.get(login.account) or os.environ.get(PASSWORD_VARIABLE) or None,
+        "password": login.password or typed or os.environ.get(PASSWORD_VARIABLE) or None,
         "agent_forwarding": False,
         "connect_timeout": _LOGIN_SECONDS,
         "keepalive_interval": _KEEPALIVE_SECONDS,

@@ -1,61 +1,82 @@
-"""Where sources are read from: this machine, S3 or a file server."""
+"""Where sources are read from. To add a scheme, write a module that is a `Transport`, and list it in `SCHEMES`."""
 
 import importlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Protocol, cast
 
 from bytesaw.errors import UsageError
 from bytesaw.reader import Reader
-from bytesaw.sources import local_file
 from bytesaw.stored import Source
 
-# Transports are imported on first use, because they take longer to load than a small file takes to cut.
-_SERVERS = {"sftp": "sftp", "ftp": "ftp", "ftps": "ftp"}
 
-
-class Server(Protocol):
-    """A module that reads sources from one kind of file server."""
+class Transport(Protocol):
+    """A module that reads sources from one kind of place."""
 
     def find(self, url: str) -> Source:
-        """The source's URL holds no password."""
+        """The version that is there now. Its URL is stored, so any secret goes to `typed_credentials` instead."""
 
     def chunks(self, source: Source) -> Iterator[bytes]:
-        """Raises `SourceError` if the file is not, to the end, the one that was found."""
+        """The bytes in order. Raises `SourceError` if the file is not, to the end, the one that was found."""
+
+
+class SeekableTransport(Transport, Protocol):
+    def reader(self, source: Source) -> Reader:
+        """Any span of the version that was found."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    module: str  # imported on first use, because most take longer to load than a small file takes to cut
+    seekable: bool = False  # if not, a source is copied into the store before it is cut
+    extra: str | None = None  # the optional dependencies that it needs
+
+
+SCHEMES = {
+    "file": Scheme("local_file", seekable=True),
+    "s3": Scheme("s3", seekable=True),
+    "sftp": Scheme("sftp"),
+    "ftps": Scheme("ftp"),
+    "ftp": Scheme("ftp"),
+    "https": Scheme("https"),
+    "gs": Scheme("google_storage", extra="gcs"),
+    "azure": Scheme("azure_storage", extra="azure"),
+}
 
 
 def find_source(location: str) -> Source:
     """Pin the version of a file that is there now."""
-    if location.startswith("s3://"):
-        from bytesaw.sources import s3
-
-        return s3.find(location)
-    if server := _server(location):
-        return server.find(location)
-    if "://" in location and not location.startswith("file://"):
-        scheme = location.partition(":")[0]
-        raise UsageError(f"SOURCE must be a path or an s3, sftp, ftps or ftp URL, not {scheme}://.")
-    return local_file.find(location)
-
-
-def is_seekable(source: Source) -> bool:
-    return _server(source.url) is None
+    return _transport(location).find(location)
 
 
 def stream(source: Source) -> Iterator[bytes]:
-    """A source's bytes in order, which is the only way that a server's file is read."""
-    server = _server(source.url)
-    return server.chunks(source) if server else open_source(source).chunks(0, source.size)
+    return _transport(source.url).chunks(source)
 
 
-def _server(location: str) -> Server | None:
-    scheme, is_url, _ = location.partition("://")
-    module = _SERVERS.get(scheme) if is_url else None
-    return cast(Server, importlib.import_module(f"{__name__}.{module}")) if module else None
+def is_seekable(source: Source) -> bool:
+    return _scheme(source.url).seekable
 
 
 def open_source(source: Source) -> Reader:
-    if source.url.startswith("s3://"):
-        from bytesaw.sources import s3
+    """Random access to a seekable source."""
+    return cast(SeekableTransport, _transport(source.url)).reader(source)
 
-        return s3.reader(source)
-    return local_file.reader(source)
+
+def _scheme(location: str) -> Scheme:
+    name = location.partition(":")[0] if "://" in location else "file"
+    if name not in SCHEMES:
+        raise UsageError(f"SOURCE must be a path or a URL ({', '.join(SCHEMES)}), not {name}://.")
+    return SCHEMES[name]
+
+
+def _transport(location: str) -> Transport:
+    scheme = _scheme(location)
+    try:
+        return cast(Transport, importlib.import_module(f"{__name__}.{scheme.module}"))
+    except ImportError:
+        if scheme.extra is None:
+            raise
+        raise UsageError(
+            f"Reading {location.partition(':')[0]}:// needs more packages. Install bytesaw with its"
+            f" `{scheme.extra}` extra: pip install '.[{scheme.extra}]' in its folder."
+        ) from None

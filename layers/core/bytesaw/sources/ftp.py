@@ -5,7 +5,6 @@ import os
 import re
 import socket
 import ssl
-import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -13,19 +12,17 @@ from urllib.parse import unquote, urlsplit
 
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
+from bytesaw.servers.credentials import typed_credentials
+from bytesaw.sources import pinning
 from bytesaw.stored import Source
 
-PASSWORD = "BYTESAW_FTP_PASSWORD"
+PASSWORD_VARIABLE = "BYTESAW_FTP_PASSWORD"
 IMPLICIT_TLS_PORT = 990
 _TIMEOUT_SECONDS = 60
-_UNDATED = "undated-"
-
-# By a source's URL, which is stored and so cannot hold one.
-_passwords: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Address:
     url: str
     secure: bool
     host: str
@@ -35,55 +32,51 @@ class _Place:
 
 
 def find(url: str) -> Source:
-    place, password = _parse(url)
-    if password is None:
-        _passwords.pop(place.url, None)
-    else:
-        _passwords[place.url] = password
-    with _session(place) as ftp:
+    address, password = _parse(url)
+    typed_credentials.keep(address.url, password)
+    with _session(address) as ftp:
         try:
-            size, modified = _status(ftp, place.path)
+            size, modified = _status(ftp, address.path)
         except ftplib.error_perm as error:
             if _code(error) != "550":
-                raise SourceError(f"{place.host} does not give a file's size, so a read cannot be checked.") from None
+                raise SourceError(f"{address.host} does not give a file's size, so a read cannot be checked.") from None
             raise UsageError(
-                f"Cannot read {place.url}: there is no such file, or no permission."
+                f"Cannot read {address.url}: there is no such file, or no permission."
                 " The path starts in the login folder; start it with // for the server's root."
             ) from None
-    # With no date, tomorrow's file could pass for today's, so every look is a new version.
-    return Source(place.url, place.path.rpartition("/")[2], size, modified or _UNDATED + uuid.uuid4().hex)
+    return Source(address.url, address.path.rpartition("/")[2], size, modified or pinning.undated_version())
 
 
 def chunks(source: Source) -> Iterator[bytes]:
-    place, _ = _parse(source.url)
-    found = source.size, None if source.version.startswith(_UNDATED) else source.version
-    changed = SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")
-    with _session(place) as ftp:
-        if _status(ftp, place.path) != found:
-            raise changed
-        size = 0
-        with ftp.transfercmd(f"RETR {place.path}") as connection, connection.makefile("rb") as file:
+    address, _ = _parse(source.url)
+    found = source.size, pinning.known_version(source)
+    with _session(address) as ftp:
+        if _status(ftp, address.path) != found:
+            raise pinning.changed(source)
+        with ftp.transfercmd(f"RETR {address.path}") as connection, connection.makefile("rb") as file:
+            size = 0
             while chunk := file.read(limits.MB):
                 size += len(chunk)
                 if size > source.size:
-                    raise changed
+                    raise pinning.changed(source)
                 yield chunk
             if isinstance(connection, ssl.SSLSocket):
                 _end_tls(connection)
         ftp.voidresp()
-        if _status(ftp, place.path) != found:
-            raise changed
+        if _status(ftp, address.path) != found:
+            raise pinning.changed(source)
         if size < source.size:
-            raise SourceError(f"{place.host} sent {size:,} of the {source.size:,} bytes of {source.name}. Run again.")
+            raise SourceError(f"{address.host} sent {size:,} of the {source.size:,} bytes of {source.name}. Run again.")
 
 
-def _parse(url: str) -> tuple[_Place, str | None]:
+def _parse(url: str) -> tuple[_Address, str | None]:
     """No message here repeats the URL: in a malformed one, the password could be anywhere."""
     scheme, _, rest = url.partition("://")
     authority, _, path = rest.partition("/")
     malformed = UsageError(
         f"SOURCE must look like {scheme}://user@host/folder/file. In a user, password or path,"
-        f" write @ as %40; in a password, / as %2F, ? as %3F and # as %23. Or put the password in {PASSWORD}."
+        " write @ as %40; in a password, / as %2F, ? as %3F and # as %23."
+        f" Or put the password in {PASSWORD_VARIABLE}."
     )
     try:
         parts = urlsplit(f"//{authority}")
@@ -100,47 +93,50 @@ def _parse(url: str) -> tuple[_Place, str | None]:
         raise UsageError("SOURCE has a control character in its user or path.")
     login = f"{parts.username}@" if parts.username else ""
     public = f"{scheme}://{login}{authority.rpartition('@')[2]}/{path}"
-    return _Place(public, scheme == "ftps", parts.hostname, port, user, file), password
+    return _Address(public, scheme == "ftps", parts.hostname, port, user, file), password
 
 
 @contextmanager
-def _session(place: _Place) -> Iterator[ftplib.FTP]:
-    password = _passwords.get(place.url, os.environ.get(PASSWORD, "") if place.user else "")
+def _session(address: _Address) -> Iterator[ftplib.FTP]:
+    password = typed_credentials.get(address.url)
+    if password is None:
+        password = os.environ.get(PASSWORD_VARIABLE, "") if address.user else ""
     if re.search("[\r\n\ud800-\udfff]", password):
         raise UsageError("The FTP password has a line end in it, or is not UTF-8.")
     try:
-        with closing(_Secure(context=ssl.create_default_context()) if place.secure else ftplib.FTP()) as ftp:
-            ftp.connect(place.host, place.port, _TIMEOUT_SECONDS)
+        with closing(_Secure(context=ssl.create_default_context()) if address.secure else ftplib.FTP()) as ftp:
+            ftp.connect(address.host, address.port, _TIMEOUT_SECONDS)
             # The control connection is silent during a long read, and firewalls drop silent ones.
             assert ftp.sock is not None
             ftp.sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-            _log_in(ftp, place, password)
+            _log_in(ftp, address, password)
             ftp.voidcmd("TYPE I")
             yield ftp
     except ssl.SSLCertVerificationError as error:
         raise SourceError(
-            f"The certificate of {place.host} is not trusted: {error.verify_message.rstrip('.')}."
+            f"The certificate of {address.host} is not trusted: {error.verify_message.rstrip('.')}."
             " For a private authority, name its certificate in SSL_CERT_FILE."
         ) from None
     except ftplib.Error as error:
-        raise SourceError(f"Cannot read {place.url}: the server answered {_code(error)}.") from None
+        raise SourceError(f"Cannot read {address.url}: the server answered {_code(error)}.") from None
     except (OSError, EOFError, ValueError) as error:
         reason = getattr(error, "strerror", None) or "the connection timed out or broke"
-        raise SourceError(f"Cannot read {place.url}: {reason}.") from None
+        raise SourceError(f"Cannot read {address.url}: {reason}.") from None
 
 
-def _log_in(ftp: ftplib.FTP, place: _Place, password: str) -> None:
+def _log_in(ftp: ftplib.FTP, address: _Address, password: str) -> None:
     if isinstance(ftp, _Secure) and not isinstance(ftp.sock, ssl.SSLSocket):
         try:
             ftp.auth()
         except ftplib.error_perm:
-            raise SourceError(f"{place.host} does not offer TLS, so the password was not sent.") from None
+            raise SourceError(f"{address.host} does not offer TLS, so the password was not sent.") from None
     try:
-        ftp.login(place.user, password)
+        ftp.login(address.user, password)
     except ftplib.error_perm as error:
-        advice = "" if place.secure else " If the server requires TLS, use ftps://."
+        advice = "" if address.secure else " If the server requires TLS, use ftps://."
         raise SourceError(
-            f"{place.host} refused the login ({_code(error)}). Check the user in the URL, and {PASSWORD}.{advice}"
+            f"{address.host} refused the login ({_code(error)})."
+            f" Check the user in the URL, and {PASSWORD_VARIABLE}.{advice}"
         ) from None
     if isinstance(ftp, _Secure):
         ftp.prot_p()

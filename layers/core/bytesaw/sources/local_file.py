@@ -11,6 +11,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.reader import Reader
+from bytesaw.sources import pinning
 from bytesaw.stored import Source
 
 _BLOCK = limits.MB
@@ -44,13 +45,17 @@ def is_local(source: Source) -> bool:
     return source.url.startswith("file://")
 
 
+def chunks(source: Source) -> Iterator[bytes]:
+    return reader(source).chunks(0, source.size)
+
+
 def reader(source: Source) -> Reader:
     def fetch(start: int, end: int) -> bytes:
         with _unchanged(source) as file:
             file.seek(start)
             data = file.read(end - start)
         if len(data) != end - start:
-            raise _changed(source)
+            raise pinning.changed(source)
         return data
 
     return Reader(fetch, source.size, _BLOCK)
@@ -82,13 +87,9 @@ def _unchanged(source: Source) -> Iterator[FileIO]:
         status = os.fstat(file.fileno())  # after the read, so that a write during it is seen too
     same_file = source.stamp in (None, _stamp(status))
     if not same_file or (status.st_size, str(status.st_mtime_ns)) != (source.size, source.version):
-        raise _changed(source)
+        raise pinning.changed(source)
 
 
 def _stamp(status: os.stat_result) -> str:
     # Windows has no change time, and what it gives in its place depends on how the file is asked.
     return f"{status.st_ino}:{status.st_ctime_ns if os.name == 'posix' else 0}"
-
-
-def _changed(source: Source) -> SourceError:
-    return SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")

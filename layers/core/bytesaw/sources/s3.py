@@ -1,5 +1,6 @@
 """Sources in S3. Every read is pinned to one version."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,6 @@ from bytesaw.reader import Reader
 from bytesaw.servers import s3
 from bytesaw.sources.read_ahead import ReadAhead
 from bytesaw.stored import Source
-from bytesaw.stores.base import whole
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -63,6 +63,10 @@ def presign(source: Source, media_type: str, disposition: str) -> str:
     return _signer().generate_presigned_url("get_object", parameters, limits.DOWNLOAD_SECONDS)
 
 
+def chunks(source: Source) -> Iterator[bytes]:
+    return reader(source).chunks(0, source.size)
+
+
 def reader(source: Source) -> Reader:
     bucket, key = s3.split_url(source.url)
     pinned = s3.pin(source)
@@ -70,11 +74,6 @@ def reader(source: Source) -> Reader:
 
     def fetch(start: int, end: int) -> bytes:
         with s3.unchanged(source):
-            data = (
-                s3.client()
-                .get_object(Bucket=bucket, Key=key, Range=f"bytes={start}-{end - 1}", **pinned)["Body"]
-                .read()
-            )
-        return whole(data, end - start)
+            return s3.read_span(bucket, key, start, end, **pinned)
 
     return ReadAhead(fetch, source)

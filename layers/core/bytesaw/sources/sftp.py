@@ -11,6 +11,7 @@ import asyncssh
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.servers import sftp_url, ssh
+from bytesaw.sources import pinning
 from bytesaw.stored import Source
 
 _BLOCK = 4 * limits.MB  # fetched as many requests at once
@@ -20,6 +21,7 @@ _Wait = Callable[[Awaitable[Any]], Any]
 
 
 def find(url: str) -> Source:
+    sftp_url.keep_password(url)
     account, path = sftp_url.parse(url)
     url = account.url(path)
     with _session(url) as (sftp, wait):
@@ -38,13 +40,12 @@ def find(url: str) -> Source:
 
 def chunks(source: Source) -> Iterator[bytes]:
     _, path = sftp_url.parse(source.url)
-    changed = SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")
     with _session(source.url) as (sftp, wait):
 
         def check() -> None:
             found = wait(sftp.stat(path))
             if (found.size, str(found.mtime)) != (source.size, source.version):
-                raise changed
+                raise pinning.changed(source)
 
         file = wait(sftp.open(path, "rb"))
         check()
@@ -52,7 +53,7 @@ def chunks(source: Source) -> Iterator[bytes]:
         while position < source.size:
             data = wait(file.read(min(_BLOCK, source.size - position), position))
             if not data:
-                raise changed
+                raise pinning.changed(source)
             position += len(data)
             yield data
         check()  # before the close, on which some servers archive a file

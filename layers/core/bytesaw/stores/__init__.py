@@ -20,5 +20,4 @@ def open_store(location: str) -> Store:
 
 
 def as_private_as(source: Source, store: Store) -> Store:
-    """The same store, whose new files get no permission that the source lacks."""
-    return store.with_mode(source.mode) if isinstance(store, folder.FolderStore) else store
+    return store.as_private_as(source)

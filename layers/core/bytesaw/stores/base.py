@@ -1,7 +1,7 @@
 """The one interface that steps have to storage."""
 
 from collections.abc import Iterable, Iterator
-from typing import Protocol
+from typing import Protocol, Self
 
 from bytesaw.stored import Source
 
@@ -11,6 +11,9 @@ class Store(Protocol):
 
     location: str
     in_flight: int  # how many requests are worth having under way at once
+
+    def as_private_as(self, source: Source) -> Self:
+        """The same store, whose new files get no permission that the source lacks."""
 
     def sync(self) -> None:
         """Make every earlier write, by any process, outlast a power cut."""
@@ -51,9 +54,3 @@ class Store(Protocol):
 
     def keys(self, prefix: str, start: str = "") -> Iterator[str]:
         """The keys under a prefix that ends in `/`, in order, from the key `start` on."""
-
-
-def whole(data: bytes, size: int) -> bytes:
-    if len(data) != size:
-        raise ConnectionError(f"A read gave {len(data):,} bytes where {size:,} were asked for.")
-    return data

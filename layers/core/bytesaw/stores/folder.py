@@ -38,9 +38,9 @@ class FolderStore:
         self._prefix = os.path.join(self.location, "")
         self._mode = file_mode(None)
 
-    def with_mode(self, mode: int | None) -> Self:
+    def as_private_as(self, source: Source) -> Self:
         store = copy.copy(self)
-        store._mode = file_mode(mode)
+        store._mode = file_mode(source.mode)
         return store
 
     def sync(self) -> None:

@@ -87,7 +87,7 @@ class _Lease:
 
     def _look(self) -> tuple[str | None, bytes]:
         try:
-            found = s3.client().get_object(Bucket=self._bucket, Key=self._key)
+            body, etag = s3.read(self._bucket, self._key)
         except s3.client().exceptions.NoSuchKey:
             return None, b""
-        return found["ETag"], found["Body"].read()
+        return etag, body

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 from botocore.exceptions import ClientError
 
-from bytesaw import limits
 from bytesaw.overlap import overlapped
 from bytesaw.servers import s3
 from bytesaw.stored import Source
 from bytesaw.stores import s3_parts
-from bytesaw.stores.base import whole
-
-if TYPE_CHECKING:
-    pass
 
 _CONFLICTS = 8
 _CANNOT_COPY = {"AccessDenied", "NotImplemented", "InvalidRequest", "InvalidArgument"}
@@ -28,11 +23,15 @@ class S3Store:
         self.prefix = prefix.rstrip("/") + "/" if prefix else ""
         self.location = f"s3://{bucket}/{self.prefix}"
 
+    def as_private_as(self, source: Source) -> Self:
+        return self  # the bucket decides who may read
+
     def url(self, key: str) -> str:
         return self.location + key
 
     def read(self, key: str) -> bytes:
-        return b"".join(self.chunks(key))
+        with s3.missing_as_file_error(key):
+            return s3.read(self.bucket, self.prefix + key)[0]
 
     def read_many(self, keys: Iterable[str]) -> Iterator[bytes]:
         s3.client()  # making one is not safe in threads
@@ -40,14 +39,11 @@ class S3Store:
 
     def chunks(self, key: str) -> Iterator[bytes]:
         with s3.missing_as_file_error(key):
-            body = s3.client().get_object(Bucket=self.bucket, Key=self.prefix + key)["Body"]
-        with body:
-            yield from body.iter_chunks(4 * limits.MB)
+            yield from s3.chunks(self.bucket, self.prefix + key)
 
     def read_span(self, key: str, start: int, end: int) -> bytes:
         with s3.missing_as_file_error(key):
-            found = s3.client().get_object(Bucket=self.bucket, Key=self.prefix + key, Range=f"bytes={start}-{end - 1}")
-        return whole(found["Body"].read(), end - start)
+            return s3.read_span(self.bucket, self.prefix + key, start, end)
 
     def read_spans(self, spans: Iterable[tuple[str, int, int]]) -> Iterator[bytes]:
         s3.client()
@@ -115,19 +111,13 @@ class S3Store:
                 s3.client().delete_object(Bucket=self.bucket, Key=kept["Key"])
 
     def keys(self, prefix: str, start: str = "") -> Iterator[str]:
-        return (key for key, _ in self._listing(prefix, start))
-
-    def sizes(self, prefix: str) -> Iterator[tuple[str, int]]:
-        return self._listing(prefix)
-
-    def sync(self) -> None:
-        """A write that S3 has answered is already durable."""
-
-    def _listing(self, prefix: str, start: str = "") -> Iterator[tuple[str, int]]:
         # S3 starts after a key, so ask from a little earlier.
         after: dict[str, Any] = {"StartAfter": self.prefix + start[:-1]} if start[:-1] else {}
         paginator = s3.client().get_paginator("list_objects_v2")
         for page in paginator.paginate(Bucket=self.bucket, Prefix=self.prefix + prefix, **after):
             for found in page.get("Contents", ()):
                 if (key := found["Key"].removeprefix(self.prefix)) >= start:
-                    yield key, found["Size"]
+                    yield key
+
+    def sync(self) -> None:
+        """A write that S3 has answered is already durable."""

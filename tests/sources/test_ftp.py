@@ -38,7 +38,7 @@ def serve(tmp_path, home, monkeypatch):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    monkeypatch.setenv(ftp.PASSWORD, SECRET)
+    monkeypatch.setenv(ftp.PASSWORD_VARIABLE, SECRET)
 
     def start(scheme, issuer=authority, name="127.0.0.1", **attributes):
         users = DummyAuthorizer()
@@ -86,7 +86,7 @@ def with_password(url, password=SECRET):
 def test_the_password_comes_from_the_environment_or_the_url(serve, split, monkeypatch, scheme):
     url = serve(scheme)
     assert split(url).files == PIECES
-    monkeypatch.setenv(ftp.PASSWORD, "fake-other")
+    monkeypatch.setenv(ftp.PASSWORD_VARIABLE, "fake-other")
     assert "already done" in split(with_password(url)).out
     ran = split(with_password(url), "--overwrite")
     assert (ran.status, ran.files) == (0, PIECES)
@@ -143,7 +143,7 @@ def test_a_server_that_is_not_verified_gets_no_login(serve, split, certificate):
 def test_a_refused_login_does_not_repeat_the_servers_words(serve, split):
     ran = split(with_password(serve("ftp", ftp_PASS=lambda self, line: self.respond(f"530 {line} is wrong."))))
     assert ran.status == 1
-    assert ftp.PASSWORD in ran.err
+    assert ftp.PASSWORD_VARIABLE in ran.err
 
 
 @pytest.mark.parametrize(

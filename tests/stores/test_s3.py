@@ -1,6 +1,10 @@
+import io
 import json
+import lzma
 
 import pytest
+from botocore.exceptions import ClientError, IncompleteReadError
+from botocore.response import StreamingBody
 from moto import mock_aws
 
 from bytesaw import sources
@@ -79,5 +83,52 @@ def test_a_listing_gives_keys_in_order_with_their_sizes(bucket):
     store = S3Store("bucket", "out")
     for key, data in {"a/2": b"", "a/1": b"abc", "ab": b"x"}.items():
         store.write(key, data)
-    assert list(store.sizes("a/")) == [("a/1", 3), ("a/2", 0)]
+    assert [store.size(key) for key in store.keys("a/")] == [3, 0]
     assert list(store.keys("a/", "a/2")) == ["a/2"]
+
+
+def break_bodies(times):
+    """The next bodies end halfway."""
+    left = iter(range(times))
+
+    def cut(parsed, **_):
+        if "Body" in parsed and next(left, None) is not None:
+            data = parsed["Body"].read()
+            parsed["Body"] = StreamingBody(io.BytesIO(data[: len(data) // 2]), len(data))
+
+    s3.client().meta.events.register("after-call.s3.GetObject", cut)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda store: store.read(KEY),
+        lambda store: store.read_span(KEY, 0, 256),
+        lambda store: b"".join(store.chunks(KEY)),
+        lambda store: b"".join(sources.stream(sources.find_source(store.url(KEY)))),
+    ],
+)
+def test_a_body_that_breaks_is_asked_for_again_but_not_for_ever(bucket, read):
+    bucket.write(KEY, bytes(range(256)))
+    break_bodies(3)
+    assert read(bucket) == bytes(range(256))
+    break_bodies(100)
+    with pytest.raises(IncompleteReadError):
+        read(bucket)
+
+
+def test_a_broken_body_never_goes_on_in_another_version(bucket):
+    bucket.write(KEY, b"first!")
+    break_bodies(1)
+    chunks = bucket.chunks(KEY)
+    assert next(chunks) == b"fir"
+    bucket.write(KEY, b"second")
+    with pytest.raises(ClientError, match="PreconditionFailed"):
+        next(chunks)
+
+
+def test_a_compressed_object_is_cut_though_bodies_break(bucket):
+    bucket.write("in", lzma.compress(b"k\na\n"))
+    break_bodies(2)
+    assert bytesaw("partition", "s3://bucket/in", "s3://bucket/out", "--by", "k", "--workers", 1).status == 0
+    assert [bucket.read(key).split() for key in bucket.keys("out/") if "/.bytesaw/" not in key] == [[b"k", b"a"]]
