@@ -1,6 +1,7 @@
 """A web server's file is read whole and in one version, and its URL's secrets go nowhere else."""
 
 import base64
+import json
 import ssl
 import sys
 import threading
@@ -47,7 +48,7 @@ def test_the_login_and_query_reach_only_the_server(web, tmp_path):
     out = tmp_path / "out"
     ran = bytesaw("partition", web.url, out, "--by", "a", "--events", tmp_path / "events")
     assert ran.status == 0, ran.err
-    assert [path.read_bytes().split() for path in out.iterdir() if path.is_file()] == [[b"a", b"b"]]
+    assert json.loads((out / "b.json").read_bytes()) == [{"a": "b"}]
     assert set(web.asked) == {("/in.txt?sig=s3cret", "Basic " + base64.b64encode(b"me:s3cret").decode())}
     assert "s3cret" not in ran.out + ran.err
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"s3cret" in path.read_bytes()]

@@ -131,4 +131,4 @@ def test_a_compressed_object_is_cut_though_bodies_break(bucket):
     bucket.write("in", lzma.compress(b"k\na\n"))
     break_bodies(2)
     assert bytesaw("partition", "s3://bucket/in", "s3://bucket/out", "--by", "k", "--workers", 1).status == 0
-    assert [bucket.read(key).split() for key in bucket.keys("out/") if "/.bytesaw/" not in key] == [[b"k", b"a"]]
+    assert json.loads(bucket.read("out/a.json")) == [{"k": "a"}]
