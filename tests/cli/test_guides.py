@@ -58,14 +58,16 @@ def flattened(branches):
 
 
 @pytest.mark.parametrize("guide_id", ["837-005010X222A1", "856-004010"])
-def test_each_repeating_loop_has_a_name_that_means_it_alone(guide_id):
+def test_each_repeating_loop_has_a_name_that_means_it_wherever_it_occurs(guide_id):
     guide = catalog.by_id(guide_id)
     outline = Outline(guide, None)
     branches = flattened([branch for area in tree_view.tree(guide).values() for branch in area])
     for branch, node in zip(branches, outline.nodes[1:], strict=True):
         assert bool(branch.loop) == bool(node.children and node.repeats)
-        assert not branch.loop or outline.matching(branch.loop) == [node]
-    assert sum(branch.is_default for branch in branches) > 1
+        found = outline.matching(branch.loop) if branch.loop else [node]
+        assert node in found and {each.key for each in found} == {node.key}
+    defaults = [branch.loop for branch in branches if branch.is_default]
+    assert len(defaults) > 1 and len(set(defaults)) == 1
 
 
 @pytest.mark.parametrize("guide_id", IDS)

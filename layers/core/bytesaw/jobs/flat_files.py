@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bytesaw import ids
-from bytesaw.events import Event, artifact
+from bytesaw.events import Event, EventType, artifact
 from bytesaw.jobs.base import Job, O, Sealed
 from bytesaw.stored import Manifest, decode
 
@@ -31,7 +31,7 @@ class FlatFileJob(Job[O]):
                 "artifacts": [artifact(media_type, "output", "piece", url, piece.size)],
                 "idempotencyKey": ids.idempotency_key(run.id, piece.name),
             }
-            yield Event(run.task.event_source, "piece.processed.v1", detail, (url,))
+            yield Event(run.task.event_source, EventType.PIECE_PROCESSED, detail, (url,))
 
     def summary(self, manifest: Manifest) -> list[str]:
         """The first three lines are FlatFileDecomp's, to the letter, because batch files look for them."""

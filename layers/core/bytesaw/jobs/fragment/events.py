@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from bytesaw import ids
-from bytesaw.events import Event, Json, artifact
+from bytesaw.events import Event, EventType, Json, artifact
 from bytesaw.jobs.base import Sealed
 from bytesaw.jobs.fragment.plan import Transaction, Translated
 from bytesaw.stored import decode
@@ -34,7 +34,7 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
                     "artifacts": [artifact(media_type, "output", "fragment", url, piece.size)],
                     "idempotencyKey": ids.idempotency_key(identity, piece.index),
                 }
-                yield Event(source, "fragment.processed.v2", common | detail, (url,))
+                yield Event(source, EventType.FRAGMENT_PROCESSED, common | detail, (url,))
             elif piece.role == "input":
                 own["input"] = artifact(MEDIA_TYPE, "input", "transaction", url, piece.size)
             else:
@@ -44,7 +44,7 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
                 "artifacts": [own["input"], own["output"]],
                 "idempotencyKey": ids.idempotency_key(identity),
             }
-            yield Event(source, "transaction.processed.v2", common | detail, (own["output"]["url"],))
+            yield Event(source, EventType.TRANSACTION_PROCESSED, common | detail, (own["output"]["url"],))
 
 
 def _identity(transaction: Transaction) -> object:

@@ -1,6 +1,5 @@
 """Hands whole iterations of a loop to the kernel, and takes over again where it stops."""
 
-import ctypes
 import re
 import sys
 from dataclasses import dataclass
@@ -62,7 +61,7 @@ class BulkWalker:
     """Made for each use of a source, and cheap to make, as the packed table is shared."""
 
     def __init__(
-        self, library: ctypes.CDLL, source: Reader, table: Table, delimiters: Delimiters, encoding: str
+        self, library: kernel.Library, source: Reader, table: Table, delimiters: Delimiters, encoding: str
     ) -> None:
         self._library, self._source, self._table = library, source, table
         self._walk = walk = binding.Walk()

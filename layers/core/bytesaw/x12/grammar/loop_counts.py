@@ -29,7 +29,8 @@ def count_loops(source: Reader, span: Span, table: Table, delimiters: Delimiters
 def too_large(source: Reader, span: Span, table: Table, delimiters: Delimiters, cut_on: str) -> str:
     """Says that the fragment loop leaves too much in one piece, and what to do instead."""
     loop = _busiest(count_loops(source, span, table, delimiters, limits.UNCUT_BYTES))
-    choice = f"--loop {table.outline.shortest_name(loop)}, which repeats most here, or " if loop else ""
+    name = loop and table.outline.name_of(loop)
+    choice = f"--loop {name}, which repeats most here, or " if name else ""
     return (
         f"cutting on {cut_on} leaves more than the limit of {limits.UNCUT_BYTES // limits.MB} MB"
         f" or {limits.UNCUT_SPANS:,} separate parts in one piece. Pass {choice}--no-fragments."

@@ -10,8 +10,8 @@ from bytesaw.document import Document
 from bytesaw.x12.guides.model import Guide, release_number
 from bytesaw.x12.guides.pyx12 import health_care
 from bytesaw.x12.guides.pyx12.health_care import Recipe
-from bytesaw.x12.guides.yaml import yaml_format
 from bytesaw.x12.guides.yaml.dictionary import BUILT_IN
+from bytesaw.x12.guides.yaml.reading import read_yaml
 
 Known = TypeVar("Known", Guide, Recipe)
 
@@ -28,11 +28,14 @@ class Listed:
 @lru_cache(maxsize=64)
 def parse(text: str, name: str) -> list[Guide]:
     """The guides in a file, one for each of its releases."""
-    from bytesaw.x12.guides.stedi import stedi_format  # slow to import
+    from bytesaw.x12.guides.stedi.reading import (
+        is_stedi,  # slow to import
+        read_stedi,  # slow to import
+    )
 
-    if stedi_format.recognises(text):
-        return stedi_format.read(text, name)
-    return yaml_format.read(Document.parse(text, name))
+    if is_stedi(text):
+        return read_stedi(text, name, find)
+    return read_yaml(Document.parse(text, name))
 
 
 def find(transaction_set: str, release: str) -> Guide | None:
@@ -99,4 +102,4 @@ def _written(transaction_set: str) -> list[Guide]:
 
 @cache
 def _read(name: str) -> list[Guide]:
-    return yaml_format.read(Document.parse((BUILT_IN / name).read_text("utf-8"), name))
+    return read_yaml(Document.parse((BUILT_IN / name).read_text("utf-8"), name))

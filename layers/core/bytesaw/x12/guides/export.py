@@ -6,7 +6,6 @@ from typing import Any
 import yaml
 
 from bytesaw.x12.guides.model import COMPOSITE, Condition, Element, Guide, Loop, Segment, slug
-from bytesaw.x12.guides.stedi.stedi_reference import segments
 from bytesaw.x12.guides.yaml import dictionary
 from bytesaw.x12.guides.yaml.dictionary import EXACT, Definition, Definitions
 
@@ -33,7 +32,7 @@ def as_yaml(guide: Guide) -> str:
 def _shared(guide: Guide) -> dict[str, Definition]:
     """The segments that can be defined once: the same everywhere, and with nothing to gain from the dictionary."""
     uses = defaultdict(list)
-    for segment in segments(guide):
+    for segment in guide.segments():
         uses[segment.id].append(segment)
     definitions = {
         segment_id: _definition(_name(same[0].key, f"_{segment_id}"), same[0].elements)

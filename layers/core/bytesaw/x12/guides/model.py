@@ -8,6 +8,8 @@ TYPES = ("AN", "ID", "R", "DT", "TM", "B", "CONTROL", *(f"N{decimals}" for decim
 COMPOSITE = "composite"
 STRUCTURAL = frozenset({"HL", "LS", "LE"})  # these shape the JSON and are not in it
 
+ElementPosition = tuple[int, int]  # element, and component or 0 for a whole element
+
 
 @dataclass(frozen=True)
 class Element:
@@ -64,6 +66,11 @@ class Guide:
 
     def loops(self) -> Iterator[Loop]:
         return (loop for area in self.areas for loop in _loops(area.entries))
+
+    def segments(self) -> Iterator[Segment]:
+        entries = [entry for area in self.areas for entry in area.entries]
+        entries += [entry for loop in self.loops() for entry in (loop.first, *loop.rest)]
+        return (entry for entry in entries if isinstance(entry, Segment))
 
 
 def _loops(entries: tuple[Segment | Loop, ...]) -> Iterator[Loop]:

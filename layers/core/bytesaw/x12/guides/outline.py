@@ -1,7 +1,9 @@
 """A guide as a tree of numbered nodes, marked with the loop that fragments are cut on."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 from bytesaw.errors import UsageError
 from bytesaw.x12.guides.model import Guide, Loop, Segment
@@ -56,6 +58,7 @@ class Outline:
         for number, area in enumerate(guide.areas):
             for entry in area.entries:
                 self._add(entry, self.root, number)
+        self._occurrences = cache(self._find_occurrences)
         self.top: Node | None = None  # the outermost repeating ancestor of the items
         self.item_key: str | None = None
         if loop:
@@ -82,30 +85,45 @@ class Outline:
 
         A name is a loop's id, its first segment's id or its key, after as many `parent/` as it takes.
         """
-        steps = name.casefold().split("/")
-        found = [node for node in self.nodes if node.children and node.repeats and self._is_named(node, steps)]
-        among = set(found)
-        return [node for node in found if not any(parent in among for parent, _ in node.upwards())]
+        steps = reversed(name.casefold().split("/"))
+        found = set.intersection(*(self._answering.get(step, set()) for step in enumerate(steps)))
+        outermost = (node for node in found if not any(parent in found for parent, _ in node.upwards()))
+        return sorted(outermost, key=lambda node: node.index)
 
-    def names(self, node: Node) -> list[str]:
-        """The longest name of a loop: its area, then the keys down to it."""
-        return [self.areas[node.area], *reversed([child.key for _, child in node.upwards()])]
-
-    def shortest_name(self, loop: Node) -> str:
-        """A short name that means this loop, and perhaps its like under the same outermost loop."""
-        ids = [child.entry.id for _, child in loop.upwards() if child.entry]
-        for steps in ([loop.segment.id], [self.areas[loop.area], *reversed(ids)], self.names(loop)):
-            for length in range(1, len(steps) + 1):
-                found = self.matching(name := "/".join(steps[-length:]))
-                if loop in found and len({(_path(node)[0], node.key) for node in found}) == 1:
+    def name_of(self, loop: Node) -> str | None:
+        """The shortest name that means this repeating loop wherever it occurs, as a claim does at two depths."""
+        own, *outer = self._words(loop)
+        for count in range(len(outer) + 1):
+            paths = {(*(words[way] for words in outer[:count][::-1]), last) for way in range(3) for last in own}
+            for name in sorted(map("/".join, paths), key=lambda name: (len(name), name)):
+                if loop in self._occurrences(name):
                     return name
-        return "/".join(self.names(loop))
+        return None
 
-    def _is_named(self, node: Node, steps: list[str]) -> bool:
-        loops = [child.entry for _, child in node.upwards() if isinstance(child.entry, Loop)]
-        known = [(loop.id, loop.first.id, loop.key) for loop in loops] + [(self.areas[node.area],) * 3]
-        pairs = zip(reversed(steps), known, strict=False)
-        return len(steps) <= len(known) and all(step in map(str.casefold, names) for step, names in pairs)
+    def path_of(self, node: Node) -> str:
+        """Its area, then the keys down to it."""
+        return "/".join([self.areas[node.area], *reversed([child.key for _, child in node.upwards()])])
+
+    def _find_occurrences(self, name: str) -> frozenset[Node]:
+        """What the name means, if that is all one loop under one outermost loop."""
+        found = self.matching(name)
+        return frozenset(found if len({(_path(node)[0], node.key) for node in found}) == 1 else ())
+
+    def _words(self, loop: Node) -> list[tuple[str, str, str]]:
+        """What a loop answers to, then each loop around it, then its area."""
+        loops = [child.entry for _, child in loop.upwards() if isinstance(child.entry, Loop)]
+        area = self.areas[loop.area]
+        return [*((each.first.id, each.id, each.key) for each in loops), (area, area, area)]
+
+    @cached_property
+    def _answering(self) -> dict[tuple[int, str], set[Node]]:
+        """The repeating loops, by a word and how many steps up it stands. The 856 has hundreds."""
+        loops = defaultdict(set)
+        for node in self.nodes:
+            for height, words in enumerate(self._words(node)) if node.children and node.repeats else ():
+                for word in words:
+                    loops[height, word.casefold()].add(node)
+        return loops
 
     def _mark(self, guide: Guide, name: str) -> None:
         items = self.matching(name)
@@ -114,7 +132,7 @@ class Outline:
             raise UsageError(f"The {guide.transaction_set} guide has no repeating loop {name}. It has: {ids}.")
         paths = [_path(item) for item in items]
         if len({path[0] for path in paths}) > 1:
-            keys = ", ".join(dict.fromkeys("/".join(self.names(item)) for item in items))
+            keys = ", ".join(dict.fromkeys(map(self.path_of, items)))
             raise UsageError(f"In the {guide.transaction_set} guide, {name} could be any of: {keys}. Name one of them.")
         for path in paths:
             path[-1].is_item = True

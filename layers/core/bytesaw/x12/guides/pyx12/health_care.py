@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from bytesaw.x12.guides.model import Guide
-from bytesaw.x12.guides.pyx12 import pyx12_amendments as amended
-from bytesaw.x12.guides.pyx12.pyx12_edits import in_5010, loosened, merged
-from bytesaw.x12.guides.pyx12.pyx12_maps import Part, areas, read
+from bytesaw.x12.guides.pyx12 import amendments as amended
+from bytesaw.x12.guides.pyx12.edits import in_5010, loosened, merged
+from bytesaw.x12.guides.pyx12.maps import Part, areas, read
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class GuideFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     composites: dict[str, Definition] = {}
 
 
-def read(document: Document) -> list[Guide]:
+def read_yaml(document: Document) -> list[Guide]:
     """A guide for each of the file's releases."""
     file = document.convert(GuideFile)
     return [_guide(document, file, release) for release in file.releases]

@@ -5,8 +5,8 @@ An adapted guide requires nothing but its envelope, since its map's rules are an
 
 from dataclasses import replace
 
-from bytesaw.x12.guides.pyx12.pyx12_edits import add, change, general, in_5010, loosened, merge, merged, numbered, vary
-from bytesaw.x12.guides.pyx12.pyx12_maps import Part, read
+from bytesaw.x12.guides.pyx12.edits import add, change, general, in_5010, loosened, merge, merged, numbered, vary
+from bytesaw.x12.guides.pyx12.maps import Part, read
 
 _MILITARY = [
     *("ID Information Status Code", "ID Employment Status Code", "ID Government Service Affiliation Code"),

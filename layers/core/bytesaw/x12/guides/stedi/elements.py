@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from bytesaw.x12.guides.model import COMPOSITE, TYPES, Condition, Element
-from bytesaw.x12.guides.stedi.stedi_reference import Place, Reference
-from bytesaw.x12.guides.stedi.stedi_schema import Schema
+from bytesaw.x12.guides.model import COMPOSITE, TYPES, Condition, Element, ElementPosition
+from bytesaw.x12.guides.stedi.reference import Reference
+from bytesaw.x12.guides.stedi.schema import Schema
 
 _LISTED = 30
 _BINARY = frozenset({("BIN", (2, 0)), ("BDS", (3, 0))})
@@ -60,7 +60,7 @@ class ElementReader:
             elements.append(Element(position, schema.key, kind, required, schema.repeats, components))
         return tuple(elements)
 
-    def _type(self, schema: Schema, segment_id: str, place: Place) -> str:
+    def _type(self, schema: Schema, segment_id: str, place: ElementPosition) -> str:
         stated, kind = schema.text("x12-element-type"), schema.text("type")
         if kind in ("integer", "number") and segment_id in ("ST", "SE") and place == (2, 0):
             return "CONTROL"
@@ -79,7 +79,7 @@ class ElementReader:
             raise schema.error("an element's `type` must be string, number, integer, object or array.")
         return self._text_type(schema, segment_id, place)
 
-    def _text_type(self, schema: Schema, segment_id: str, place: Place) -> str:
+    def _text_type(self, schema: Schema, segment_id: str, place: ElementPosition) -> str:
         if schema.text("format") == "date":
             return "DT"
         if "2[0-3]" in (schema.get("pattern", str) or "") and "maxLength" not in schema.value:

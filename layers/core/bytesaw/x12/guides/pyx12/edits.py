@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from bytesaw.x12.guides.model import Element
-from bytesaw.x12.guides.pyx12.pyx12_maps import Part
-from bytesaw.x12.guides.pyx12.pyx12_names import element
+from bytesaw.x12.guides.pyx12.maps import Part
+from bytesaw.x12.guides.pyx12.naming import element
 
 _INDUSTRY_CODE = ["ID Code List Qualifier Code", "AN Industry Code"]
 # What 5010 added at the end of a segment, by the first new position.

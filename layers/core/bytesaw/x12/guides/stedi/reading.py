@@ -10,11 +10,11 @@ from itertools import groupby
 
 from bytesaw import limits
 from bytesaw.x12.guides.model import Area, Condition, Guide, Loop, Segment, release_number
-from bytesaw.x12.guides.stedi import stedi_variants
-from bytesaw.x12.guides.stedi.stedi_elements import ElementReader
-from bytesaw.x12.guides.stedi.stedi_reference import USUAL_RELEASE, Reference
-from bytesaw.x12.guides.stedi.stedi_schema import Schema
-from bytesaw.x12.guides.yaml.yaml_format import AREAS
+from bytesaw.x12.guides.stedi.elements import ElementReader
+from bytesaw.x12.guides.stedi.reference import USUAL_RELEASE, FindGuide, Reference
+from bytesaw.x12.guides.stedi.schema import Schema
+from bytesaw.x12.guides.stedi.variants import narrowed
+from bytesaw.x12.guides.yaml.reading import AREAS
 
 Entry = Segment | Loop
 
@@ -28,26 +28,27 @@ _IMPLIED = {
 }
 
 
-def recognises(text: str) -> bool:
-    """True of a damaged export too, so that `read` can say what is wrong with it."""
+def is_stedi(text: str) -> bool:
+    """True of a damaged export too, so that `read_stedi` can say what is wrong with it."""
     return bool(re.match(r"\s*\{", text) and re.search(r'"(definition|properties|\$schema)"\s*:', text))
 
 
-def read(text: str, name: str) -> list[Guide]:
+def read_stedi(text: str, name: str, find: FindGuide) -> list[Guide]:
+    """`find` gives the built-in guides, which fill in what an export leaves unsaid."""
     file = Schema.parse(text, name)
     root = file.definition()
     schemas = {schema.key: schema for schema, _ in root.properties()}
     if "heading" not in schemas or schemas.keys() - set(AREAS):
         raise root.error("a Stedi guide's `properties` are heading, detail and summary. Export it as JSON Schema.")
     transaction_set, release = _identity(root, schemas["heading"])
-    reader = _Reader(ElementReader(Reference(transaction_set, release)), iter(range(limits.GUIDE_NODES)))
+    reader = _Reader(ElementReader(Reference(transaction_set, release, find)), iter(range(limits.GUIDE_NODES)))
     areas = tuple(Area(key, entries) for key in AREAS if key in schemas and (entries := reader.area(schemas[key])))
     ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
     if ids[:1] != ["ST"] or ids[-1] != "SE":
         raise root.error("a guide must have the segment ST in its heading, and SE in its last area.")
     reader.elements.refuse_untyped()
     guide = Guide(transaction_set, release or USUAL_RELEASE, file.text("name") or root.text("title"), areas)
-    return [stedi_variants.narrowed(guide, name)]
+    return [narrowed(guide, name)]
 
 
 def _identity(root: Schema, heading: Schema) -> tuple[str, str]:

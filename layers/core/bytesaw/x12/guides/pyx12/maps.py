@@ -11,13 +11,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bytesaw.x12.guides.model import COMPOSITE, Area, Condition, Element, Loop, Segment
-from bytesaw.x12.guides.pyx12 import pyx12_names
-
-Position = tuple[int, int]  # element, and component or 0
+from bytesaw.x12.guides.model import COMPOSITE, Area, Condition, Element, ElementPosition, Loop, Segment
+from bytesaw.x12.guides.pyx12 import naming
 
 # These say in a qualifier who or what they are about, so their names hold only for its codes.
-_QUALIFIERS: dict[str, Position] = {
+_QUALIFIERS: dict[str, ElementPosition] = {
     **dict.fromkeys(("AMT", "CRC", "DTM", "DTP", "N1", "NM1", "NTE", "PER", "PRV", "QTY", "REF"), (1, 0)),
     "CTX": (1, 1),
     "ENT": (2, 0),
@@ -36,7 +34,7 @@ class Part:
     repeats: bool = False
     parts: list["Part"] = field(default_factory=list)
     elements: tuple[Element, ...] = ()
-    codes: dict[Position, frozenset[str]] = field(default_factory=dict)
+    codes: dict[ElementPosition, frozenset[str]] = field(default_factory=dict)
 
     @property
     def first(self) -> "Part":
@@ -137,7 +135,7 @@ def _part(node: ElementTree.Element, limit: str) -> Part:
 def _segment(node: ElementTree.Element) -> Part:
     segment = _part(node, "max_use")
     segment.elements = _elements(node, segment)
-    if pyx12_names.key(segment.name, segment.id) in pyx12_names.FOR_ANY_QUALIFIER:
+    if naming.key(segment.name, segment.id) in naming.FOR_ANY_QUALIFIER:
         segment.codes = {}
     return segment
 
@@ -152,14 +150,14 @@ def _elements(parent: ElementTree.Element, segment: Part, composite: int = 0) ->
         components: tuple[Element, ...] = ()
         if node.tag == "composite":
             # A map leaves out the components of a composite that it does not use.
-            kind, components = COMPOSITE, _elements(node, segment, position) or pyx12_names.components(number)
+            kind, components = COMPOSITE, _elements(node, segment, position) or naming.components(number)
         else:
             kind = "CONTROL" if segment.id in ("ST", "SE") and position == 2 else _types()[number]
             if codes := frozenset(code.text.strip() for code in node.iter("code") if code.text):
                 segment.codes[(composite, position) if composite else (position, 0)] = (
                     codes if required else codes | {""}
                 )
-        key = pyx12_names.key(node.findtext("name", ""), f"{position:02}")
+        key = naming.key(node.findtext("name", ""), f"{position:02}")
         elements.append(Element(position, key, kind, required, node.findtext("repeat", "1") != "1", components))
     return tuple(elements)
 
@@ -171,12 +169,12 @@ def _entries(parts: list[Part], opens_loop: bool = False) -> tuple[Segment | Loo
     uses: Counter[str] = Counter()
     for index, part in enumerate(parts):
         first = part.first
-        key = pyx12_names.key(first.name, first.id)
+        key = naming.key(first.name, first.id)
         when = _conditions(first, [rival.first for rival in _neighbours(parts, index)])
         entry: Segment | Loop = Segment(first.id, key, first.elements, first.required, first.repeats, when)
         if part.parts:
             assert isinstance(entry, Segment)
-            key = pyx12_names.key(part.name, f"{first.id}_loop")
+            key = naming.key(part.name, f"{first.id}_loop")
             entry = Loop(part.id, key, entry, _entries(part.parts, opens_loop=True), part.required, part.repeats)
         uses[key] += 1
         entries.append(entry if uses[key] == 1 else replace(entry, key=f"{key}_{uses[key]}"))

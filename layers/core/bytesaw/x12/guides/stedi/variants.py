@@ -10,11 +10,10 @@ from itertools import combinations
 
 from bytesaw import limits
 from bytesaw.errors import UsageError
-from bytesaw.x12.guides.model import STRUCTURAL, Area, Condition, Guide, Loop, Segment
+from bytesaw.x12.guides.model import STRUCTURAL, Area, Condition, ElementPosition, Guide, Loop, Segment
 from bytesaw.x12.guides.outline import Node, Outline
-from bytesaw.x12.guides.stedi.stedi_reference import Place
 
-Codes = dict[Place, frozenset[str]]
+Codes = dict[ElementPosition, frozenset[str]]
 
 
 def narrowed(guide: Guide, file: str) -> Guide:
@@ -99,7 +98,7 @@ class _Variants:
             return level
         if segment.id in STRUCTURAL:
             return {}
-        deciding: dict[Place, list[Segment]] = defaultdict(list)
+        deciding: dict[ElementPosition, list[Segment]] = defaultdict(list)
         for rival in rivals:
             for place in _differences(segment, rival.segment):
                 deciding[place].append(rival.segment)
@@ -117,10 +116,10 @@ class _Variants:
         return result
 
     def _error(self, node: Node, message: str) -> UsageError:
-        return UsageError(f"{self._file}, at {'/'.join(self._outline.names(node))}: {message}")
+        return UsageError(f"{self._file}, at {self._outline.path_of(node)}: {message}")
 
 
-def _differences(segment: Segment, rival: Segment) -> list[Place]:
+def _differences(segment: Segment, rival: Segment) -> list[ElementPosition]:
     """One place where the two share no code. Failing that, those where the rival takes codes that this does not."""
     own, theirs = _codes(segment), _codes(rival)
     if apart := [place for place in own if place in theirs and not own[place] & theirs[place]]:
@@ -137,7 +136,7 @@ def _codes(segment: Segment) -> Codes:
     return {(condition.element, condition.component): condition.codes for condition in segment.when}
 
 
-def _is_required(segment: Segment, place: Place) -> bool:
+def _is_required(segment: Segment, place: ElementPosition) -> bool:
     return any(
         not place[1] or any(part.position == place[1] and part.required for part in element.components)
         for element in segment.elements

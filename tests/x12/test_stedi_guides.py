@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from bytesaw.errors import UsageError
 from bytesaw.x12.guides import catalog, export, tree_view
-from bytesaw.x12.guides.stedi import stedi_format
+from bytesaw.x12.guides.stedi.reading import read_stedi
 from tests.support import interchange, load, transaction
 
 TEXT, NUMBER, INTEGER = {"type": "string"}, {"type": "number"}, {"type": "integer"}
@@ -44,7 +44,7 @@ def schema(set_id="850", **detail):
 
 
 def read(guide):
-    return stedi_format.read(guide if isinstance(guide, str) else json.dumps(guide), "g.json")[0]
+    return read_stedi(guide if isinstance(guide, str) else json.dumps(guide), "g.json", catalog.find)[0]
 
 
 def assert_exports(guide):

@@ -1,9 +1,9 @@
 from decimal import Decimal
 
+import orjson
 import pytest
 
 from bytesaw import limits
-from bytesaw.stored import encode
 from bytesaw.x12.syntax.values import CONVERTERS
 from tests.support import CASES, DATA, interchange, inventory, transaction
 
@@ -63,7 +63,7 @@ def test_the_cap_on_bytes_closes_a_fragment_early(fragment, monkeypatch):
     ],
 )
 def test_values_keep_every_digit(kind, text, json):
-    assert encode(CONVERTERS[kind](text)).decode() == json
+    assert orjson.dumps(CONVERTERS[kind](text)).decode() == json
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 """What Stedi's export leaves unsaid, taken from our own definitions, which are loaded only when asked for."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from bytesaw.x12.guides.model import Element, Guide, Loop, Segment, slug
+from bytesaw.x12.guides.model import Element, ElementPosition, Guide, Loop, Segment, slug
 from bytesaw.x12.guides.yaml import dictionary
 from bytesaw.x12.guides.yaml.dictionary import Definitions
 
-Place = tuple[int, int]  # element and component, which is 0 for a whole element
+FindGuide = Callable[[str, str], Guide | None]  # by transaction set and release
 
 USUAL_RELEASE = "005010"
 # Between them, these have nearly every segment that any health care set uses.
@@ -32,11 +32,11 @@ _LEVELS_BY_SET = {"837": {"patient": "23"}, "277": {"patient": "PT", "billing_pr
 class Reference:
     """`release` is empty where the guide does not tell it."""
 
-    def __init__(self, transaction_set: str, release: str) -> None:
-        self._set, self._release = transaction_set, release
-        self._types: dict[tuple[str, str], dict[Place, set[str]]] = {}
+    def __init__(self, transaction_set: str, release: str, find: FindGuide) -> None:
+        self._set, self._release, self._find = transaction_set, release, find
+        self._types: dict[tuple[str, str], dict[ElementPosition, set[str]]] = {}
 
-    def type(self, segment_id: str, place: Place) -> str | None:
+    def type(self, segment_id: str, place: ElementPosition) -> str | None:
         """An element's type, if our definitions have it and agree."""
         for source in ("dictionary", "same set", "other sets"):
             if (segment_id, source) not in self._types:
@@ -72,11 +72,14 @@ class Reference:
 
     @cached_property
     def _guides(self) -> list[Guide]:
-        return _built_in([(self._set, self._release or USUAL_RELEASE)])
+        return self._built_in([(self._set, self._release or USUAL_RELEASE)])
 
     @cached_property
     def _loops(self) -> list[Loop]:
         return [loop for guide in self._guides for loop in guide.loops()]
+
+    def _built_in(self, wanted: Iterable[tuple[str, str]]) -> list[Guide]:
+        return [guide for transaction_set, release in wanted if (guide := self._find(transaction_set, release))]
 
     def _definitions(self, segment_id: str, source: str) -> Iterator[tuple[Element, ...]]:
         if source == "dictionary":
@@ -85,24 +88,12 @@ class Reference:
                 if definition := shared.segment(segment_id):
                     yield shared.elements(definition)
             return
-        for guide in self._guides if source == "same set" else _built_in(_HEALTH_CARE):
-            yield from (segment.elements for segment in segments(guide) if segment.id == segment_id)
+        for guide in self._guides if source == "same set" else self._built_in(_HEALTH_CARE):
+            yield from (segment.elements for segment in guide.segments() if segment.id == segment_id)
 
 
-def segments(guide: Guide) -> Iterator[Segment]:
-    entries = [entry for area in guide.areas for entry in area.entries]
-    entries += [entry for loop in guide.loops() for entry in (loop.first, *loop.rest)]
-    return (entry for entry in entries if isinstance(entry, Segment))
-
-
-def _built_in(wanted: Iterable[tuple[str, str]]) -> list[Guide]:
-    from bytesaw.x12.guides import catalog  # which imports this module
-
-    return [guide for transaction_set, release in wanted if (guide := catalog.find(transaction_set, release))]
-
-
-def _by_place(definitions: Iterable[tuple[Element, ...]]) -> dict[Place, set[str]]:
-    types: dict[Place, set[str]] = {}
+def _by_place(definitions: Iterable[tuple[Element, ...]]) -> dict[ElementPosition, set[str]]:
+    types: dict[ElementPosition, set[str]] = {}
     for element in (element for elements in definitions for element in elements):
         types.setdefault((element.position, 0), set()).add(element.type)
         for component in element.components:
