@@ -7,8 +7,8 @@ import pytest
 from moto import mock_aws
 
 from bytesaw import secrets
-from bytesaw.api import retries
 from bytesaw.api.links import PREFIX
+from bytesaw.aws import retry_request
 from bytesaw.aws.api import Deployed
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import runs, steps
@@ -125,7 +125,7 @@ def invocable(make, monkeypatch):
     def invoke(FunctionName, Payload):
         return {"Payload": io.StringIO(json.dumps(World.call(world, FunctionName, json.loads(Payload))))}
 
-    monkeypatch.setattr(retries, "client", lambda: SimpleNamespace(invoke=invoke))
+    monkeypatch.setattr(retry_request, "client", lambda: SimpleNamespace(invoke=invoke))
     return world, world.outcome["detail"]["fileExecutionId"]
 
 

@@ -28,15 +28,15 @@ class Connections:
         self._trouble = ""
 
     async def each(
-        self, items: Iterable[T], work: Callable[[asyncssh.SFTPClient, T], Awaitable[None]], singly: bool = False
+        self, values: Iterable[T], action: Callable[[asyncssh.SFTPClient, T], Awaitable[None]], singly: bool = False
     ) -> None:
-        """Do `work` for every item. It is done again for those whose connection was lost."""
-        queue = deque(items)
+        """Call `action` on every value. It is done again for those whose connection was lost."""
+        queue = deque(values)
         pauses = iter(PAUSES)
         while waiting := len(queue):
             await self._connect(1 if singly else waiting)
             sessions = self._sessions[:1] if singly else self._sessions * _IN_FLIGHT
-            await self._watch([asyncio.create_task(self._work(each, queue, work)) for each in sessions[:waiting]])
+            await self._watch([asyncio.create_task(self._drain(each, queue, action)) for each in sessions[:waiting]])
             if len(queue) < waiting:
                 pauses = iter(PAUSES)
             elif (pause := next(pauses, None)) is not None:
@@ -45,7 +45,7 @@ class Connections:
                 raise NoLogin(f"Cannot reach {self._login.account}: {self._trouble}.")
 
     def heard(self) -> None:
-        """Long work says that the server is still answering."""
+        """A long action says that the server is still answering."""
         self._heard = time.monotonic()
 
     async def close(self) -> None:
@@ -63,16 +63,16 @@ class Connections:
                 self._trouble = ssh.reason(error)
                 return
 
-    async def _work(
-        self, session: ssh.Session, queue: deque[T], work: Callable[[asyncssh.SFTPClient, T], Awaitable[None]]
+    async def _drain(
+        self, session: ssh.Session, queue: deque[T], action: Callable[[asyncssh.SFTPClient, T], Awaitable[None]]
     ) -> None:
         while queue and session in self._sessions:
-            item = queue.popleft()
+            value = queue.popleft()
             try:
-                await work(session.sftp, item)
+                await action(session.sftp, value)
                 self.heard()
             except (*LOST, ConnectionError, TimeoutError) as error:
-                queue.append(item)
+                queue.append(value)
                 self._drop(session, ssh.reason(error))
 
     async def _watch(self, tasks: list[asyncio.Task[None]]) -> None:

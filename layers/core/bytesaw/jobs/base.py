@@ -159,7 +159,7 @@ class Scanner(ABC):
     """Reads a source once, in order, and cuts it into ranges that tile it."""
 
     done = False  # set by the step that gives the last range
-    buckets = 0  # how many ranges merge has, set by then too
+    buckets = 0  # how many buckets merge has, set by then too
 
     @property
     @abstractmethod
@@ -197,7 +197,7 @@ class Job(ABC, Generic[O]):
     def scanner(self, context: Context[O], checkpoint: Raw | None) -> Scanner: ...
 
     @abstractmethod
-    def process(self, context: Context[O], work: Range, output: Output) -> object:
+    def process(self, context: Context[O], range_: Range, output: Output) -> object:
         """Turn a range into pieces. What it returns becomes the receipt's `detail`."""
 
     def merge(self, context: Context[O], bucket: int, plan: Plan, output: Output) -> None:

@@ -40,9 +40,9 @@ class ShoutJob(FlatFileJob[Options]):
     def scanner(self, context, checkpoint):
         return ShoutScanner(context.source.size, checkpoint)
 
-    def process(self, context, work, output):
-        content = context.source.read(work.start, work.end).upper() + context.options.mark.encode()
-        output.write(context.name(NAME, number=decode(work.detail, int)), [content], records=1)
+    def process(self, context, range_, output):
+        content = context.source.read(range_.start, range_.end).upper() + context.options.mark.encode()
+        output.write(context.name(NAME, number=decode(range_.detail, int)), [content], records=1)
         output.findings.count(read=1, pieces=1)
 
 

@@ -35,8 +35,8 @@ def others(store: Store, run_id: str, source: Source, notify: place.Notify) -> N
 def own(store: Store, source: Source, task: Task) -> Run:
     """Start the run, or take up the one that is there, with what is known of its source today."""
     run_id = ids.run_id(source, task)
-    has_records = next(store.keys(layout.run_folder(run_id)), None) is not None
-    if has_records and runs.find_sound(store, layout.run(run_id), Run) is None:
+    has_folder = next(store.keys(layout.run_folder(run_id)), None) is not None
+    if has_folder and runs.find_sound(store, layout.run(run_id), Run) is None:
         store.write(layout.run(run_id), encode(_rebuilt(store, run_id, source, task)))
     run = steps.start(store, source, task)
     if run.source != source:
