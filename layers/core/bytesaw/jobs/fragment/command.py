@@ -1,13 +1,13 @@
 """The command line of `bytesaw fragment`. The options that every job shares are added by the CLI."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from bytesaw import limits
 from bytesaw.document import read_text
-from bytesaw.jobs.fragment.options import Options, check_loop
+from bytesaw.jobs.fragment.options import Format, Options, check_loop
 from bytesaw.x12.guides import catalog
 
 
@@ -25,7 +25,9 @@ from bytesaw.x12.guides import catalog
 )
 @click.option("--no-fragments", is_flag=True, help="Write each transaction whole.")
 @click.option("--guide", metavar="FILE", help="A guide of your own, in place of the built-in one.")
-@click.option("--to", type=click.Choice(["json", "x12"]), default="json", show_default=True, help="The pieces' format.")
+@click.option(
+    "--to", type=click.Choice(get_args(Format)), default="json", show_default=True, help="The pieces' format."
+)
 @click.option(
     "--first-control-number",
     type=click.IntRange(1, limits.CONTROL_NUMBER),

@@ -16,6 +16,7 @@ from bytesaw.x12.guides.outline import Outline
 SECTIONS = frozenset({"profiles", "guides", "partnerships"})
 NAME_FIELDS = {"transaction": "000001-846-0001"}
 
+Format = Literal["json", "x12"]  # each is a module in writers/
 Id = Annotated[str, Meta(min_length=1, max_length=100)]
 BatchSize = Annotated[int, Meta(ge=1, le=limits.BATCH_SIZE)]
 
@@ -63,7 +64,7 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     fragments: bool = True
     loop: str | None = None
     batch_size: BatchSize = 800
-    to: Literal["json", "x12"] = "json"
+    to: Format = "json"
     first_control_number: Annotated[int, Meta(ge=1, le=limits.CONTROL_NUMBER)] | None = None
     lenient: bool = False
     strict: bool = False

@@ -5,7 +5,8 @@ import threading
 from array import array
 from collections.abc import Iterable
 
-from bytesaw.stored import encode
+import orjson
+
 from bytesaw.x12.grammar.table import Fork, Move, State, Table
 from bytesaw.x12.guides.model import COMPOSITE, Element, structure_length
 from bytesaw.x12.guides.outline import Node
@@ -56,7 +57,7 @@ class Packed:
     def member(self, node: Node) -> int:
         if node not in self._members:
             rank = node.position - node.group
-            key = self._key(encode(node.key) + b":" + b"[" * node.repeats)
+            key = self._key(orjson.dumps(node.key) + b":" + b"[" * node.repeats)
             self._members[node] = self._add([*key, node.repeats, node.group, 1 << rank if rank < 63 else 0])
         return self._members[node]
 
@@ -107,7 +108,7 @@ class Packed:
         if element is None:
             return [0] * 6
         form = self._form(element.components) if element.components else 0
-        key = self._key(b"," + encode(element.key) + b":")
+        key = self._key(b"," + orjson.dumps(element.key) + b":")
         return [
             *key,
             _TYPES[COMPOSITE] if form else _TYPES.get(element.type, 0),
