@@ -6,10 +6,10 @@ import boto3
 import pytest
 from moto import mock_aws
 
-from bytesaw import secrets
 from bytesaw.api.links import PREFIX
 from bytesaw.aws import retry_request
 from bytesaw.aws.api import Deployed
+from bytesaw.aws.secrets_manager import SecretsManager
 from bytesaw.errors import UsageError
 from bytesaw.pipeline import runs, steps
 from bytesaw.stores.s3 import S3Store
@@ -131,7 +131,7 @@ def invocable(make, monkeypatch):
 
 def test_the_route(invocable, monkeypatch):
     world, execution = invocable
-    monkeypatch.setattr(secrets, "fetch", lambda name: "key")
+    monkeypatch.setattr(SecretsManager, "read", lambda self, name: "key")
 
     def post(body, key="key"):
         request = event(f"{PREFIX}/executions/retry", headers={"authorization": key}, method="POST")

@@ -205,7 +205,7 @@ def _trust_expired_scratch(patch):
 
 
 def _write_the_receipt_first(patch):
-    def broken(store, run_id, item):
+    def broken(store, run_id, range_number):
         held = {}
         with pytest.MonkeyPatch.context() as inner:
             inner.setattr(
@@ -213,8 +213,8 @@ def _write_the_receipt_first(patch):
                 "write",
                 lambda key, data: held.update({key: b"".join([data] if isinstance(data, bytes) else data)}),
             )
-            processing.process(store, run_id, item)
-        for key in sorted(held, key=lambda key: key != layout.receipt(run_id, item)):
+            processing.process(store, run_id, range_number)
+        for key in sorted(held, key=lambda key: key != layout.receipt(run_id, range_number)):
             store.write(key, held[key])
 
     patch.setattr(steps, "process", broken)
