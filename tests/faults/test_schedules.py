@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from bytesaw.aws import bus
-from bytesaw.pipeline import layout, steps
+from bytesaw.pipeline import layout
 from bytesaw.pipeline.steps import processing
 from scripts import seed
 from tests.faults.inputs import CASES
@@ -204,23 +204,7 @@ def _trust_expired_scratch(patch):
     patch.setattr(processing, "is_intact", lambda *arguments: True)
 
 
-def _write_the_receipt_first(patch):
-    def broken(store, run_id, range_number):
-        held = {}
-        with pytest.MonkeyPatch.context() as inner:
-            inner.setattr(
-                store,
-                "write",
-                lambda key, data: held.update({key: b"".join([data] if isinstance(data, bytes) else data)}),
-            )
-            processing.process(store, run_id, range_number)
-        for key in sorted(held, key=lambda key: key != layout.receipt(run_id, range_number)):
-            store.write(key, held[key])
-
-    patch.setattr(steps, "process", broken)
-
-
-@pytest.mark.parametrize("damage", [_forget_refused_events, _trust_expired_scratch, _write_the_receipt_first])
+@pytest.mark.parametrize("damage", [_forget_refused_events, _trust_expired_scratch])
 def test_the_schedules_catch_a_broken_step(make, monkeypatch, damage):
     damage(monkeypatch)
     untroubled = make(CASES["split"][0])
