@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from bytesaw import limits
+from bytesaw.names import uncompressed
 from bytesaw.sources import compression
 
 if sys.version_info >= (3, 14):
@@ -77,4 +78,4 @@ def test_text_that_starts_like_bz2_is_text():
 
 def test_a_name_loses_one_ending():
     names = ["a.csv.zst", "a.xz.gz", "a.bz2", ".gz", "a.zip"]
-    assert list(map(compression.plain_name, names)) == ["a.csv", "a.xz", "a", ".gz", "a.zip"]
+    assert list(map(uncompressed, names)) == ["a.csv", "a.xz", "a", ".gz", "a.zip"]

@@ -32,7 +32,7 @@ OUTCOME_TYPES = (EventType.FILE_PROCESSED, EventType.FILE_FAILED)  # an attempt'
 @dataclass(frozen=True, slots=True)
 class Event:
     source: str
-    type: str
+    type: EventType
     detail: Json
     resources: tuple[str, ...] = ()
 

@@ -36,6 +36,11 @@ def _escape(character: str) -> str:
     return "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogatepass"))
 
 
+def uncompressed(name: str) -> str:
+    """A file's name without a final .gz, .bz2, .xz or .zst, unless that is all of it."""
+    return re.sub(r"\.(gz|bz2|xz|zst)\Z", "", name) or name
+
+
 def folded(text: str) -> str:
     """The same for any two texts that some file system takes for one name."""
     if text.isascii():

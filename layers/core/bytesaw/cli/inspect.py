@@ -8,7 +8,7 @@ import click
 import yaml
 from msgspec.structs import replace
 
-from bytesaw import jobs, settings, sizes, sources
+from bytesaw import jobs, names, settings, sizes, sources
 from bytesaw.cli import report
 from bytesaw.jobs.base import Guess
 from bytesaw.pipeline.local import workers
@@ -58,7 +58,7 @@ def _suggest(job: str, guess: Guess[Any], source: Source, location: str, encodin
     line = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
     click.echo(f"\nTo process it:\n  {report.printable(line)}")
 
-    stem = source.name.removesuffix(".gz")
+    stem = names.uncompressed(source.name)
     pattern = "*" + source.name[len(Path(stem).stem) :] if Path(stem).suffix else source.name
     route = {"match": pattern, "job": job, **guess.settings, **({"encoding": encoding} if encoding else {})}
     click.echo("\nOr as a route in bytesaw.yaml:")

@@ -76,7 +76,7 @@ class Invocation:
         source = sources.find_source(self.source)
         if self.events:
             event_file.check(self.events, source)
-        store = stores.as_private_as(source, stores.open_store(self.dest))
+        store = stores.open_store(self.dest).as_private_as(source)
         workers.tune_memory()
         with (
             lock.exclusive(store, report.waiting),
@@ -102,7 +102,7 @@ class Invocation:
         if self.overwrite:
             outbox.forget_accepted(run_id)
         with report.counter("Sending", waiting.count) as advance:
-            sendings = webhooks.deliver(outbox, waiting.parcels(), advance)
+            sendings = webhooks.deliver(outbox, waiting.messages(), advance)
         report.show_webhooks(sendings, self.dest)
         return not any(sending.failed for sending in sendings)
 

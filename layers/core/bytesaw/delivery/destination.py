@@ -22,6 +22,7 @@ class NoLogin(Unreachable):
 def checked(destination: Destination) -> Destination:
     """The destination as it may be stored, with no password in its URL."""
     account, folder = sftp_url.parse(destination.url)
+    sftp_url.keep_password(destination.url)
     try:
         known = names.fields(folder) <= names.RUN_FIELDS.keys() and "\0" not in folder.format_map(names.RUN_FIELDS)
     except (ValueError, KeyError, IndexError):

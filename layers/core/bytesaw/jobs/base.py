@@ -54,7 +54,7 @@ class Context(Generic[O]):
 
 def run_fields(run: Run) -> dict[str, str]:
     return {
-        "source": names.safe(run.source.name.removesuffix(".gz") or ".gz"),
+        "source": names.safe(names.uncompressed(run.source.name)),
         "date": run.started_at[:10],
         "run": run.id,
     }

@@ -47,7 +47,6 @@ def parse(url: str) -> tuple[Account, str]:
     ambiguous = found and found["user"] is None and found["port"] and "@" in url
     if not found or ambiguous or not 0 < int(found["port"] or 22) < 2**16:
         raise UsageError("An SFTP URL looks like sftp://user@host:22/path. Percent-encode any other @, : or /.")
-    keep_password(url)
     return _account(found), re.sub(r"\A/~(/+|\Z)", "", unquote(found["path"] or ""))
 
 

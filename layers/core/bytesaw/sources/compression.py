@@ -34,12 +34,6 @@ class Damaged(Exception):
         self.message, self.byte = message, byte
 
 
-def plain_name(name: str) -> str:
-    """A file's name without a final .gz, .bz2, .xz or .zst, unless that is all of it."""
-    ending = next((each.ending for each in COMPRESSIONS if name.endswith(each.ending)), "")
-    return name.removesuffix(ending) or name
-
-
 def detect(name: str, start: bytes) -> Compression | None:
     """The content decides. But a file with a format's ending and nearly its magic is a damaged one, not text."""
     for each in COMPRESSIONS:

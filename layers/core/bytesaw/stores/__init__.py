@@ -17,7 +17,3 @@ def open_store(location: str) -> Store:
     if "://" in location:
         raise UsageError(f"DEST must be a folder or an s3:// URL, not {location.partition(':')[0]}://.")
     return folder.FolderStore(Path(location))
-
-
-def as_private_as(source: Source, store: Store) -> Store:
-    return store.as_private_as(source)

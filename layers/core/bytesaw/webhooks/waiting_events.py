@@ -27,8 +27,6 @@ class WaitingEvents:
         self._file.flush()
         return {webhook: self._for(webhook) for webhook in self._webhooks}
 
-    parcels = messages
-
     def _for(self, webhook: Webhook) -> Iterator[Message]:
         with Path(self._file.name).open("rb") as lines:
             # Not orjson, which would read a control number past 64 bits as a float.

@@ -3,7 +3,7 @@
 from msgspec import DecodeError, Raw
 from msgspec.structs import replace
 
-from bytesaw import ids, stores
+from bytesaw import ids
 from bytesaw.errors import DamagedRecord, LostWork, UsageError
 from bytesaw.events import now
 from bytesaw.pipeline import feed, layout, runs, steps
@@ -89,7 +89,7 @@ def _can_resume(store: Store, run_id: str, source: Source, notify: place.Notify)
         if store.size(layout.placed(run_id)) is None:
             place.forget(store, run_id)
         return False
-    store = stores.as_private_as(run.source, store)
+    store = store.as_private_as(run.source)
     if _finish_placing(store, run, notify) and run.source.url != source.url and not _has_changed(run.source):
         return True
     _abandon(store, run)
@@ -113,7 +113,7 @@ def _drop_damaged(store: Store, run_id: str, error: Exception) -> None:
         return  # its pieces stand, and `verify` names the damage
     redo(store, run_id, error)
     if run := runs.find(store, layout.run(run_id), Run):
-        _abandon(stores.as_private_as(run.source, store), run)
+        _abandon(store.as_private_as(run.source), run)
 
 
 def _rebuilt(store: Store, run_id: str, source: Source, task: Task) -> Run:

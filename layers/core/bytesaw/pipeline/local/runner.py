@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from bytesaw import ids, limits, stores
+from bytesaw import ids, limits
 from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 from bytesaw.events import Send
 from bytesaw.pipeline import attempts, feed, layout, runs, steps
@@ -43,7 +43,7 @@ class Runner:
 
     def run(self, source: Source, task: Task) -> Result:
         """Whatever stops this, calling it again goes on from there."""
-        return dataclasses.replace(self, store=stores.as_private_as(source, self.store))._run(source, task)
+        return dataclasses.replace(self, store=self.store.as_private_as(source))._run(source, task)
 
     @property
     def _announce(self) -> Send:

@@ -15,7 +15,7 @@ from bytesaw import ids, jobs
 from bytesaw.delivery.destination import NoLogin, Target
 from bytesaw.delivery.ledger import Page, batches
 from bytesaw.errors import DamagedRecord, Unreachable
-from bytesaw.events import Event, Json, Send, artifact, now
+from bytesaw.events import Event, EventType, Json, Send, artifact, now
 from bytesaw.findings import Fault
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.delivery_state import (
@@ -241,4 +241,4 @@ class _Deliverer:
             },
             "idempotencyKey": ids.idempotency_key(self.run.id, "delivered", self.target.id, piece.name),
         }
-        return Event(self.run.task.event_source, "file.delivered.v2", detail, (url,))
+        return Event(self.run.task.event_source, EventType.FILE_DELIVERED, detail, (url,))

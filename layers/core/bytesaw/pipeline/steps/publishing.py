@@ -4,7 +4,7 @@ from msgspec import Raw, to_builtins
 from msgspec.structs import replace
 
 from bytesaw import ids, jobs, limits
-from bytesaw.events import Event, Send, artifact, now
+from bytesaw.events import Event, EventType, Send, artifact, now
 from bytesaw.findings import Counts, Fault
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import layout, runs
@@ -113,7 +113,7 @@ def _event(store: Store, run: Run, outcome: Outcome) -> Event:
         "idempotencyKey": ids.idempotency_key(run.id, "outcome", outcome.attempt),
     }
     if not outcome.failed:
-        return Event(run.task.event_source, "file.processed.v2", detail, (run.source.url,))
+        return Event(run.task.event_source, EventType.FILE_PROCESSED, detail, (run.source.url,))
     errors = [{"message": fault.message[:_MESSAGE_CHARACTERS], "faultCode": fault.code} for fault in outcome.faults]
     detail |= {"direction": "INBOUND", "errors": errors, "errorCount": outcome.fault_count}
-    return Event(run.task.event_source, "file.failed.v2", detail, (run.source.url,))
+    return Event(run.task.event_source, EventType.FILE_FAILED, detail, (run.source.url,))
