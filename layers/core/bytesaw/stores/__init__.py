@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from bytesaw.errors import UsageError
-from bytesaw.stored import Source
 from bytesaw.stores import folder
 from bytesaw.stores.base import Store
 
