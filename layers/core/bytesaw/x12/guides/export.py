@@ -52,7 +52,7 @@ def _entry(entry: Segment | Loop, shared: dict[str, Definition]) -> dict[str, An
     if isinstance(entry, Loop):
         naming = {} if entry.key == f"{entry.first.key}_loop" else _naming(entry.key, f"_{entry.first.id}_loop")
         contains = [_entry(inner, shared) for inner in (entry.first, *entry.rest)]
-        return _given({"loop": entry.id, **naming, **use, "contains": contains})
+        return _given({"loop": entry.id, **naming, **use, "numbered": entry.numbered, "contains": contains})
     when = {_place(condition): sorted(condition.codes) for condition in entry.when}
     result = _given({"segment": entry.id, **_naming(entry.key, f"_{entry.id}"), **use, "when": when})
     if entry.id not in shared:

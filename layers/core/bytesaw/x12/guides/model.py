@@ -48,6 +48,7 @@ class Loop:
     rest: tuple["Segment | Loop", ...]
     required: bool = False
     repeats: bool = False
+    numbered: bool = False  # its opener's first element counts from 1 in each parent
 
 
 @dataclass(frozen=True)

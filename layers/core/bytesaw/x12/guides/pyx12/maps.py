@@ -22,6 +22,7 @@ _QUALIFIERS: dict[str, ElementPosition] = {
     "HI": (1, 1),
     "HL": (3, 0),
 }
+_SERVICE_LINE = ("2400", "LX")
 
 
 @dataclass(eq=False)
@@ -175,7 +176,8 @@ def _entries(parts: list[Part], opens_loop: bool = False) -> tuple[Segment | Loo
         if part.parts:
             assert isinstance(entry, Segment)
             key = naming.key(part.name, f"{first.id}_loop")
-            entry = Loop(part.id, key, entry, _entries(part.parts, opens_loop=True), part.required, part.repeats)
+            rest = _entries(part.parts, opens_loop=True)
+            entry = Loop(part.id, key, entry, rest, part.required, part.repeats, (part.id, first.id) == _SERVICE_LINE)
         uses[key] += 1
         entries.append(entry if uses[key] == 1 else replace(entry, key=f"{key}_{uses[key]}"))
     return tuple(entries)

@@ -108,7 +108,8 @@ class _Reader:
         entry_id, is_loop = _identify(schema)
         if is_loop:
             first, rest = self._contents(schema, entry_id, depth, levels)
-            return Loop(entry_id, schema.key, first, tuple(rest), required, schema.repeats)
+            numbered = self.elements.reference.is_numbered(first.id)
+            return Loop(entry_id, schema.key, first, tuple(rest), required, schema.repeats, numbered)
         elements, enums = self.elements.read(schema.item(), entry_id)
         return Segment(entry_id, schema.key, elements, required, schema.repeats, enums)
 

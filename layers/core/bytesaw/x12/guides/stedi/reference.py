@@ -55,6 +55,9 @@ class Reference:
         same = (loop for loop in self._loops if loop.key == key and loop.first.id == "HL")
         return next((when.codes for loop in same for when in loop.first.when if when.element == 3), frozenset())
 
+    def is_numbered(self, opener: str) -> bool:
+        return (self._set, opener) == ("837", "LX")
+
     @cached_property
     def bounded(self) -> set[tuple[str, str]]:
         """The loops that stand between LS and LE, by the first segments of their parent and of themselves."""

@@ -25,6 +25,7 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     key: Annotated[str, Meta(pattern=r"^(?!x-).")] | None = None
     max: Annotated[str, Meta(pattern=r"^([1-9][0-9]*|many)$")] = "1"
     required: bool = False
+    numbered: bool = False
     only: str | None = None
     when: dict[Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])(-[0-9]{1,2})?$")], str | list[str]] = {}
     define: Definition | None = None
@@ -98,7 +99,8 @@ class _Reader:
         if not isinstance(first, Segment):
             raise document.error("a loop `contains` first the segment that opens it.")
         key = f"{slug(entry.name)}_{first.id}_loop" if entry.name else f"{first.key}_loop"
-        return Loop(entry.loop, entry.key or key, first, tuple(filter(None, rest)), entry.required, entry.max != "1")
+        inner = tuple(filter(None, rest))
+        return Loop(entry.loop, entry.key or key, first, inner, entry.required, entry.max != "1", entry.numbered)
 
     def _segment(self, segment_id: str, entry: Entry, document: Document) -> Segment:
         definition = entry.define or self.dictionary.segment(segment_id)
