@@ -6,6 +6,8 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from unittest import mock
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,6 +34,22 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def only_loopback():
+    """A call to AWS that no mock caught fails here, before it is sent."""
+    from botocore.httpsession import URLLib3Session
+
+    send = URLLib3Session.send
+
+    def guarded(session, request):
+        host = urlsplit(request.url).hostname
+        assert host in ("127.0.0.1", "localhost", "::1"), f"A test tried to reach {host}."
+        return send(session, request)
+
+    with mock.patch.object(URLLib3Session, "send", guarded):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The binding of x12.c."""
 
 import ctypes
+import mmap
 
 from bytesaw.kernel.binding import CFile, function
 
@@ -21,5 +22,5 @@ def walk(library: ctypes.CDLL, arguments: Walk) -> None:
 
 def new_buffer(size: int) -> tuple[memoryview, int]:
     """Memory for the kernel to write into, and its address."""
-    buffer = ctypes.create_string_buffer(size)
-    return memoryview(buffer).cast("B"), ctypes.addressof(buffer)
+    memory = mmap.mmap(-1, size)  # whose pages cost nothing until they are used
+    return memoryview(memory), ctypes.addressof(ctypes.c_char.from_buffer(memory))

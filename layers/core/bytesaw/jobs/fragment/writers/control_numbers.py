@@ -29,7 +29,7 @@ class Need(Struct):
     checksum: int = 0
 
 
-class _Block(Struct, frozen=True):
+class _Reservation(Struct, frozen=True):
     first: int
     count: int
     run: str
@@ -83,7 +83,7 @@ def _take(context: Context[Options], pair: str, need: Need) -> int:
         latest = next(store.keys(folder), None)
         link = int(latest.removeprefix(folder)) - 1 if latest else _FIRST_LINK
         first = _next_free(store, folder, start) if latest else start
-        if store.create(f"{folder}{link:012}", encode(_Block(first, need.count, context.run.id))):
+        if store.create(f"{folder}{link:012}", encode(_Reservation(first, need.count, context.run.id))):
             return first
 
 
@@ -91,7 +91,7 @@ def _next_free(store: Store, folder: str, start: int) -> int:
     passed = 0
     for key in store.keys(folder):
         try:
-            block = decode_stored(key, store.read(key), _Block)
+            block = decode_stored(key, store.read(key), _Reservation)
         except DamagedRecord:
             passed += _DAMAGED_BLOCK
         else:
