@@ -50,6 +50,23 @@ class Kind(Enum):
     SHARED_NUMBER = "SHARED_NUMBER", "The pieces share one {subject} number, {element}, so a receiver may keep only one"
 
     # A guide's rules
+    SEGMENT_NOT_USED = "SEGMENT_NOT_USED", "{segment} is not used in this guide where it stands"
+    SEGMENT_OVER_LIMIT = "SEGMENT_OVER_LIMIT", "{segment} comes more often than its limit of {subject}"
+    LOOP_OVER_LIMIT = "LOOP_OVER_LIMIT", "The {segment} loop comes more often than its limit of {subject}"
+    OUT_OF_SEQUENCE = "OUT_OF_SEQUENCE", "{element} does not count up from 1"
+    ELEMENT_NOT_USED = "ELEMENT_NOT_USED", "{element} is not used in this guide"
+    ELEMENT_OVER_LIMIT = "ELEMENT_OVER_LIMIT", "{element} has more repetitions than its limit of {subject}"
+    TOO_MANY_COMPONENTS = "TOO_MANY_COMPONENTS", "{element} is not a composite, but holds the component separator"
+    TOO_SHORT = "TOO_SHORT", "{element} is shorter than its least length, {subject}"
+    TOO_LONG = "TOO_LONG", "{element} is longer than its greatest length, {subject}"
+    INVALID_CODE = "INVALID_CODE", "{element} is not one of the guide's codes"
+    INVALID_CHARACTER = "INVALID_CHARACTER", "{element} holds a control character"
+    IMPOSSIBLE_DATE = "INVALID_DATE", "{element} is not a date"
+    INVALID_TIME = "INVALID_TIME", "{element} is not a time"
+    CONDITIONAL_MISSING = "CONDITIONAL_MISSING", "{element} is missing, which breaks the syntax rule {subject}"
+    EXCLUSION = "EXCLUSION", "{element} is present, which breaks the syntax rule {subject}"
+    UNBALANCED = "UNBALANCED", "{element} does not equal the sum of {subject}"
+    WRONG_COUNT = "WRONG_COUNT", "{element} does not equal {subject}"
 
 
 class Finding(NamedTuple):

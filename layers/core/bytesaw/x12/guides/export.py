@@ -5,13 +5,27 @@ from typing import Any
 
 import yaml
 
-from bytesaw.x12.guides.model import COMPOSITE, Condition, Element, Guide, Loop, Segment, slug
+from bytesaw.x12.guides import balances
+from bytesaw.x12.guides.model import (
+    COMPOSITE,
+    Balance,
+    Condition,
+    Element,
+    ElementRules,
+    Guide,
+    Loop,
+    Segment,
+    SyntaxRule,
+    slug,
+)
 from bytesaw.x12.guides.yaml import dictionary
 from bytesaw.x12.guides.yaml.dictionary import EXACT, Definition, Definitions
 
 _SMALL_WORDS = frozenset({"a", "and", "by", "for", "in", "of", "on", "or", "the", "to"})
 _NOT_TEXT = frozenset({"", "true", "false", "on", "off", "yes", "no"})  # unless they are quoted
 _BLOCKS = frozenset({"elements", "define"})
+_RULES = ("unused", "lengths", "codes", "code_sets", "max_repeats", "syntax")
+_INLINE = frozenset({"when", "lengths", "code_sets", "max_repeats"})
 
 
 def as_yaml(guide: Guide) -> str:
@@ -22,7 +36,8 @@ def as_yaml(guide: Guide) -> str:
         "name": guide.name,
         "releases": [guide.release],
         "fragment_on": guide.fragment_on,
-        **{area.key: [_entry(entry, shared) for entry in area.entries] for area in guide.areas},
+        "balances": _balances(guide.balances, guide.transaction_set, "ST"),
+        **{area.key: [_entry(entry, shared, guide.transaction_set) for entry in area.entries] for area in guide.areas},
         "segments": {segment_id: _written(definition) for segment_id, definition in sorted(shared.items())},
     }
     text: str = yaml.serialize(_node(_given(file), ""), Dumper=yaml.BaseDumper, allow_unicode=True, width=120)
@@ -35,9 +50,9 @@ def _shared(guide: Guide) -> dict[str, Definition]:
     for segment in guide.segments():
         uses[segment.id].append(segment)
     definitions = {
-        segment_id: _definition(_name(same[0].key, f"_{segment_id}"), same[0].elements)
+        segment_id: _definition(_name(same[0].key, f"_{segment_id}"), same[0].elements, same[0].syntax)
         for segment_id, same in uses.items()
-        if len({segment.elements for segment in same}) == 1
+        if len({(segment.elements, segment.syntax) for segment in same}) == 1
     }
     merged = dictionary.for_release(guide.release, Definitions(definitions))
     return {
@@ -47,32 +62,64 @@ def _shared(guide: Guide) -> dict[str, Definition]:
     }
 
 
-def _entry(entry: Segment | Loop, shared: dict[str, Definition]) -> dict[str, Any]:
-    use = {"max": entry.repeats and "many", "required": entry.required}
+def _entry(entry: Segment | Loop, shared: dict[str, Definition], transaction_set: str) -> dict[str, Any]:
+    use = {"max": entry.repeats and str(entry.limit or "many"), "required": entry.required, "unused": not entry.used}
     if isinstance(entry, Loop):
         naming = {} if entry.key == f"{entry.first.key}_loop" else _naming(entry.key, f"_{entry.first.id}_loop")
-        contains = [_entry(inner, shared) for inner in (entry.first, *entry.rest)]
-        return _given({"loop": entry.id, **naming, **use, "numbered": entry.numbered, "contains": contains})
+        contains = [_entry(inner, shared, transaction_set) for inner in (entry.first, *entry.rest)]
+        rules = {"numbered": entry.numbered, "balances": _balances(entry.balances, transaction_set, entry.first.id)}
+        return _given({"loop": entry.id, **naming, **use, **rules, "contains": contains})
     when = {_place(condition): sorted(condition.codes) for condition in entry.when}
     result = _given({"segment": entry.id, **_naming(entry.key, f"_{entry.id}"), **use, "when": when})
     if entry.id not in shared:
-        result["define"] = _written(_definition(None, entry.elements), in_place=True)
+        result["define"] = _written(_definition(None, entry.elements, entry.syntax), in_place=True)
     elif result.get("name") == shared[entry.id].name:
         result.pop("name", None)
     return result
 
 
-def _definition(name: str | None, elements: tuple[Element, ...]) -> Definition:
+class _Stated(list[str]):
+    """A list that is written even when it is empty."""
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def _balances(own: tuple[Balance, ...], transaction_set: str, opener: str) -> list[str]:
+    """Left out, they would be the standard's."""
+    texts = [balances.written(balance) for balance in own]
+    return _Stated(texts) if balances.standard(transaction_set, opener) else texts
+
+
+def _definition(name: str | None, elements: tuple[Element, ...], syntax: tuple[SyntaxRule, ...]) -> Definition:
     def positions(flag: str) -> list[str]:
         return [f"{element.position:02}" for element in elements if getattr(element, flag)]
 
     written = {f"{element.position:02}": _element(element) for element in elements}
-    return Definition(name, positions("required"), positions("repeats"), written)
+    rules = {f"{element.position:02}": element.rules for element in elements}
+    return Definition(
+        name,
+        positions("required"),
+        positions("repeats"),
+        written,
+        unused=[position for position, each in rules.items() if not each.used],
+        lengths={position: _lengths(each) for position, each in rules.items() if each.shortest or each.longest},
+        codes={position: sorted(each.codes) for position, each in rules.items() if each.codes},
+        code_sets={position: each.code_set for position, each in rules.items() if each.code_set},
+        max_repeats={position: str(each.limit) for position, each in rules.items() if each.limit},
+        syntax=[str(rule) for rule in syntax],
+    )
+
+
+def _lengths(rules: ElementRules) -> str:
+    return str(rules.shortest) if rules.shortest == rules.longest else f"{rules.shortest}-{rules.longest or ''}"
 
 
 def _element(element: Element) -> str | Definition:
     name = _name(element.key, f"_{element.position:02}") or EXACT + element.key
-    return _definition(name, element.components) if element.type == COMPOSITE else f"{element.type} {name}"
+    if element.type == COMPOSITE:
+        return _definition(name, element.components, element.rules.syntax)
+    return f"{element.type} {name}"
 
 
 def _written(definition: Definition, in_place: bool = False) -> dict[str, Any]:
@@ -81,8 +128,14 @@ def _written(definition: Definition, in_place: bool = False) -> dict[str, Any]:
         for position, value in definition.elements.items()
     }
     lists = {"required": definition.required, "repeats": definition.repeats}
+    rules = _given({name: getattr(definition, name) for name in _RULES})
     # Under `segments`, a list that is left out would be the dictionary's.
-    return {**_given({"name": definition.name}), **(_given(lists) if in_place else lists), "elements": elements}
+    return {
+        **_given({"name": definition.name}),
+        **(_given(lists) if in_place else lists),
+        "elements": elements,
+        **rules,
+    }
 
 
 def _name(key: str, suffix: str) -> str | None:
@@ -111,7 +164,7 @@ def _node(value: Any, key: str) -> yaml.Node:
     """Built by hand, as a dumper would put quotes around every 01 and 004010."""
     if isinstance(value, dict):
         pairs = [(_node(name, ""), _node(inner, name)) for name, inner in value.items()]
-        inline = key == "when" or ("segment" in value and not _BLOCKS & value.keys())
+        inline = key in _INLINE or ("segment" in value and not _BLOCKS & value.keys())
         return yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=inline)
     if isinstance(value, list):
         inline = all(isinstance(inner, str) for inner in value)

@@ -3,12 +3,64 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 TYPES = ("AN", "ID", "R", "DT", "TM", "B", "CONTROL", *(f"N{decimals}" for decimals in range(10)))
 COMPOSITE = "composite"
 STRUCTURAL = frozenset({"HL", "LS", "LE"})  # these shape the JSON and are not in it
+NUMBERED = ("837", "LX")  # the set and the opener of the loops that the standard numbers
+CODE_SETS = (
+    *("claim_status", "claim_status_cat", "country", "currency", "entity_id", "pos", "remark_code"),
+    *("service_type", "states"),
+)
+SYNTAX_RULE = "[PRCLE](?:0[1-9]|[1-9][0-9]){2,}"
 
 ElementPosition = tuple[int, int]  # element, and component or 0 for a whole element
+
+
+class SyntaxRule(NamedTuple):
+    """Which elements go together: Paired, Required, Conditional, List conditional or Exclusive."""
+
+    kind: str
+    positions: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return self.kind + "".join(f"{position:02}" for position in self.positions)
+
+
+@lru_cache(maxsize=1024)
+def syntax_rule(text: str) -> SyntaxRule:
+    """From text that matches SYNTAX_RULE, such as P0304."""
+    return SyntaxRule(text[0], tuple(int(text[at : at + 2]) for at in range(1, len(text), 2)))
+
+
+class ElementRules(NamedTuple):
+    """What only validation asks of an element. A length or a limit of 0 is no rule."""
+
+    used: bool = True
+    shortest: int = 0
+    longest: int = 0
+    codes: frozenset[str] = frozenset()
+    code_set: str = ""  # one of CODE_SETS, whose codes are allowed too
+    limit: int = 0  # on its repetitions
+    syntax: tuple[SyntaxRule, ...] = ()  # among its components
+
+
+NO_RULES = ElementRules()
+
+
+class Term(NamedTuple):
+    """An element summed over every segment with this id. Element 0 counts the segments."""
+
+    segment: str
+    element: int = 0
+    sign: int = 1
+
+
+class Balance(NamedTuple):
+    total: Term
+    terms: tuple[Term, ...]
 
 
 @dataclass(frozen=True)
@@ -19,6 +71,7 @@ class Element:
     required: bool = False
     repeats: bool = False
     components: tuple["Element", ...] = ()
+    rules: ElementRules = NO_RULES
 
 
 @dataclass(frozen=True)
@@ -38,6 +91,9 @@ class Segment:
     required: bool = False
     repeats: bool = False
     when: tuple[Condition, ...] = ()
+    used: bool = True
+    limit: int = 0  # on its uses in one loop, if it repeats; 0 for none
+    syntax: tuple[SyntaxRule, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +105,9 @@ class Loop:
     required: bool = False
     repeats: bool = False
     numbered: bool = False  # its opener's first element counts from 1 in each parent
+    used: bool = True
+    limit: int = 0
+    balances: tuple[Balance, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,6 +123,7 @@ class Guide:
     name: str
     areas: tuple[Area, ...]
     fragment_on: str | None = None
+    balances: tuple[Balance, ...] = ()
 
     def loops(self) -> Iterator[Loop]:
         return (loop for area in self.areas for loop in _loops(area.entries))

@@ -53,6 +53,7 @@ class Node:
 class Outline:
     def __init__(self, guide: Guide, loop: str | None) -> None:
         self.areas = tuple(area.key for area in guide.areas)
+        self.balances = guide.balances
         self.root = Node(0, None)
         self.nodes = [self.root]
         for number, area in enumerate(guide.areas):
@@ -103,6 +104,11 @@ class Outline:
     def path_of(self, node: Node) -> str:
         """Its area, then the keys down to it."""
         return "/".join([self.areas[node.area], *reversed([child.key for _, child in node.upwards()])])
+
+    @cached_property
+    def around_items(self) -> frozenset[Node]:
+        """The nodes that enclose the fragment loop, and so can span fragments."""
+        return frozenset(parent for node in self.nodes if node.is_item for parent, _ in node.upwards())
 
     def _find_occurrences(self, name: str) -> frozenset[Node]:
         """What the name means, if that is all one loop under one outermost loop."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bytesaw.x12.guides.model import Element
+from bytesaw.x12.guides.model import NO_RULES, Element
 from bytesaw.x12.guides.pyx12.maps import Part
 from bytesaw.x12.guides.pyx12.naming import element
 
@@ -55,10 +55,17 @@ def in_5010(draft: Part) -> Part:
 
 
 def loosened(draft: Part) -> Part:
-    """Require only ST and SE."""
+    """Require only ST and SE, and keep none of the map's other rules."""
     for part in draft.walk():
         part.required = part.id in ("ST", "SE")
-        part.elements = _optional(part.elements)
+    return without_rules(draft, keep_required=False)
+
+
+def without_rules(draft: Part, keep_required: bool = True) -> Part:
+    """Drop the rules that only validation applies."""
+    for part in draft.walk():
+        part.used, part.limit, part.syntax = True, 0, ()
+        part.elements = _plain(part.elements, keep_required)
     return draft
 
 
@@ -90,10 +97,17 @@ def merge(loop: Part, other: Part) -> None:
             own.codes = {at: codes | part.codes.get(at, codes) for at, codes in own.codes.items()}
 
 
-def _optional(elements: tuple[Element, ...]) -> tuple[Element, ...]:
+def _plain(elements: tuple[Element, ...], keep_required: bool) -> tuple[Element, ...]:
     return tuple(
-        Element(each.position, each.key, each.type, False, each.repeats, _optional(each.components))
-        if each.required or each.components
+        Element(
+            each.position,
+            each.key,
+            each.type,
+            each.required and keep_required,
+            each.repeats,
+            each.components and _plain(each.components, keep_required),
+        )
+        if each.required or each.components or each.rules is not NO_RULES
         else each
         for each in elements
     )

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 
+from bytesaw.x12.guides import balances
 from bytesaw.x12.guides.model import Guide
 from bytesaw.x12.guides.pyx12 import amendments as amended
-from bytesaw.x12.guides.pyx12.edits import in_5010, loosened, merged
+from bytesaw.x12.guides.pyx12.edits import in_5010, loosened, merged, without_rules
 from bytesaw.x12.guides.pyx12.maps import Part, areas, read
 
 
@@ -86,6 +87,14 @@ RECIPES = (
 )
 
 
+def guide(recipe: Recipe, borrowed: bool = False) -> Guide:
+    """`borrowed` is for a convention other than the recipe's own, whose codes, lengths and limits may differ."""
+    return _guide(recipe, borrowed)
+
+
 @cache
-def guide(recipe: Recipe) -> Guide:
-    return Guide(recipe.transaction_set, recipe.release, recipe.name, areas(recipe.draft()), recipe.fragment_on)
+def _guide(recipe: Recipe, borrowed: bool) -> Guide:
+    draft, set_id = without_rules(recipe.draft()) if borrowed else recipe.draft(), recipe.transaction_set
+    return Guide(
+        set_id, recipe.release, recipe.name, areas(draft, set_id), recipe.fragment_on, balances.standard(set_id)
+    )

@@ -11,7 +11,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bytesaw.x12.guides.model import COMPOSITE, Area, Condition, Element, ElementPosition, Loop, Segment
+from bytesaw.x12.guides import balances
+from bytesaw.x12.guides.model import (
+    CODE_SETS,
+    COMPOSITE,
+    NUMBERED,
+    Area,
+    Condition,
+    Element,
+    ElementPosition,
+    ElementRules,
+    Loop,
+    Segment,
+    SyntaxRule,
+    syntax_rule,
+)
 from bytesaw.x12.guides.pyx12 import naming
 
 # These say in a qualifier who or what they are about, so their names hold only for its codes.
@@ -22,7 +36,6 @@ _QUALIFIERS: dict[str, ElementPosition] = {
     "HI": (1, 1),
     "HL": (3, 0),
 }
-_SERVICE_LINE = ("2400", "LX")
 
 
 @dataclass(eq=False)
@@ -36,6 +49,9 @@ class Part:
     parts: list["Part"] = field(default_factory=list)
     elements: tuple[Element, ...] = ()
     codes: dict[ElementPosition, frozenset[str]] = field(default_factory=dict)
+    used: bool = True
+    limit: int = 0
+    syntax: tuple[SyntaxRule, ...] = ()
 
     @property
     def first(self) -> "Part":
@@ -81,7 +97,7 @@ class Part:
 
 def read(file_name: str) -> Part:
     """The transaction in a map, as `heading`, `detail` and `summary`, with SE at the end of the last in use."""
-    root = ElementTree.parse(_folder() / f"{file_name}.xml").getroot()
+    root = ElementTree.parse(folder() / f"{file_name}.xml").getroot()
     transaction = next(loop for loop in root.iter("loop") if loop.get("xid") == "ST_LOOP")
     # Not every map has SE inside the transaction's loop.
     header, trailer = (_segment(node) for node in root.iter("segment") if node.get("xid") in ("ST", "SE"))
@@ -95,12 +111,12 @@ def read(file_name: str) -> Part:
     return Part("", "", parts=used)
 
 
-def areas(draft: Part) -> tuple[Area, ...]:
-    return tuple(Area(area.id, _entries(area.parts)) for area in draft.parts)
+def areas(draft: Part, transaction_set: str) -> tuple[Area, ...]:
+    return tuple(Area(area.id, _entries(area.parts, transaction_set)) for area in draft.parts)
 
 
 @cache
-def _folder() -> Path:
+def folder() -> Path:
     spec = find_spec("pyx12")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("The health care guides need the package pyx12. Install bytesaw again.")
@@ -108,9 +124,11 @@ def _folder() -> Path:
 
 
 @cache
-def _types() -> dict[str | None, str]:
+def _data_elements() -> dict[str | None, tuple[str, int, int]]:
+    """The type, least length and greatest length of each."""
     return {
-        each.get("ele_num"): each.attrib["data_type"] for each in ElementTree.parse(_folder() / "dataele.xml").getroot()
+        each.get("ele_num"): (each.attrib["data_type"], int(each.attrib["min_len"]), int(each.attrib["max_len"]))
+        for each in ElementTree.parse(folder() / "dataele.xml").getroot()
     }
 
 
@@ -130,12 +148,21 @@ def _parts(parent: ElementTree.Element) -> Iterator[Part]:
 
 def _part(node: ElementTree.Element, limit: str) -> Part:
     name = node.findtext("name", "")
-    return Part(node.attrib["xid"], name, node.findtext("usage") == "R", node.findtext(limit, "1") != "1")
+    usage, most = node.findtext("usage"), node.findtext(limit, "1")
+    return Part(node.attrib["xid"], name, usage == "R", most != "1", used=usage != "N", limit=_limit(most))
+
+
+def _limit(most: str) -> int:
+    return int(most) if most.isdigit() and most != "1" else 0
+
+
+def _syntax(node: ElementTree.Element) -> tuple[SyntaxRule, ...]:
+    return tuple(syntax_rule(rule.text) for rule in node.findall("syntax") if rule.text)
 
 
 def _segment(node: ElementTree.Element) -> Part:
     segment = _part(node, "max_use")
-    segment.elements = _elements(node, segment)
+    segment.elements, segment.syntax = _elements(node, segment), _syntax(node)
     if naming.key(segment.name, segment.id) in naming.FOR_ANY_QUALIFIER:
         segment.codes = {}
     return segment
@@ -147,23 +174,37 @@ def _elements(parent: ElementTree.Element, segment: Part, composite: int = 0) ->
         if node.tag not in ("element", "composite"):
             continue
         position, number = int(node.findtext("seq", "")), node.findtext("data_ele", "")
-        required = node.findtext("usage") == "R"
+        usage, most = node.findtext("usage"), node.findtext("repeat", "1")
+        required = usage == "R"
         components: tuple[Element, ...] = ()
         if node.tag == "composite":
             # A map leaves out the components of a composite that it does not use.
             kind, components = COMPOSITE, _elements(node, segment, position) or naming.components(number)
+            rules = ElementRules(usage != "N", limit=_limit(most), syntax=_syntax(node))
         else:
-            kind = "CONTROL" if segment.id in ("ST", "SE") and position == 2 else _types()[number]
+            kind, shortest, longest = _data_elements()[number]
+            if segment.id in ("ST", "SE") and position == 2:
+                kind = "CONTROL"
             if codes := frozenset(code.text.strip() for code in node.iter("code") if code.text):
                 segment.codes[(composite, position) if composite else (position, 0)] = (
                     codes if required else codes | {""}
                 )
+            if (segment.id, position) == ("ST", 3):
+                codes = frozenset()  # a map lists one edition of its convention, and serves them all
+            rules = ElementRules(usage != "N", shortest, longest, codes, _code_set(node), _limit(most))
         key = naming.key(node.findtext("name", ""), f"{position:02}")
-        elements.append(Element(position, key, kind, required, node.findtext("repeat", "1") != "1", components))
+        elements.append(Element(position, key, kind, required, most != "1", components, rules))
     return tuple(elements)
 
 
-def _entries(parts: list[Part], opens_loop: bool = False) -> tuple[Segment | Loop, ...]:
+def _code_set(element: ElementTree.Element) -> str:
+    """The maps also name a set that pyx12 does not ship."""
+    codes = element.find("valid_codes")
+    name = "" if codes is None else codes.get("external", "")
+    return name if name in CODE_SETS else ""
+
+
+def _entries(parts: list[Part], transaction_set: str, opens_loop: bool = False) -> tuple[Segment | Loop, ...]:
     """With `opens_loop`, the first part is left to the caller, which knows the loop's rivals."""
     parts = parts[opens_loop:]
     entries: list[Segment | Loop] = []
@@ -172,12 +213,33 @@ def _entries(parts: list[Part], opens_loop: bool = False) -> tuple[Segment | Loo
         first = part.first
         key = naming.key(first.name, first.id)
         when = _conditions(first, [rival.first for rival in _neighbours(parts, index)])
-        entry: Segment | Loop = Segment(first.id, key, first.elements, first.required, first.repeats, when)
+        entry: Segment | Loop = Segment(
+            first.id,
+            key,
+            first.elements,
+            first.required,
+            first.repeats,
+            when,
+            used=first.used,
+            limit=first.limit if first.repeats else 0,
+            syntax=first.syntax,
+        )
         if part.parts:
             assert isinstance(entry, Segment)
             key = naming.key(part.name, f"{first.id}_loop")
-            rest = _entries(part.parts, opens_loop=True)
-            entry = Loop(part.id, key, entry, rest, part.required, part.repeats, (part.id, first.id) == _SERVICE_LINE)
+            rest = _entries(part.parts, transaction_set, opens_loop=True)
+            entry = Loop(
+                part.id,
+                key,
+                entry,
+                rest,
+                part.required,
+                part.repeats,
+                numbered=(transaction_set, first.id) == NUMBERED,
+                used=part.used,
+                limit=part.limit if part.repeats else 0,
+                balances=balances.standard(transaction_set, first.id),
+            )
         uses[key] += 1
         entries.append(entry if uses[key] == 1 else replace(entry, key=f"{key}_{uses[key]}"))
     return tuple(entries)

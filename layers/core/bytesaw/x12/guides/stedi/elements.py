@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from bytesaw.x12.guides.model import COMPOSITE, TYPES, Condition, Element, ElementPosition
+from bytesaw.x12.guides.model import COMPOSITE, TYPES, Condition, Element, ElementPosition, ElementRules
 from bytesaw.x12.guides.stedi.reference import Reference
 from bytesaw.x12.guides.stedi.schema import Schema
 
@@ -57,7 +57,8 @@ class ElementReader:
             if not is_composite and (codes := item.texts("enum")):
                 qualifiers.append(Condition(*place, frozenset(codes)))
             kind = COMPOSITE if is_composite else self._type(item, segment_id, place)
-            elements.append(Element(position, schema.key, kind, required, schema.repeats, components))
+            rules = _rules(schema, kind)
+            elements.append(Element(position, schema.key, kind, required, schema.repeats, components, rules))
         return tuple(elements)
 
     def _type(self, schema: Schema, segment_id: str, place: ElementPosition) -> str:
@@ -87,3 +88,17 @@ class ElementReader:
         if (segment_id, place) in _BINARY:
             return "B"
         return "ID" if "enum" in schema.value else "AN"
+
+
+def _rules(schema: Schema, kind: str) -> ElementRules:
+    item = schema.item()
+    if kind == COMPOSITE:
+        return ElementRules(limit=schema.limit(), syntax=item.syntax())
+    # JSON Schema's own keywords describe the JSON value, which is the X12 text only for these types.
+    is_text = kind in ("AN", "ID")
+    shortest = item.count("x12-min-length", *["minLength"] * is_text)
+    longest = item.count("x12-max-length", *["maxLength"] * is_text)
+    if kind == "DT" and item.text("x12-format") in ("CCYYMMDD", "YYMMDD"):
+        shortest = longest = len(item.text("x12-format"))
+    codes = frozenset(item.texts("enum") if is_text else ())
+    return ElementRules(True, min(shortest, longest or shortest), longest, codes, limit=schema.limit())

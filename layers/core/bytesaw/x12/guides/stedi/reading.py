@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from bytesaw import limits
-from bytesaw.x12.guides.model import Area, Condition, Guide, Loop, Segment, release_number
+from bytesaw.x12.guides import balances
+from bytesaw.x12.guides.model import NUMBERED, Area, Condition, Guide, Loop, Segment, release_number
 from bytesaw.x12.guides.stedi.elements import ElementReader
 from bytesaw.x12.guides.stedi.reference import USUAL_RELEASE, FindGuide, Reference
 from bytesaw.x12.guides.stedi.schema import Schema
@@ -47,7 +48,8 @@ def read_stedi(text: str, name: str, find: FindGuide) -> list[Guide]:
     if ids[:1] != ["ST"] or ids[-1] != "SE":
         raise root.error("a guide must have the segment ST in its heading, and SE in its last area.")
     reader.elements.refuse_untyped()
-    guide = Guide(transaction_set, release or USUAL_RELEASE, file.text("name") or root.text("title"), areas)
+    title = file.text("name") or root.text("title")
+    guide = Guide(transaction_set, release or USUAL_RELEASE, title, areas, balances=balances.standard(transaction_set))
     return [narrowed(guide, name)]
 
 
@@ -108,10 +110,29 @@ class _Reader:
         entry_id, is_loop = _identify(schema)
         if is_loop:
             first, rest = self._contents(schema, entry_id, depth, levels)
-            numbered = self.elements.reference.is_numbered(first.id)
-            return Loop(entry_id, schema.key, first, tuple(rest), required, schema.repeats, numbered)
+            transaction_set = self.elements.reference.transaction_set
+            return Loop(
+                entry_id,
+                schema.key,
+                first,
+                tuple(rest),
+                required,
+                schema.repeats,
+                numbered=(transaction_set, first.id) == NUMBERED,
+                limit=schema.limit(),
+                balances=balances.standard(transaction_set, first.id),
+            )
         elements, enums = self.elements.read(schema.item(), entry_id)
-        return Segment(entry_id, schema.key, elements, required, schema.repeats, enums)
+        return Segment(
+            entry_id,
+            schema.key,
+            elements,
+            required,
+            schema.repeats,
+            enums,
+            limit=schema.limit(),
+            syntax=schema.item().syntax(),
+        )
 
     def _contents(self, schema: Schema, loop_id: str, depth: int, levels: int) -> tuple[Segment, list[Entry]]:
         named = _KEY.search(schema.key)

@@ -33,7 +33,7 @@ class Reference:
     """`release` is empty where the guide does not tell it."""
 
     def __init__(self, transaction_set: str, release: str, find: FindGuide) -> None:
-        self._set, self._release, self._find = transaction_set, release, find
+        self.transaction_set, self._release, self._find = transaction_set, release, find
         self._types: dict[tuple[str, str], dict[ElementPosition, set[str]]] = {}
 
     def type(self, segment_id: str, place: ElementPosition) -> str | None:
@@ -48,15 +48,12 @@ class Reference:
     def level(self, key: str) -> frozenset[str]:
         """The HL03 codes of the level that a loop's key names, if any."""
         words = [word for word in slug(key).split("_") if word not in ("hierarchical", "level", "hl", "loop", "detail")]
-        if code := (_LEVELS | _LEVELS_BY_SET.get(self._set, {})).get("_".join(words)):
+        if code := (_LEVELS | _LEVELS_BY_SET.get(self.transaction_set, {})).get("_".join(words)):
             return frozenset([code])
         if spelt := re.search(r"HL[-_]([A-Z0-9]{1,2})_loop|HL_loop_([A-Z]{1,2})$", key):
             return frozenset([spelt[1] or spelt[2]])
         same = (loop for loop in self._loops if loop.key == key and loop.first.id == "HL")
         return next((when.codes for loop in same for when in loop.first.when if when.element == 3), frozenset())
-
-    def is_numbered(self, opener: str) -> bool:
-        return (self._set, opener) == ("837", "LX")
 
     @cached_property
     def bounded(self) -> set[tuple[str, str]]:
@@ -75,7 +72,7 @@ class Reference:
 
     @cached_property
     def _guides(self) -> list[Guide]:
-        return self._built_in([(self._set, self._release or USUAL_RELEASE)])
+        return self._built_in([(self.transaction_set, self._release or USUAL_RELEASE)])
 
     @cached_property
     def _loops(self) -> list[Loop]:

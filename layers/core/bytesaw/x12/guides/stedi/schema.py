@@ -1,12 +1,14 @@
 """A part of a Stedi guide's JSON Schema, which knows where it stands. No value leaves here unchecked."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from bytesaw import limits
 from bytesaw.errors import UsageError
+from bytesaw.x12.guides.model import SYNTAX_RULE, SyntaxRule, syntax_rule
 
 T = TypeVar("T")
 
@@ -97,6 +99,21 @@ class Schema:
         if text and not (text.isdecimal() and len(text) < 10):
             raise self.error("`x12-pos` must be digits.")
         return int(text) if text else None
+
+    def count(self, *names: str) -> int:
+        """The first of these lengths or limits that is stated, or 0."""
+        return max(next(filter(None, (self.get(name, int) for name in names)), 0), 0)
+
+    def limit(self) -> int:
+        """On an array's length. The model has no array that is limited to one."""
+        most = self.count("maxItems") if self.repeats else 0
+        return most if most > 1 else 0
+
+    def syntax(self) -> tuple[SyntaxRule, ...]:
+        """The rules among an object's elements. An export names each beside its JSON Schema form."""
+        parts = [self.value, *(part for part in self.get("allOf", list) or () if isinstance(part, dict))]
+        names = (str(part.get("x12-condition")) for part in parts)
+        return tuple(syntax_rule(name) for name in names if re.fullmatch(SYNTAX_RULE, name))
 
     def _printable(self, name: str, text: str) -> str:
         if not text.isprintable():

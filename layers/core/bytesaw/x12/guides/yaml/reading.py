@@ -9,7 +9,8 @@ from msgspec import Meta, Struct
 
 from bytesaw import limits
 from bytesaw.document import Document
-from bytesaw.x12.guides.model import Area, Condition, Guide, Loop, Segment, release_number, slug
+from bytesaw.x12.guides import balances
+from bytesaw.x12.guides.model import Area, Balance, Condition, Guide, Loop, Segment, release_number, slug
 from bytesaw.x12.guides.yaml import dictionary
 from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictionary
 
@@ -25,7 +26,9 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     key: Annotated[str, Meta(pattern=r"^(?!x-).")] | None = None
     max: Annotated[str, Meta(pattern=r"^([1-9][0-9]*|many)$")] = "1"
     required: bool = False
+    unused: bool = False
     numbered: bool = False
+    balances: list[str] | None = None
     only: str | None = None
     when: dict[Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])(-[0-9]{1,2})?$")], str | list[str]] = {}
     define: Definition | None = None
@@ -41,6 +44,7 @@ class GuideFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     name: str = ""
     releases: Annotated[list[str], Meta(min_length=1)]
     fragment_on: str | None = None
+    balances: list[str] | None = None
     heading: Entries
     detail: Entries = []
     summary: Entries = []
@@ -56,16 +60,19 @@ def read_yaml(document: Document) -> list[Guide]:
 
 def _guide(document: Document, file: GuideFile, release: str) -> Guide:
     definitions = dictionary.for_release(release, Definitions(file.segments, file.composites))
-    reader = _Reader(release, definitions, iter(range(limits.GUIDE_NODES)))
+    reader = _Reader(file.transaction_set, release, definitions, iter(range(limits.GUIDE_NODES)))
     areas = [Area(key, reader.entries(getattr(file, key), document.at(key), 0)) for key in AREAS]
     ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
     if ids[:1] != ["ST"] or ids[-1] != "SE":
         raise document.at("heading").error("a guide must begin with the segment ST and end with SE.")
-    return Guide(file.transaction_set, release, file.name, tuple(a for a in areas if a.entries), file.fragment_on)
+    used = tuple(area for area in areas if area.entries)
+    totals = reader.balances(file.balances, "ST", document)
+    return Guide(file.transaction_set, release, file.name, used, file.fragment_on, totals)
 
 
 @dataclass(frozen=True)
 class _Reader:
+    transaction_set: str
     release: str
     dictionary: Dictionary
     budget: Iterator[int]
@@ -100,9 +107,28 @@ class _Reader:
             raise document.error("a loop `contains` first the segment that opens it.")
         key = f"{slug(entry.name)}_{first.id}_loop" if entry.name else f"{first.key}_loop"
         inner = tuple(filter(None, rest))
-        return Loop(entry.loop, entry.key or key, first, inner, entry.required, entry.max != "1", entry.numbered)
+        return Loop(
+            entry.loop,
+            entry.key or key,
+            first,
+            inner,
+            entry.required,
+            entry.max != "1",
+            entry.numbered,
+            used=not entry.unused,
+            limit=_limit(entry),
+            balances=self.balances(entry.balances, first.id, document),
+        )
+
+    def balances(self, stated: list[str] | None, opener: str, document: Document) -> tuple[Balance, ...]:
+        if stated is None:
+            return balances.standard(self.transaction_set, opener)
+        with document.at("balances").blamed():
+            return tuple(map(balances.parse, stated))
 
     def _segment(self, segment_id: str, entry: Entry, document: Document) -> Segment:
+        if entry.balances or entry.numbered:
+            raise document.error("`balances` and `numbered` belong on a loop.")
         definition = entry.define or self.dictionary.segment(segment_id)
         if definition is None:
             raise document.error(f"{segment_id} is not in the dictionary. Define it under `segments`.")
@@ -110,7 +136,21 @@ class _Reader:
             elements = self.dictionary.elements(definition)
         key = entry.key or f"{slug(entry.name or definition.name or 'segment')}_{segment_id}"
         when = tuple(_condition(place, codes) for place, codes in entry.when.items())
-        return Segment(segment_id, key, elements, entry.required, entry.max != "1", when)
+        return Segment(
+            segment_id,
+            key,
+            elements,
+            entry.required,
+            entry.max != "1",
+            when,
+            used=not entry.unused,
+            limit=_limit(entry),
+            syntax=definition.syntax_rules(),
+        )
+
+
+def _limit(entry: Entry) -> int:
+    return 0 if entry.max in ("1", "many") else int(entry.max)
 
 
 def _spliced(entries: Entries, document: Document) -> Iterator[tuple[Entry, Document]]:

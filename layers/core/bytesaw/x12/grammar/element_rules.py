@@ -1,0 +1,200 @@
+"""The rules for one segment's elements: compiled to flat records, then checked against a row."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from bytesaw.x12.findings import Kind
+from bytesaw.x12.guides.model import STRUCTURAL, Element, Segment, SyntaxRule, structure_length
+from bytesaw.x12.guides.pyx12 import code_sets
+from bytesaw.x12.syntax.isa import Delimiters
+from bytesaw.x12.syntax.values import calendar_date, time
+
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+_INTEGER = re.compile(r"-?([0-9]+)()")
+_DECIMAL = re.compile(r"-?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:E-?[0-9]{1,2})?")
+_DATE, _SHORT_DATE, _MINUTE = "(?P<date{}>[0-9]{{8}})", "(?P<date>[0-9]{6})", "(?P<time{}>[0-9]{{4}})"
+# What a format qualifier asks of the element after it. Groups are named for what they hold.
+_FORMATS = {
+    code: re.compile(pattern)
+    for code, pattern in {
+        "D8": _DATE.format(1),
+        "D6": _SHORT_DATE,
+        "RD8": f"{_DATE.format(1)}-{_DATE.format(2)}",
+        "DT": _DATE.format(1) + _MINUTE.format(1),
+        "RDT": f"{_DATE.format(1)}{_MINUTE.format(1)}-{_DATE.format(2)}{_MINUTE.format(2)}",
+        "TM": _MINUTE.format(1),
+        "TS": "(?P<time>[0-9]{6})",
+        "CM": "[0-9]{4}(?:0[1-9]|1[0-2])",
+        "CY": "[0-9]{4}",
+    }.items()
+}
+
+Problem = tuple[Kind, int, int, str]  # with its element, component and subject
+
+
+class Field(NamedTuple):
+    """The rules for one position. The type is empty where the guide has no element, and 0 is no limit."""
+
+    type: str = ""
+    required: bool = False
+    used: bool = True
+    shortest: int = 0
+    longest: int = 0
+    codes: frozenset[str] = frozenset()
+    repeats: bool = False
+    limit: int = 0
+    follows_format: bool = False  # the position before it names a date's format
+    components: "Fields | None" = None
+
+
+class Fields(NamedTuple):
+    """The rules of a segment or a composite."""
+
+    fields: tuple[Field, ...]  # from position 1
+    least: int  # the last position that is required
+    syntax: tuple[SyntaxRule, ...]
+
+
+_NO_PLACE = Field()
+
+
+def compiled(segment: Segment) -> Fields:
+    if segment.id in STRUCTURAL and not segment.elements:
+        return Fields((Field("AN"),) * structure_length(segment.id), 0, ())
+    return _fields(segment.elements, segment.syntax)
+
+
+def _fields(elements: tuple[Element, ...], syntax: tuple[SyntaxRule, ...]) -> Fields:
+    known = {element.position: element for element in elements}
+    fields = tuple(
+        _field(known[position], known.get(position - 1)) if position in known else _NO_PLACE
+        for position in range(1, max(known, default=0) + 1)
+    )
+    return Fields(fields, max((each.position for each in elements if each.required), default=0), syntax)
+
+
+def _field(element: Element, before: Element | None) -> Field:
+    rules = element.rules
+    return Field(
+        element.type,
+        element.required,
+        rules.used,
+        rules.shortest,
+        rules.longest,
+        rules.codes | code_sets.codes(rules.code_set) if rules.code_set else rules.codes,
+        element.repeats,
+        rules.limit,
+        before is not None and "period_format" in before.key,
+        _fields(element.components, rules.syntax) if element.components else None,
+    )
+
+
+class ElementChecker:
+    """Checks rows of Latin-1 text under one set of delimiters."""
+
+    def __init__(self, delimiters: Delimiters, encoding: str) -> None:
+        self._component, self._repetition, self._encoding = delimiters.component, delimiters.repetition, encoding
+        self._blank = " " + self._component + (self._repetition or "")
+
+    def problems(self, rules: Fields, row: list[str]) -> list[Problem]:
+        """`row[0]` is the segment's id, or a stand-in for a composite."""
+        found: list[Problem] = []
+        present: set[int] = set()
+        fields, length = rules.fields, len(row)
+        for position in range(1, max(length, rules.least + 1)):
+            field = fields[position - 1] if position <= len(fields) else _NO_PLACE
+            text = row[position] if position < length else ""
+            if not text.strip(self._blank):
+                if field.required:
+                    found.append((Kind.MISSING_ELEMENT, position, 0, ""))
+                continue
+            present.add(position)
+            for kind, component, subject in self._element(field, text):
+                found.append((kind, position, component, subject))
+            if field.follows_format and not _fits_format(code := row[position - 1].strip(" "), text.strip(" ")):
+                found.append((Kind.INVALID_TIME if code in ("TM", "TS") else Kind.INVALID_DATE, position, 0, code))
+        for rule in rules.syntax:
+            if broken := _broken(rule, present):
+                found.append((*broken, 0, str(rule)))
+        return found
+
+    def _element(self, field: Field, text: str) -> Iterator[tuple[Kind, int, str]]:
+        if not field.type or not field.used:
+            yield Kind.ELEMENT_NOT_USED if field.type else Kind.UNMAPPED_ELEMENT, 0, ""
+            return
+        if field.type == "B":
+            return
+        texts = text.split(self._repetition) if self._repetition else [text]
+        limit = field.limit if field.repeats else 1
+        if 0 < limit < len(texts):
+            yield Kind.ELEMENT_OVER_LIMIT, 0, str(limit)
+            return
+        for each in filter(None, texts):
+            if field.components:
+                for kind, component, _, subject in self.problems(field.components, ["", *each.split(self._component)]):
+                    yield kind, component, subject
+            elif self._component in each:
+                yield Kind.TOO_MANY_COMPONENTS, 0, ""
+            elif problem := _value(field, each if each.isascii() else self._decoded(each)):
+                yield problem[0], 0, problem[1]
+
+    def _decoded(self, text: str) -> str:
+        return text.encode("latin-1").decode(self._encoding, "replace")
+
+
+def _value(field: Field, text: str) -> tuple[Kind, str] | None:
+    """The first rule that a simple value breaks."""
+    kind, length = field.type, len(text)
+    if kind[0] in "RN":
+        number = (_DECIMAL if kind == "R" else _INTEGER).fullmatch(text)
+        if not number:
+            return Kind.INVALID_VALUE, kind
+        length = len(number[1]) + len(number[2] or "")  # only digits count
+    elif _CONTROL_CHARACTER.search(text):
+        return Kind.INVALID_CHARACTER, ""
+    if length < field.shortest:
+        return Kind.TOO_SHORT, str(field.shortest)
+    if 0 < field.longest < length:
+        return Kind.TOO_LONG, str(field.longest)
+    if field.codes and text.rstrip(" ") not in field.codes:
+        return Kind.INVALID_CODE, ""
+    if kind == "DT" and not _reads(calendar_date, text):
+        return Kind.IMPOSSIBLE_DATE, ""
+    if kind == "TM" and not _reads(time, text):
+        return Kind.INVALID_TIME, ""
+    return None
+
+
+def _fits_format(code: str, text: str) -> bool:
+    if code not in _FORMATS:
+        return True
+    found = _FORMATS[code].fullmatch(text)
+    return found is not None and all(
+        _reads(calendar_date if name.startswith("date") else time, part) for name, part in found.groupdict().items()
+    )
+
+
+def _reads(convert: Callable[[str], object], text: str) -> bool:
+    try:
+        convert(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _broken(rule: SyntaxRule, present: set[int]) -> tuple[Kind, int] | None:
+    """The fault, and the element to blame for it."""
+    positions = rule.positions
+    if present.isdisjoint(positions):
+        return (Kind.CONDITIONAL_MISSING, positions[0]) if rule.kind == "R" else None
+    absent = [position for position in positions if position not in present]
+    if rule.kind == "E":
+        given = [position for position in positions if position in present]
+        return (Kind.EXCLUSION, given[1]) if len(given) > 1 else None
+    lacking = {
+        "P": bool(absent),
+        "C": positions[0] in present and bool(absent),
+        "L": present.isdisjoint(positions[1:]),
+    }
+    return (Kind.CONDITIONAL_MISSING, absent[0]) if lacking.get(rule.kind) else None
