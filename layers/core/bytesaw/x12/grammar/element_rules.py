@@ -112,7 +112,7 @@ class ElementChecker:
             present.add(position)
             for kind, component, subject in self._element(field, text):
                 found.append((kind, position, component, subject))
-            if field.follows_format and not _fits_format(code := row[position - 1].strip(" "), text.strip(" ")):
+            if field.follows_format and not fits_format(code := row[position - 1].strip(" "), text.strip(" ")):
                 found.append((Kind.INVALID_TIME if code in ("TM", "TS") else Kind.INVALID_DATE, position, 0, code))
         for rule in rules.syntax:
             if broken := _broken(rule, present):
@@ -166,7 +166,8 @@ def _value(field: Field, text: str) -> tuple[Kind, str] | None:
     return None
 
 
-def _fits_format(code: str, text: str) -> bool:
+def fits_format(code: str, text: str) -> bool:
+    """Whether the text is a date or time as the qualifier describes it. An unknown qualifier allows any text."""
     if code not in _FORMATS:
         return True
     found = _FORMATS[code].fullmatch(text)

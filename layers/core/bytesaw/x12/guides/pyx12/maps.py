@@ -36,6 +36,7 @@ _QUALIFIERS: dict[str, ElementPosition] = {
     "HI": (1, 1),
     "HL": (3, 0),
 }
+_NINE_DIGITS = "[0-9]{9}"  # the maps' only pattern, for a full ZIP code or a social security number
 
 
 @dataclass(eq=False)
@@ -183,6 +184,8 @@ def _elements(parent: ElementTree.Element, segment: Part, composite: int = 0) ->
             rules = ElementRules(usage != "N", limit=_limit(most), syntax=_syntax(node))
         else:
             kind, shortest, longest = _data_elements()[number]
+            if node.findtext("regex") == _NINE_DIGITS:
+                shortest = longest = 9
             if segment.id in ("ST", "SE") and position == 2:
                 kind = "CONTROL"
             if codes := frozenset(code.text.strip() for code in node.iter("code") if code.text):
