@@ -7,12 +7,24 @@ from typing import Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bytesaw import limits
 
 # A unit is what a fault holds back as a whole: for X12, a transaction, counted from 0.
 Units = tuple[int, int]  # half open
 EVERYTHING: Units = (0, sys.maxsize)
+_OTHER = "Warnings of further kinds"
+
+
+class Location(Struct, frozen=True, order=True, omit_defaults=True):
+    """Where in X12 something was found."""
+
+    byte: int
+    transaction: int = 0  # its place in the file, from 1; 0 outside any
+    control: str = ""  # ST02
+    fragment: int = -1  # -1 in the heading or summary
+    position: int = 0  # of the segment, where ST is 1
 
 
 class Fault(Struct, frozen=True):
@@ -21,13 +33,16 @@ class Fault(Struct, frozen=True):
     byte: int | None = None
 
 
-class WarningCount(Struct, frozen=True):
+class WarningCount(Struct, frozen=True, omit_defaults=True):
     """One kind of warning, with the first few places where it arose."""
 
     code: str
     message: str
     count: int
     bytes: tuple[int, ...]
+    locations: tuple[Location, ...] = ()  # the same places, for X12
+    segment: str | None = None
+    element: str | None = None
 
 
 class Counts(Struct, frozen=True):
@@ -64,6 +79,17 @@ class Findings(Struct):
     def warn(self, code: str, message: str, byte: int) -> None:
         self._add_warning(WarningCount(code, message, 1, (byte,)))
 
+    def warn_at(self, location: Location, code: str, message: str, segment: str | None, element: str | None) -> None:
+        self._add_warning(WarningCount(code, message, 1, (location.byte,), (location,), segment, element))
+
+    @property
+    def warning_count(self) -> int:
+        return sum(warning.count for warning in self.warnings.values())
+
+    def sort_warnings(self) -> None:
+        """By where each first arose, which does not depend on the ranges."""
+        self.warnings = dict(sorted(self.warnings.items(), key=lambda pair: (pair[1].bytes, pair[0])))
+
     def add(self, other: "Findings") -> None:
         """Take in everything but the holds, which stay with the receipt that they arose in."""
         self.counts += other.counts
@@ -84,9 +110,14 @@ class Findings(Struct):
         del self.faults[limits.LISTED_FAULTS :]
 
     def _add_warning(self, new: WarningCount) -> None:
-        if new.message not in self.warnings and len(self.warnings) >= limits.WARNING_KINDS:
-            new = WarningCount("OTHER", "Warnings of further kinds", new.count, new.bytes)
         if old := self.warnings.get(new.message):
-            places = tuple(sorted({*old.bytes, *new.bytes})[: limits.WARNING_PLACES])
-            new = WarningCount(old.code, old.message, old.count + new.count, places)
+            first = limits.WARNING_PLACES
+            places, locations = sorted({*old.bytes, *new.bytes}), sorted({*old.locations, *new.locations})
+            new = replace(
+                old, count=old.count + new.count, bytes=tuple(places[:first]), locations=tuple(locations[:first])
+            )
         self.warnings[new.message] = new
+        if len(self.warnings) - (_OTHER in self.warnings) > limits.WARNING_KINDS:
+            # Chosen by its wording and not by its turn, so that any division into ranges keeps the same kinds.
+            last = self.warnings.pop(max(self.warnings.keys() - {_OTHER}))
+            self._add_warning(WarningCount("OTHER", _OTHER, last.count, last.bytes, last.locations))

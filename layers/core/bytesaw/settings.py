@@ -7,14 +7,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Struct
 
 from bytesaw import jobs, sizes
 from bytesaw.delivery.destination import checked
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
 from bytesaw.servers import sftp_url
-from bytesaw.stored import Destination, Task, encode
+from bytesaw.stored import Destination, Task, encode_options
 from bytesaw.webhooks.destination import Webhook, parse_section
 
 _EVERYTHING_IS_X12 = "[{match: '*', job: fragment}]"
@@ -119,7 +119,7 @@ def _route(document: Document, settings: Document, file: _File, read: ReadFile) 
         options = job.configure(document.without(set(_Route.__struct_fields__)), settings.only(set(job.sections)), read)
         task = Task(
             job=route.job,
-            options=Raw(encode(options)),
+            options=encode_options(options),
             encoding=encoding_name(route.encoding),
             range_size=range_size,
             event_source=file.event_source,

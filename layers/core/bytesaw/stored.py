@@ -1,7 +1,7 @@
 """What the steps hand to one another through the store. Every stored record carries `version`."""
 
 from enum import Enum
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -16,6 +16,30 @@ T = TypeVar("T")
 
 def encode(record: object) -> bytes:
     return msgspec.json.encode(record)
+
+
+def encode_options(options: object) -> Raw:
+    """A run's id derives from these bytes, so an option that came after the first release is left out at its default.
+
+    A struct names such options in `LATER_FIELDS`.
+    """
+    plain = msgspec.to_builtins(options)
+    _drop_later_defaults(options, plain)
+    return Raw(encode(plain))
+
+
+def _drop_later_defaults(value: object, plain: Any) -> None:
+    if isinstance(value, list | tuple):
+        for each, built in zip(value, plain, strict=True):
+            _drop_later_defaults(each, built)
+    elif isinstance(value, Struct) and isinstance(plain, dict):
+        for field in msgspec.structs.fields(value):
+            given = getattr(value, field.name)
+            default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+            if field.name in getattr(value, "LATER_FIELDS", ()) and given == default:
+                plain.pop(field.encode_name, None)
+            elif field.encode_name in plain:
+                _drop_later_defaults(given, plain[field.encode_name])
 
 
 def decode(data: bytes | Raw, kind: type[T]) -> T:
@@ -140,10 +164,12 @@ class Piece(Struct, frozen=True, omit_defaults=True):
     size: int
     crc32: int
     records: int = 0
-    role: Literal["piece", "transaction", "input", "other"] = "piece"
+    role: Literal["piece", "transaction", "input", "rejected", "other"] = "piece"
     unit: int = 0
     index: int = 0
     key: str | tuple[str, ...] | None = None
+    warnings: int = 0
+    items: int = 0  # in a file of rejected items
 
 
 class Receipt(Struct, frozen=True, kw_only=True):
@@ -164,12 +190,13 @@ class Tally(Struct, frozen=True, rename="camel"):
     held_back: int
 
 
-class Totals(Struct, frozen=True):
+class Totals(Struct, frozen=True, rename="camel", omit_defaults=True):
     transactions: Tally
     pieces: Tally
+    rejected_items: int = 0
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, omit_defaults=True):
     """A receipt in the manifest's index. The `first_` numbers count only what is announced."""
 
     range_number: int = msgspec.field(name="item")
@@ -177,6 +204,9 @@ class Entry(Struct, frozen=True):
     files: int
     first_piece: int
     first_transaction: int
+    # What earlier receipts have of the unit that this one goes on with
+    earlier_warnings: int = 0
+    earlier_rejected_items: int = 0
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -214,6 +244,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     faults: list[Fault]
     fault_count: int
     totals: Totals
+    warning_count: int = 0
 
     @property
     def failed(self) -> bool:

@@ -120,7 +120,12 @@ class _Found:
         sealed, unit = self.sealed, self.own[0].unit
         after = sealed.entry.first_piece + sum(piece.role == "piece" and piece.unit <= unit for piece in sealed.pieces)
         first = after - self.fragment_count
-        return results.pieces(sealed.store, sealed.manifest, first + start, min(first + end, after))
+        # An X12 fragment whose items were all rejected has no piece, so the others may stand later than their index.
+        slack = min(sealed.manifest.totals.pieces.held_back, self.fragment_count)
+        window = max(first + start, 0), min(first + end + slack, after)
+        for receipt, some in results.pieces(sealed.store, sealed.manifest, *window):
+            if own := [piece for piece in some if piece.unit == unit and start <= piece.index < end]:
+                yield receipt, own
 
 
 def _find(request: Request, transaction_id: str) -> _Found:

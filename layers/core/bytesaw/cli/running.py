@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import click
-from msgspec import Raw
 from msgspec.structs import replace
 
 from bytesaw import limits, settings, sizes, sources, stores
@@ -17,7 +16,7 @@ from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
 from bytesaw.pipeline.local import runner, workers
-from bytesaw.stored import Destination, Task, encode
+from bytesaw.stored import Destination, Task, encode_options
 from bytesaw.stores import lock
 from bytesaw.stores.base import Store
 from bytesaw.webhooks import waiting_events
@@ -122,7 +121,7 @@ def job_command(job: str) -> click.Command:
     def run(**values: Any) -> None:
         invocation = Invocation(**{name: values.pop(name) for name in Invocation.__dataclass_fields__})
         assert own.callback is not None
-        invocation.run(Task(job=job, options=Raw(encode(own.callback(**values)))))
+        invocation.run(Task(job=job, options=encode_options(own.callback(**values))))
 
     return click.Command(job, callback=run, params=own.params + shared_options(), help=own.help, epilog=own.epilog)
 

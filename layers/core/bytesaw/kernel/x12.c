@@ -151,6 +151,7 @@ static Word choose_by_parent(Walker *walker, Word index, Word *level) {
     if (!choices || levels->count < 1 || levels->count > MAX_DEPTH) return 0;
     Word own = hl_id(element_of(&walker->segment, 1)), parent = hl_id(element_of(&walker->segment, 2));
     if (own <= 0 || parent < 0) return 0;
+    if (levels->no_gaps && levels->count > 1 && own - 2 == walker->hl_ids[levels->count - 2]) return 0;
     *level = parent ? levels->count - 1 : 0;
     while (*level && walker->hl_ids[*level - 1] != parent) --*level;
     return parent && !*level ? 0 : choices[*level];

@@ -21,7 +21,7 @@ enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, IMPLIED_DECIMAL /* and up, by t
 typedef struct { Word kind, state, depth, flags, loop, member, form; } Move;
 typedef struct { Word code, choice; } Branch;
 typedef struct { Word kind, element, component, otherwise, count; } Fork; /* then `count` branches */
-typedef struct { Word kind, count; } Levels;                              /* then `count` choices */
+typedef struct { Word kind, no_gaps, count; } Levels;                     /* then `count` choices */
 
 /* A segment or loop as a member of its parent's object. Neighbours in one group have a bit each. */
 typedef struct { Word key, key_length, repeats, group, bit; } Member;

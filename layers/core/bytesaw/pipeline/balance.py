@@ -20,11 +20,19 @@ class Balance:
         self.findings = Findings()
         self.position = self.size = self.pieces = self.transactions = 0
         self._shared_holds = shared_holds
-        self._written = self._held_back = 0
+        self._written = self._held_back = self._rejected_items = 0
+        self._unit, self._unit_warnings, self._unit_rejected_items = -1, 0, 0  # of the last unit that had a file
+        self._last_piece: tuple[int, int] | None = None
         self._records: dict[int, int] = defaultdict(int)  # written so far, of the units that have not ended
         self._files: dict[int, int] = defaultdict(int)
         self._has_holds = bool(shared_holds)
+        self._has_rejects = False
         self._problem: str | None = None
+
+    def carried_into(self, receipt: Receipt) -> tuple[int, int]:
+        """The warnings and rejected items so far of the unit that this receipt goes on with."""
+        goes_on = bool(receipt.pieces) and receipt.pieces[0].unit == self._unit
+        return (self._unit_warnings, self._unit_rejected_items) if goes_on else (0, 0)
 
     def add(self, receipt: Receipt) -> list[Piece]:
         """Gives the receipt's pieces that are not held back."""
@@ -37,12 +45,23 @@ class Balance:
         is_held = holds.held_in(receipt, self._shared_holds)
         kept = holds.announced(receipt, self._shared_holds)
         for piece in kept:
-            self._written += piece.records
+            if piece.role == "rejected":
+                self._held_back += piece.records
+                self._rejected_items += piece.items
+                self._has_rejects = True
+            else:
+                self._written += piece.records
+            if piece.unit != self._unit:
+                self._unit, self._unit_warnings, self._unit_rejected_items = piece.unit, 0, 0
+            self._unit_warnings += piece.warnings
+            self._unit_rejected_items += piece.items
             self.size += piece.size
             self.pieces += piece.role == "piece"
             self.transactions += piece.role == "transaction"
             self._records[piece.unit] += piece.records
-            self._files[piece.unit] += 1
+            # A fragment's rejected items follow its piece, or stand in for it if nothing of it is left.
+            self._files[piece.unit] += piece.role != "rejected" or (piece.unit, piece.index) != self._last_piece
+            self._last_piece = (piece.unit, piece.index) if piece.role == "piece" else None
         for expected in receipt.expected or ():
             records, files = self._records.pop(expected.unit, 0), self._files.pop(expected.unit, 0)
             if is_held(expected.unit):
@@ -65,12 +84,12 @@ class Balance:
     def totals(self) -> Totals:
         counts = self.findings.counts
         transactions = Tally(self.transactions, counts.transactions - self.transactions)
-        return Totals(transactions, Tally(self.pieces, counts.pieces - self.pieces))
+        return Totals(transactions, Tally(self.pieces, counts.pieces - self.pieces), self._rejected_items)
 
     @property
     def problem(self) -> str | None:
         counts = self.counts
-        lacks_pieces = self.pieces != counts.pieces and not self._has_holds
+        lacks_pieces = self.pieces != counts.pieces and not self._has_holds and not self._has_rejects
         if not self._problem and (lacks_pieces or counts.read != counts.written + counts.filtered + counts.rejected):
             return (
                 f"{counts.read:,} records were read for {counts.pieces:,} pieces, but {counts.written:,} were written "

@@ -34,6 +34,7 @@ from bytesaw.x12.guides import catalog
     metavar="N",
     help="For X12 pieces: the first ISA13, if DEST has no counter for the partners yet.",
 )
+@click.option("--validate", is_flag=True, help="Apply all of the guide's rules, and reject the items that break them.")
 @click.option("--lenient", is_flag=True, help="Make a trailer that disagrees a warning.")
 @click.option("--strict", is_flag=True, help="Make every warning a fault.")
 @click.option(

@@ -21,26 +21,34 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
         return
     source = sealed.manifest.run.task.event_source
     translated = {each.transaction.unit: each for each in decode(sealed.receipt.detail, list[Translated])}
+    # All of each unit's files, as the API asks for the events of only some
+    files = {unit: list(group) for unit, group in groupby(sealed.receipt.pieces, lambda piece: piece.unit)}
     for unit, pieces in groupby((piece for piece in sealed.pieces if piece.role != "other"), lambda piece: piece.unit):
         transaction = translated[unit].transaction
         common = _common(sealed, translated[unit])
         identity = _identity(transaction)
         own = {}
+        rejected = {piece.index: piece.items for piece in files[unit] if piece.role == "rejected"}
         for piece in pieces:
             url = sealed.url(piece)
             if piece.role == "piece":
                 detail = {
                     "fragmentIndex": piece.index,
+                    "warningCount": piece.warnings,
+                    "rejectedItemCount": rejected.get(piece.index, 0),
                     "artifacts": [artifact(media_type, "output", "fragment", url, piece.size)],
                     "idempotencyKey": ids.idempotency_key(identity, piece.index),
                 }
                 yield Event(source, EventType.FRAGMENT_PROCESSED, common | detail, (url,))
             elif piece.role == "input":
                 own["input"] = artifact(MEDIA_TYPE, "input", "transaction", url, piece.size)
-            else:
+            elif piece.role == "transaction":
                 own["output"] = artifact("application/json", "output", "transaction", url, piece.size)
         if own:
+            entry, goes_on = sealed.entry, sealed.receipt.pieces[0].unit == unit
             detail = {
+                "warningCount": sum(piece.warnings for piece in files[unit]) + entry.earlier_warnings * goes_on,
+                "rejectedItemCount": sum(rejected.values()) + entry.earlier_rejected_items * goes_on,
                 "artifacts": [own["input"], own["output"]],
                 "idempotencyKey": ids.idempotency_key(identity),
             }

@@ -50,6 +50,8 @@ class FragmentJob(Job[Options]):
             f"Read: {counts.read:,} segment(s) in {counts.transactions:,} transaction(s).",
             f"Wrote: {transactions.announced:,} transaction(s) and {fragments.announced:,} fragment(s).",
         ]
+        if manifest.totals.rejected_items:
+            lines.append(f"Rejected: {manifest.totals.rejected_items:,} item(s).")
         if transactions.held_back:
             lines.append(f"Held back: {transactions.held_back:,} transaction(s).")
         return lines + _writer(manifest).summary(manifest)

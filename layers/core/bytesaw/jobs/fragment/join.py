@@ -26,7 +26,7 @@ def _holder(value: Any) -> Object | None:
 def _merge(known: Object, entries: Iterable[tuple[str, Any]]) -> None:
     for key, value in entries:
         if isinstance(value, list) and key in known:
-            if value[0].get(CONTINUED):
+            if value and value[0].get(CONTINUED):
                 _continue(known[key][-1], value.pop(0))
             known[key] += value
         elif isinstance(value, dict) and value.get(CONTINUED):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -69,6 +69,9 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     lenient: bool = False
     strict: bool = False
     name: str = "{source}.pieces/{transaction}"
+    validate: bool = False
+
+    LATER_FIELDS: ClassVar = ("validate",)
 
     def __post_init__(self) -> None:
         names.check_template(self.name, NAME_FIELDS, needs="transaction")

@@ -49,6 +49,7 @@ class Scanned(Struct, frozen=True, array_like=True):
     transaction: Transaction
     extent: Extent
     first_piece: int = 0  # where its writer numbers pieces across transactions, its first one's place among them
+    warnings: int = 0  # that the scan gave it
 
 
 class Part(Struct, array_like=True):

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from msgspec import Raw
 from msgspec.structs import replace
 
 from bytesaw import jobs, sources
@@ -16,7 +15,7 @@ from bytesaw.jobs.base import Guess
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.local import runner
 from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
-from bytesaw.stored import NOTHING, Manifest, Range, Source, Task, decode, encode
+from bytesaw.stored import NOTHING, Manifest, Range, Source, Task, decode, encode, encode_options
 from bytesaw.stores.folder import FolderStore
 
 _PIECES = "pieces/"
@@ -61,5 +60,5 @@ def _guess(store: FolderStore, source: Source, encoding: str) -> tuple[Source, T
     reader = sources.open_source(plain)
     guesses = {name: guess for name in jobs.names() if (guess := jobs.get(name).guess(reader, encoding))}
     name = max(guesses, key=lambda name: guesses[name].certainty)
-    task = Task(job=name, options=Raw(encode(guesses[name].options)), encoding=encoding)
+    task = Task(job=name, options=encode_options(guesses[name].options), encoding=encoding)
     return plain, task, guesses[name]

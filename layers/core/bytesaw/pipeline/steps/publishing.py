@@ -48,7 +48,7 @@ def finish(store: Store, run_id: str, send: Send, attempt: int | None = None) ->
         undelivered = runs.read(store, layout.delivery(run_id, run.attempt), Delivery).findings
         # Listed first: the input's faults are in the manifest too.
         faults, count = undelivered.faults + faults, count + undelivered.fault_count
-    return _end(store, run, send, faults, count, manifest.totals, sealed=True)
+    return _end(store, run, send, faults, count, manifest.totals, sealed=True, warnings=manifest.findings.warning_count)
 
 
 def fail(store: Store, run_id: str, message: str, send: Send, attempt: int | None = None) -> Outcome:
@@ -82,7 +82,9 @@ def _at(store: Store, run_id: str, attempt: int | None) -> Run:
     return replace(run, attempt=attempt or run.attempt)
 
 
-def _end(store: Store, run: Run, send: Send, faults: list[Fault], count: int, totals: Totals, sealed: bool) -> Outcome:
+def _end(
+    store: Store, run: Run, send: Send, faults: list[Fault], count: int, totals: Totals, sealed: bool, warnings: int = 0
+) -> Outcome:
     outcome = Outcome(
         attempt=run.attempt,
         ended_at=now(),
@@ -90,6 +92,7 @@ def _end(store: Store, run: Run, send: Send, faults: list[Fault], count: int, to
         faults=faults[: limits.LISTED_FAULTS],
         fault_count=count,
         totals=totals,
+        warning_count=warnings,
     )
     # The first outcome recorded stands, so that an attempt never announces two different ones.
     key = layout.outcome(run.id, run.attempt)
@@ -109,6 +112,7 @@ def _event(store: Store, run: Run, outcome: Outcome) -> Event:
         "artifacts": [artifact(media_type, "input", "execution", run.source.url, run.source.size)],
         "attempt": outcome.attempt,
         "totals": to_builtins(outcome.totals),
+        "warningCount": outcome.warning_count,
         "manifestUrl": store.url(layout.manifest(run.id)) if outcome.sealed else None,
         "idempotencyKey": ids.idempotency_key(run.id, "outcome", outcome.attempt),
     }

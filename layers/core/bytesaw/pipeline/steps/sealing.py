@@ -52,6 +52,7 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
         raise LostWork(f"The ranges end at byte {balance.position:,} of {plan.source.size:,}.")
     findings, totals = balance.findings, balance.totals
     findings.counts, findings.holds = balance.counts, shared_holds
+    findings.sort_warnings()
     if clash:
         findings.fault(clash, holds=None)
     return Manifest(
@@ -68,7 +69,7 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
 def _add_up(store: Store, run: Run, plan: Plan, shared_holds: list[Units]) -> tuple[Balance, list[Entry]]:
     balance, entries = Balance(shared_holds), []
     for receipt, crc32 in _receipts(store, run, plan):
-        before = balance.pieces, balance.transactions
+        before = balance.pieces, balance.transactions, *balance.carried_into(receipt)
         entries.append(Entry(receipt.range_number, crc32, len(balance.add(receipt)), *before))
     return balance, entries
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import orjson
 
-from bytesaw.x12.grammar.table import Fork, Move, State, Table
+from bytesaw.x12.grammar.table import BY_LEVEL_COUNT, BY_PARENT, Fork, Move, State, Table
 from bytesaw.x12.guides.model import COMPOSITE, Element, structure_length
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.envelopes import ENVELOPE
@@ -71,9 +71,12 @@ class Packed:
         return done[id(choice)]
 
     def _fork(self, fork: Fork, done: dict[int, int]) -> int:
+        if fork.element == BY_LEVEL_COUNT:
+            return _HAND_BACK
+        if fork.element == BY_PARENT:
+            levels = [self._level(branch, done) for branch in fork.branches.values()]
+            return self._add([_LEVELS, fork.state.may_hide_a_level, len(levels), *levels])
         choices = {code: self._choice(branch, done) for code, branch in fork.branches.items()}
-        if fork.element == 0:
-            return self._add([_LEVELS, len(choices), *choices.values()])
         if not all(map(str.isascii, choices)):
             return _HAND_BACK
         # The kernel hands back any value that is longer, or that has a space.
@@ -83,8 +86,15 @@ class Packed:
             [_FORK, fork.element, fork.component, self._choice(fork.otherwise, done), len(codes), *branches]
         )
 
+    def _level(self, choice: Move | Fork, done: dict[int, int]) -> int:
+        """The walker finds a place for an HL that has none, so the kernel must not take that as a mere warning."""
+        unplaced = choice.otherwise if isinstance(choice, Fork) else choice
+        if isinstance(unplaced, Move) and not unplaced.node:
+            done[id(unplaced)] = _HAND_BACK
+        return self._choice(choice, done)
+
     def _move(self, move: Move) -> int:
-        if move.tell_scan and not move.node:
+        if move.repaired or (move.tell_scan and not move.node):
             return _HAND_BACK
         node = self._nodes[move.node]
         flags = _WARNS * bool(move.missing or not move.node) | _OPENS_ITEM * bool(move.loop and move.loop.is_item)

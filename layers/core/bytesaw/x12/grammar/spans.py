@@ -15,11 +15,23 @@ class Span(Struct, frozen=True, array_like=True):
     segments: int = 0
 
 
+class PartyAgain(Struct, frozen=True, array_like=True):
+    """Where a party of the heading came again among the items. All items after it are in doubt."""
+
+    byte: int
+    position: int
+    segment: str
+    key: str
+
+
 class Fragment(Struct, frozen=True, array_like=True):
     index: int
     heads: list[Span]  # for each ancestor that an earlier fragment opened, its segments before its first item
     body: list[Span]
     goes_on: bool = False  # whether the next fragment continues one of its ancestors
+    first_item: int = 0  # how many items the transaction has before it
+    damaged: bool = False  # whether the scan saw damage that may touch it
+    party_again: PartyAgain | None = None
 
 
 class Extent(Struct, frozen=True, array_like=True):
@@ -31,3 +43,4 @@ class Extent(Struct, frozen=True, array_like=True):
     trailer: int  # where SE starts
     segments: int
     frame: list[Span]  # all that is in no fragment: the heading, the summary, and anything between
+    items: int = 0

@@ -12,16 +12,21 @@ Take a guide of ST, BIA, a repeating loop of LIN, QTY and an N1 loop, then CTT a
     BIA   no place, as the heading is behind us       node 0, and the state stays
 
 Where the guide has an N1 loop for each of several qualifiers, the entry for N1 is a fork on N101 with a move for each.
+A segment with no place may show that something is lost, and `damage` then says which move it gets.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import final
 
-from bytesaw.x12.guides.model import STRUCTURAL, Condition, Guide
+from bytesaw.x12.findings import Kind
+from bytesaw.x12.grammar import placing
+from bytesaw.x12.grammar.damage import Damage, Damages, Reading
+from bytesaw.x12.guides.model import STRUCTURAL, Guide
 from bytesaw.x12.guides.outline import Node, Outline
 from bytesaw.x12.syntax.envelopes import ENVELOPE
 
 _CACHED_STATES = 20_000
+BY_PARENT, BY_LEVEL_COUNT = 0, -1  # forks on something other than a code
 
 
 @dataclass(slots=True, eq=False)
@@ -33,19 +38,27 @@ class Move:
     repeats: bool = False
     loop: Node | None = None
     area: int | None = None  # set when the area changes
-    missing: tuple[str, ...] = ()  # keys of what is required and was passed over
+    missing: tuple[Node, ...] = ()  # what is required and was passed over
     structural: bool = False  # the segment shapes the JSON, and is not in it
     plain: bool = False  # none of: a new area, anything missing, a segment that is unplaced or only structure
-    tell_scan: bool = False  # the move may change where a cut falls, or ends the transaction
+    tell_scan: bool = False  # the move may change where a cut falls, shows damage, or ends the transaction
     in_bulk: bool = False  # opens an iteration that the kernel may take, with those that follow it
     next_item: bool = False  # opens an item straight after another of the same parent
+    # As in `Reading`. A move with any of these is `repaired`, and the kernel leaves it to Python.
+    repaired: bool = False
+    implied: Node | None = None
+    damage: Damage | None = None
+    spoils_previous: bool = False
+    may_be_stray: bool = False
+    warning: Kind | None = None
 
 
 @final
 @dataclass(slots=True, eq=False)
 class Fork:
-    """A choice by one qualifier. For HL, `element` is 0, and the choice is by the parent's level."""
+    """A choice by one qualifier. For HL, `element` is BY_PARENT, and the branches are by the parent's level."""
 
+    state: "State"  # that it starts from
     element: int
     component: int = 0
     branches: dict[str, "Move | Fork"] = field(default_factory=dict)
@@ -53,14 +66,18 @@ class Fork:
 
 
 class State(dict[str, Move | Fork]):
-    __slots__ = ("depth", "in_head", "inside", "node", "passing", "seen", "table")
+    __slots__ = ("after_stray", "depth", "in_head", "inside", "may_hide_a_level", "node", "passing", "seen", "table")
 
-    def __init__(self, table: "Table", node: Node, seen: frozenset[int], passing: frozenset[str]) -> None:
+    def __init__(
+        self, table: "Table", node: Node, seen: frozenset[int], passing: frozenset[str], after_stray: bool
+    ) -> None:
         self.table, self.node, self.seen, self.passing = table, node, seen, passing
+        self.after_stray = after_stray  # the last segment that the guide knows had no place
         self.depth = node.depth
         marked = [(parent, child) for parent, child in node.upwards() if parent.level is not None]
         self.inside = bool(marked)  # what comes here belongs to a fragment
         self.in_head = self.inside and _is_head(*marked[0])
+        self.may_hide_a_level = bool(node.hl_depth) and table.damages.may_hide_a_level(node, seen)
 
     def __missing__(self, segment_id: str) -> Move | Fork:
         return self.table.compile(self, segment_id)
@@ -71,24 +88,23 @@ def _is_head(parent: Node, child: Node) -> bool:
     return not parent.is_item and all(child.position < node.group for node in parent.children if node.level is not None)
 
 
-Candidate = tuple[Node, tuple[Condition, ...]]
-
-
 class Table:
     def __init__(self, guide: Guide, loop: str | None) -> None:
+        self.guide = guide
         self.outline = Outline(guide, loop)
+        self.damages = Damages(self.outline, guide.fragment_on)
         self._ids = ENVELOPE | {node.segment.id for node in self.outline.nodes[1:]}
-        self._states: dict[tuple[int, frozenset[int], frozenset[str]], State] = {}
+        self._states: dict[tuple[int, frozenset[int], frozenset[str], bool], State] = {}
 
-    def state(self, node: int, seen: frozenset[int], passing: frozenset[str]) -> State:
+    def state(self, node: int, seen: frozenset[int], passing: frozenset[str], after_stray: bool = False) -> State:
         """Node 0 is the state before ST."""
-        key = (node, seen, passing)
+        key = (node, seen, passing, after_stray)
         if key not in self._states:
             if len(self._states) >= _CACHED_STATES:
                 for state in self._states.values():
                     state.clear()
                 self._states.clear()
-            self._states[key] = State(self, self.outline.nodes[node], seen, passing)
+            self._states[key] = State(self, self.outline.nodes[node], seen, passing, after_stray)
         return self._states[key]
 
     def compile(self, state: State, segment_id: str) -> Move | Fork:
@@ -97,65 +113,90 @@ class Table:
         state[segment_id] = row = self._row(state, segment_id)
         return row
 
+    def misplaced_level(self, state: State, code: str, kind: Kind, depth: int) -> Move:
+        """The move for an HL that has no place under the parent that it names."""
+        return self._move(state, "HL", self.damages.misplaced_level(state.node, state.seen, code, kind, depth))
+
     def _row(self, state: State, segment_id: str) -> Move | Fork:
         if segment_id in state.passing:
             return Move(state, state.depth)
-        unplaced = self._unplaced(state, segment_id)
-        candidates = [(node, node.segment.when) for node in _candidates(state, segment_id)]
-        if segment_id != "HL":
-            return self._choice(state, candidates, unplaced, {})
-        levels = {
-            str(level): self._choice(state, [c for c in candidates if c[0].hl_depth == level + 1], unplaced, {})
-            for level in range(state.node.hl_depth + 1)
-        }
-        return Fork(0, 0, levels, unplaced)
+        at, seen = state.node, state.seen
+        targets = placing.candidates(at, seen, segment_id)
+        sound = [Reading(node.segment.when, node) for node in targets]
+        if segment_id == "HL":
+            levels = {
+                str(level): self._choice(
+                    state, "HL", [r for r in sound if r.target and r.target.hl_depth == level + 1], {}
+                )
+                for level in range(at.hl_depth + 1)
+            }
+            return Fork(state, BY_PARENT, 0, levels)
+        readings = [*self.damages.restarted(at, state.after_stray, targets), *sound]
+        if segment_id not in ENVELOPE and all(reading.when for reading in sound):
+            readings += self.damages.readings(at, seen, state.after_stray, segment_id)
+        choice = self._choice(state, segment_id, readings, {})
+        return (
+            Fork(state, BY_LEVEL_COUNT, otherwise=choice) if segment_id == "CTT" and state.may_hide_a_level else choice
+        )
 
     def _choice(
-        self,
-        state: State,
-        candidates: list[Candidate],
-        unplaced: Move,
-        made: dict[tuple[Candidate, ...], Move | Fork],
+        self, state: State, segment_id: str, readings: list[Reading], made: dict[tuple[Reading, ...], Move | Fork]
     ) -> Move | Fork:
-        """A move to the first candidate whose conditions hold."""
-        if not candidates:
-            return unplaced
-        node, conditions = candidates[0]
-        key = tuple(candidates if conditions else candidates[:1])
+        """The move for the first reading whose conditions hold."""
+        first = readings[0] if readings else Reading()
+        key = tuple(readings) if first.when else (first,)
         if key in made:
             return made[key]
-        if not conditions:
-            made[key] = self._move(state, node)
+        if not first.when:
+            move = self._move(state, segment_id, first)
+            # An implied level needs an id, which the walker gives it when it chooses.
+            made[key] = Fork(state, 1, otherwise=move) if move.implied and move.implied.segment.id == "HL" else move
             return made[key]
-        qualifier = (conditions[0].element, conditions[0].component)
+        qualifier = (first.when[0].element, first.when[0].component)
+        others: list[tuple[Reading, frozenset[str] | None]] = []  # each without that condition, and its codes
+        for reading in readings:
+            asked = [when.codes for when in reading.when if (when.element, when.component) == qualifier]
+            rest = tuple(when for when in reading.when if (when.element, when.component) != qualifier)
+            others.append((reading._replace(when=rest), frozenset.intersection(*asked) if asked else None))
 
         def given(code: str | None) -> Move | Fork:
-            left = [
-                (node, tuple(c for c in conditions if (c.element, c.component) != qualifier))
-                for node, conditions in candidates
-                if all(code in c.codes for c in conditions if (c.element, c.component) == qualifier)
-            ]
-            return self._choice(state, left, unplaced, made)
+            return self._choice(
+                state, segment_id, [each for each, codes in others if codes is None or code in codes], made
+            )
 
-        codes = {
-            code for _, left in candidates for c in left if (c.element, c.component) == qualifier for code in c.codes
-        }
-        made[key] = Fork(*qualifier, {code: given(code) for code in codes}, given(None))
+        every_code = {code for _, codes in others for code in codes or ()}
+        made[key] = Fork(state, *qualifier, {code: given(code) for code in every_code}, given(None))
         return made[key]
 
-    def _move(self, state: State, target: Node) -> Move:
+    def _move(self, state: State, segment_id: str, reading: Reading) -> Move:
+        target, implied = reading.target, reading.implied
+        if target:
+            move = self._placed(state, target, implied)
+        elif implied:
+            after = self._placed(state, implied, None).state
+            move = self._unplaced(after, segment_id)
+        else:
+            move = self._unplaced(state, segment_id)
+        if not (implied or reading.damage or reading.warning):
+            return move
+        return replace(
+            repaired(move),
+            implied=implied,
+            damage=reading.damage,
+            spoils_previous=reading.spoils_previous,
+            may_be_stray=reading.may_be_stray,
+            warning=reading.warning,
+        )
+
+    def _placed(self, state: State, target: Node, implied: Node | None) -> Move:
         assert target.parent is not None
-        groups = {(parent, child.group) for parent, child in target.upwards()}
-        nodes = self.outline.nodes
-        # Opening a loop again forgets all that was inside it, as no inner group is among `groups`.
-        seen = {index for index in state.seen if (nodes[index].parent, nodes[index].group) in groups}
-        if target.required or not target.repeats:
-            seen.add(target.index)
+        seen = self._still_seen(state, implied or target)
+        seen |= {node.index for node in (implied, target) if node and (node.required or not node.repeats)}
         segment = target.children[0] if target.children else target
         after = self.state(segment.index, frozenset(seen), frozenset())
         area = target.area if target.area != state.node.area else None
-        missing = tuple(node.key for node in _passed_over(state, target))
-        structural = target.segment.id in STRUCTURAL and not _is_any_other_level(target)
+        missing = tuple(placing.passed_over(state.node, state.seen, implied or target))
+        structural = target.segment.id in STRUCTURAL and not placing.is_any_other_level(target)
         moves_cut = target.level is not None or (state.inside, state.in_head) != (after.inside, after.in_head)
         in_bulk = bool(target.children) and target.repeats and (target.level is not None or not after.inside)
         follows_item = any(parent is target.parent and child.is_item for parent, child in state.node.upwards())
@@ -175,10 +216,22 @@ class Table:
             next_item=target.is_item and follows_item,
         )
 
+    def _still_seen(self, state: State, target: Node) -> set[int]:
+        """The neighbours of each open loop, and its markers until its items begin. A new iteration has none."""
+        path = dict(target.upwards())
+        nodes, damages = (self.outline.nodes[index] for index in state.seen), self.damages
+        return {
+            node.index
+            for node in nodes
+            if node.parent and (child := path.get(node.parent))
+            if node.group == child.group or (child not in damages.owners and damages.is_marker(node))
+        }
+
     def _unplaced(self, state: State, segment_id: str) -> Move:
         """If the segment would have opened a loop, what that loop holds has no place either.
 
-        Otherwise a stranger's address, or claims, would be filed under the last party that was placed.
+        Otherwise an unknown party's address would be filed under the last party that was placed. The next iteration of
+        a loop that is open always has its place.
         """
         nearby = [node for parent, _ in state.node.upwards() for node in parent.children]
         loops = self.outline.nodes[1:] if segment_id == "HL" else nearby
@@ -188,53 +241,12 @@ class Table:
             if loop.children and loop.segment.id == segment_id
             for node in loop.downwards()
         }
-        passing = (state.passing | inner) - ENVELOPE - {segment_id}
-        return Move(self.state(state.node.index, state.seen, passing), state.depth, tell_scan=segment_id in ENVELOPE)
+        again = {loop.segment.id for _, loop in state.node.upwards() if loop.children and loop.repeats}
+        passing = frozenset((state.passing | inner) - ENVELOPE - again - {segment_id})
+        after = self.state(state.node.index, state.seen, passing, after_stray=True)
+        return Move(after, state.depth, tell_scan=segment_id in ENVELOPE)
 
 
-def _candidates(state: State, segment_id: str) -> list[Node]:
-    """Where the segment could go, best first: the innermost loop, the nearest place, a variant that asks."""
-    if state.node.parent is None:
-        return state.node.children[:1] if segment_id == "ST" else []
-    found: list[Node] = []
-    known_earlier = False
-    for parent, child in state.node.upwards():
-        start = max(child.group, 1)
-        here = [node for node in parent.children[start:] if node.segment.id == segment_id]
-        known_here = any(node.segment.id == segment_id for node in parent.children[1 : child.position + 1])
-        for node in sorted(here, key=lambda node: (node.group, not node.segment.when)):
-            # A segment that is merely out of order must not carry the walk past a required one and out of reach.
-            stray = known_earlier or (known_here and node.area != child.area)
-            leaps = stray and segment_id != "HL" and any(n.parent is parent for n in _passed_over(state, node))
-            if not leaps and (node.repeats or node.index not in state.seen):
-                found.append(node)
-        known_earlier |= known_here
-    return sorted(found, key=lambda node: _awaits_ls(state, node))
-
-
-def _is_any_other_level(node: Node) -> bool:
-    """Such a loop's key does not say which level it holds, so its HL has to."""
-    assert node.parent is not None
-    levels = [each.segment for each in node.parent.children if each.children and each.segment.id == "HL"]
-    return node.segment.id == "HL" and not node.segment.when and any(level.when for level in levels)
-
-
-def _awaits_ls(state: State, node: Node) -> bool:
-    """A loop between LS and LE is the last resort until its LS has come."""
-    assert node.parent is not None
-    before = node.parent.children[node.group - 1]
-    if not node.children or node.group == 0 or before.segment.id != "LS":
-        return False
-    return not any(
-        parent is node.parent and child.position >= before.position for parent, child in state.node.upwards()
-    )
-
-
-def _passed_over(state: State, target: Node) -> list[Node]:
-    """What is required between the state and the target, and has not been seen."""
-    passed: list[Node] = []
-    for parent, child in state.node.upwards():
-        passed += parent.children[max(child.group, 1) : target.group if parent is target.parent else None]
-        if parent is target.parent:
-            break
-    return [node for node in passed if node.required and node.index not in state.seen]
+def repaired(move: Move) -> Move:
+    """The same move, marked so that no fast path takes it."""
+    return replace(move, repaired=True, tell_scan=True, plain=False, in_bulk=False, next_item=False)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bytesaw.findings import Fault, Findings
+from bytesaw.findings import Fault, Findings, Location
+from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.syntax.values import control_number
 
 ENVELOPE = frozenset({"ISA", "GS", "ST", "SE", "GE", "IEA"})
@@ -45,12 +46,14 @@ class Level(Struct):
     first_unit: int
     count: int = 0
     held: bool = False
+    warnings: int = 0
 
 
 class Nesting(Struct):
     levels: list[Level] = []
     envelope: Envelope | None = None
     units: int = 0
+    transactions: int = 0
 
 
 @dataclass
@@ -105,10 +108,10 @@ class Envelopes:
         trailer, count, control = _TRAILERS[depth], self.value(row, 1), self.value(row, 2)
         if control_number(count) != level.count:
             said = f"says {count[:_SHOWN]} {_COUNTED[depth]}(s)" if count.isdigit() else "is not a number"
-            self._disagree(f"{trailer}01", f"{trailer}01 {said}, but there are {level.count}", byte)
+            self._disagree(trailer, 1, f"{trailer}01 {said}, but there are {level.count}", byte)
         if control_number(control) != control_number(level.control):
             said = f"{trailer}02 is {control[:_SHOWN] or 'empty'}"
-            self._disagree(f"{trailer}02", f"{said}, but {_HEADERS[depth]} is {level.control[:_SHOWN]}", byte)
+            self._disagree(trailer, 2, f"{said}, but {_HEADERS[depth]} is {level.control[:_SHOWN]}", byte)
         return self._leave()
 
     def abandon(self, depth: int, byte: int, cause: str) -> None:
@@ -129,15 +132,25 @@ class Envelopes:
             place += f", {_NAMES[self.depth - 1]} {level.control[:_SHOWN]}"
         self.findings.fault(Fault(code, f"{place}: {message}", byte), None)
 
-    def warn(self, code: str, message: str, byte: int) -> None:
+    def warn(self, finding: Finding) -> None:
         if self.strict:
-            self.fault(f"{message}. --strict makes this a fault.", byte, hold=True)
+            self.fault(f"{finding.message}. --strict makes this a fault.", finding.byte, hold=True)
         else:
-            self.findings.warn(code, message, byte)
+            self._count_warning(finding)
 
-    def _disagree(self, element: str, message: str, byte: int) -> None:
+    def _count_warning(self, finding: Finding) -> None:
+        location = Location(finding.byte)
+        if self.depth > TRANSACTION:
+            level = self.nesting.levels[-1]
+            level.warnings += 1
+            location = Location(finding.byte, self.nesting.transactions, level.control[:_SHOWN])
+        self.findings.warn_at(
+            location, finding.kind.code, finding.message, finding.segment or None, finding.element_name
+        )
+
+    def _disagree(self, trailer: str, element: int, message: str, byte: int) -> None:
         if self.lenient:
-            self.findings.warn("TRAILER_DISAGREES", f"{element} disagrees with what it closes", byte)
+            self._count_warning(Finding(Kind.TRAILER_DISAGREES, byte, segment=trailer, element=element))
         else:
             self.fault(f"{message}. {_RESEND}, or pass --lenient.", byte, hold=True)
 

@@ -45,7 +45,7 @@ class Block:
     start: int
     delimiters: Delimiters
     whole: bool = False  # the text is one segment, whatever delimiters it holds
-    warning: str | None = None
+    wrong_length: bool = False  # of a binary segment
 
     @property
     def end(self) -> int:
@@ -182,8 +182,7 @@ class Framer:
                 row.append(_base64(whole[data_start : data_start + length]))
                 return self._take(Block([_NO_BYTE.join(row)], whole, self.offset, delimiters, whole=True))
         row.append(_base64(rest.removesuffix(terminator)))
-        warning = f"{row[0]} gives a wrong length, so its data was read up to the next terminator"
-        return self._take(Block([_NO_BYTE.join(row)], text, self.offset, delimiters, whole=True, warning=warning))
+        return self._take(Block([_NO_BYTE.join(row)], text, self.offset, delimiters, whole=True, wrong_length=True))
 
     def _take(self, block: Block) -> Block:
         self.offset = block.end

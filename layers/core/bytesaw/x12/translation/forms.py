@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.guides.model import Element, Segment, structure_length
 from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.values import CONVERTERS, Convert
@@ -19,7 +20,8 @@ Field = tuple[int, str, Convert | None, bool]  # position, key, conversion, requ
 class Form:
     """How to read a segment or a composite. A row's values are numbered from 1, after its id."""
 
-    label: str  # what goes before a position to name it, such as LIN or QTY03-
+    segment: str
+    composite: int  # its position in the segment, or 0 for the segment itself
     elements: dict[int, Element]
     fields: dict[int, Field]
     by_length: dict[int, tuple[Field, ...]]  # for each length of row that could be faultless
@@ -39,10 +41,12 @@ class SegmentReader:
     def __init__(self, delimiters: Delimiters) -> None:
         self._component = delimiters.component
         self._repetition = delimiters.repetition
-        self.problems: dict[str, str] = {}  # message to code, so that reading a row twice reports it once
+        self.problems: dict[
+            Finding, None
+        ] = {}  # with no place yet. A set, so that reading a row twice reports it once.
 
     def form(self, segment: Segment) -> Form:
-        return self._form(segment.elements, segment.id)
+        return self._form(segment.elements, segment.id, 0)
 
     def read(self, form: Form, row: list[str]) -> Object:
         result: Object = {}
@@ -68,31 +72,35 @@ class SegmentReader:
                 result[key] = text if convert is None else convert(text)
             except _Empty:
                 if required:
-                    self.problems[f"{form.label}{position:02} is required, but missing"] = "MISSING_ELEMENT"
+                    self._note(Kind.MISSING_ELEMENT, form, position)
             except ValueError:
                 unmapped[f"{position:02}"] = text
                 if element := form.elements.get(position):
-                    self.problems[f"{form.label}{position:02} does not fit its type, {element.type}"] = "INVALID_VALUE"
+                    self._note(Kind.INVALID_VALUE, form, position, element.type)
                 else:
-                    self.problems[f"{form.label}{position:02} has no place in the guide"] = "UNMAPPED_ELEMENT"
+                    self._note(Kind.UNMAPPED_ELEMENT, form, position)
         if unmapped:
             result[UNMAPPED] = unmapped
         return result
 
-    def _form(self, elements: Iterable[Element], label: str) -> Form:
+    def _note(self, kind: Kind, form: Form, position: int, subject: str = "") -> None:
+        element, component = (form.composite, position) if form.composite else (position, 0)
+        self.problems[Finding(kind, 0, 0, form.segment, element, component, subject)] = None
+
+    def _form(self, elements: Iterable[Element], segment: str, composite: int) -> Form:
         known = {element.position: element for element in elements}
         fields = tuple(
-            self._field(known[position], label) if position in known else (position, "", _no_place, False)
+            self._field(known[position], segment) if position in known else (position, "", _no_place, False)
             for position in range(1, max(known, default=0) + 1)
         )
         least = max((element.position for element in known.values() if element.required), default=0)
         by_length = {count + 1: fields[:count] for count in range(least, len(fields) + 1)}
-        return Form(label, known, {field[0]: field for field in fields}, by_length)
+        return Form(segment, composite, known, {field[0]: field for field in fields}, by_length)
 
-    def _field(self, element: Element, label: str) -> Field:
+    def _field(self, element: Element, segment: str) -> Field:
         convert = CONVERTERS.get(element.type)
         if element.components:
-            convert = self._composite(self._form(element.components, f"{label}{element.position:02}-"))
+            convert = self._composite(self._form(element.components, segment, element.position))
         if element.repeats:
             convert = partial(self._repeated, convert)
         return element.position, element.key, convert, element.required

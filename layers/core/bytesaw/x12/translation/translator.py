@@ -5,11 +5,13 @@ from functools import cached_property, lru_cache, partial
 
 from bytesaw import limits
 from bytesaw.reader import SourceText
+from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.bulk import BulkWalker, JsonBuffer, bulk_walker
 from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Fork, Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
-from bytesaw.x12.syntax.framing import Block, Framer, may_be_quoted
+from bytesaw.x12.guides.outline import Node
+from bytesaw.x12.syntax.framing import Block, Framer, blocks, may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.translation.forms import UNMAPPED, Form, Object, SegmentReader, has_data
 from bytesaw.x12.translation.parts import Parts
@@ -18,7 +20,7 @@ CONTINUED = "x-continued"
 FRAGMENT_DETAIL = "x-stedi-fragment-detail"
 SET_ASIDE_EVERY = 256 * limits.KB  # of source. As objects, that is about 25 times as large.
 
-Warn = Callable[[str, str, int], None]  # code, message, byte
+Warn = Callable[[Finding], None]
 InBulk = Callable[[Walker, State, Move, Block, int], int]
 
 
@@ -77,13 +79,14 @@ class JsonBuilder:
         assert top is not None
         root = self._areas[0]
         self._areas = [root] * len(self._areas)
-        warn, self._warn = self._warn, lambda code, message, byte: None
+        warn, self._warn = self._warn, lambda finding: None
         for level, head in enumerate(fragment.heads):
             self._span(head, is_head=True)
             self._stack[top.depth + level][CONTINUED] = True
         self._warn, self.records = warn, 0
         for span in fragment.body:
             self._span(span)
+        root.setdefault(top.key, [])  # every item may have been rejected
         return self._parts.chunks(root)
 
     def frame(self, spans: list[Span], detail: Object | None) -> Iterator[bytes]:
@@ -103,6 +106,8 @@ class JsonBuilder:
         framer = Framer(self._text.source, span.start, span.end, self._delimiters, self._text.block_size)
         walker = Walker(self._table, span.state, self._delimiters.component)
         self._stack[0] = self._areas[walker.state.node.area]
+        if span.start == span.end:
+            self._open_implied(walker, span.start)
         # An ancestor stays open after its head, so the kernel, which closes what it opens, has no part in that.
         in_bulk = (
             partial(self._in_bulk, self._bulk_walker, framer, span.end) if self._bulk_walker and not is_head else None
@@ -135,13 +140,13 @@ class JsonBuilder:
             if not is_ascii and not segments[index].isascii():
                 row = self._decoded(row, block, index)
             if not move.plain:
-                self._pass_over(move, block, index)
+                self._pass_over(move, row[0], block.start_of(index), position + index)
             if in_bulk and move.in_bulk and (taken := in_bulk(walker, state, move, block, index)):
                 return index + taken
             state = move.state
             if not move.plain and self._unusual(move, row, block, index, position + index):
                 continue
-            target = self._open(move) if move.loop else stack[move.depth]
+            target = self._open(move.loop) if move.loop else stack[move.depth]
             if values := read(forms[move.node], row):
                 if not move.repeats:
                     target[move.key] = values
@@ -150,7 +155,7 @@ class JsonBuilder:
                 else:
                     target[move.key] = [values]
             if problems:
-                self._report(block.start_of(index))
+                self._report(block.start_of(index), position + index)
         walker.state = state
         return len(segments)
 
@@ -175,12 +180,10 @@ class JsonBuilder:
             framer.jump(iterations.end)
         return iterations.segments
 
-    def _open(self, move: Move) -> Object:
-        loop = move.loop
-        assert loop is not None
-        parent = self._stack[move.depth]
+    def _open(self, loop: Node) -> Object:
+        parent = self._stack[loop.depth - 1]
         opened: Object = {}
-        self._stack[move.depth + 1] = opened
+        self._stack[loop.depth] = opened
         if not loop.repeats:
             parent[loop.key] = opened
         elif loop.key in parent:
@@ -189,11 +192,25 @@ class JsonBuilder:
             parent[loop.key] = [opened]
         return opened
 
-    def _pass_over(self, move: Move, block: Block, index: int) -> None:
+    def _open_implied(self, walker: Walker, byte: int) -> None:
+        """Open an ancestor that has no segment of its own. The segment at `byte` is the one that implied it."""
+        source = self._text.source
+        block = next(blocks(source, byte, source.size, self._delimiters, limits.KB))
+        implied = walker.step(block.row(0)).implied
+        assert implied is not None
+        self._open(implied)
+
+    def _pass_over(self, move: Move, segment_id: str, byte: int, position: int) -> None:
         if move.area is not None:
             self._stack[0] = self._areas[move.area]
-        for key in move.missing:
-            self._warn("MISSING_SEGMENT", f"{key} is required, but missing", block.start_of(index))
+        for node in move.missing:
+            self._warn(Finding(Kind.MISSING_SEGMENT, byte, position, node.segment.id, subject=node.key))
+        if move.implied:
+            opener = move.implied.segment
+            self._warn(Finding(Kind.MISSING_SEGMENT, byte, position, opener.id, subject=opener.key))
+            self._open(move.implied)
+        if move.warning:
+            self._warn(Finding(move.warning, byte, position, segment_id))
 
     def _unusual(self, move: Move, row: list[str], block: Block, index: int, position: int) -> bool:
         """Deal with a segment that has no form to be read by, and say whether it was one."""
@@ -202,16 +219,18 @@ class JsonBuilder:
             return True
         if move.node and not move.structural:
             return False
-        target = self._open(move) if move.loop else self._stack[move.depth]
+        target = self._open(move.loop) if move.loop else self._stack[move.depth]
         if not move.node or has_data(row):
             target.setdefault(UNMAPPED, []).append({**self._forms.reader.as_text(row), "position": position})
-            self._warn("UNMAPPED_SEGMENT", _no_place(row[0]), block.start_of(index))
+            segment_id = row[0] if may_be_quoted(row[0]) else ""
+            kind = Kind.UNMAPPED_SEGMENT if segment_id else Kind.MALFORMED_ID
+            self._warn(Finding(kind, block.start_of(index), position, segment_id))
         return True
 
-    def _report(self, byte: int) -> None:
+    def _report(self, byte: int, position: int) -> None:
         problems = self._forms.reader.problems
-        for message, code in problems.items():
-            self._warn(code, message, byte)
+        for finding in problems:
+            self._warn(finding._replace(byte=byte, position=position))
         problems.clear()
 
     def _decoded(self, row: list[str], block: Block, index: int) -> list[str]:
@@ -231,10 +250,3 @@ class JsonBuilder:
             for value in parent.values():
                 if isinstance(value, list):
                     self._parts.put_away(value)
-
-
-def _no_place(segment_id: str) -> str:
-    if segment_id == "HL":
-        return "HL names a parent that is not open, or a level that the guide lacks there"
-    name = segment_id if may_be_quoted(segment_id) else "A segment with a malformed id"
-    return f"{name} has no place in the guide where it stands"

@@ -42,6 +42,13 @@ def check_balance(source: Reader, delimiters: Delimiters, extent: Extent) -> Non
         raise Refusal("it does not balance: BPR02 is not the claims' payments less the provider adjustments")
 
 
+def check_no_adjustments(source: Reader, delimiters: Delimiters, extent: Extent) -> None:
+    """An 835's provider adjustments go in its last piece, so that piece cannot be left out."""
+    summary = extent.frame[-1]
+    if any(rows_in(source.chunks(summary.start, summary.end), delimiters, frozenset({"PLB"}))):
+        raise Refusal("every claim of the last piece is rejected, which leaves its provider adjustments with no piece")
+
+
 def keeps_together(source: Reader, delimiters: Delimiters, set_id: str) -> Callable[[int, bool], bool] | None:
     """For a set that cannot be cut before just any item: whether the item at a byte must stay with the one before."""
     return partial(_joins_family, source, delimiters) if set_id == "834" else None

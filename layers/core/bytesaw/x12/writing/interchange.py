@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from bytesaw.reader import Reader
+from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.syntax import isa
 from bytesaw.x12.syntax.search import Found, Row, value
@@ -20,7 +21,7 @@ class Interchanges:
     """Makes the pieces of one transaction. `line_id` is the segment that its CTT counts."""
 
     def __init__(
-        self, source: Reader, set_id: str, extent: Extent, line_id: str, warn: Callable[[str, str, int], None]
+        self, source: Reader, set_id: str, extent: Extent, line_id: str, warn: Callable[[Finding], None]
     ) -> None:
         self._source, self._set, self._extent, self._line_id, self._warn = source, set_id, extent, line_id, warn
         self._out = SegmentWriter(source, extent.isa, extent.gs)
@@ -66,7 +67,7 @@ class Interchanges:
         for row in rows:
             if row[0] == "CTT":
                 if any(row[2:]) and is_last:
-                    self._warn("TOTAL_LEFT_OUT", "CTT's hash total was left out of the pieces", start)
+                    self._warn(Finding(Kind.HASH_TOTAL_LEFT_OUT, start, segment="CTT"))
                 row[1:] = [str(len(Found(data, delimiters, frozenset({self._line_id})).rows))]
             elif not is_last:
                 row.clear()
@@ -78,8 +79,7 @@ class Interchanges:
         groups = [rows[start:end] for start, end in pairwise([*edges, len(rows)])]
         shared = {number for number, split in ((0, fragment.heads), (len(groups) - 1, fragment.goes_on)) if split}
         if groups and any([totals.summarize_provider(groups[number]) for number in shared]):  # noqa: C419
-            message = "Provider totals beyond TS304 and TS305 were left out where an LX spans pieces"
-            self._warn("TOTAL_LEFT_OUT", message, fragment.body[0].start)
+            self._warn(Finding(Kind.PROVIDER_TOTALS_LEFT_OUT, fragment.body[0].start, segment="TS3"))
 
     def _read(self, spans: list[Span]) -> bytes:
         return b"".join(self._source.read(span.start, span.end) for span in spans)

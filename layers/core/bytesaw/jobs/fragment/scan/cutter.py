@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.jobs.fragment.writers.base import KeepsTogether
-from bytesaw.x12.grammar.spans import Fragment, Span
+from bytesaw.x12.grammar.spans import Fragment, PartyAgain, Span
 from bytesaw.x12.grammar.table import Move, State
 from bytesaw.x12.guides.outline import Node
 
@@ -37,6 +37,12 @@ class Cutter(Struct):
     # The head of each open ancestor. The first `begun` of them already have an item or a cut inside them.
     ancestors: list[Span] = []
     begun: int = 0
+    earlier_items: int = 0
+    # Damage: in the open fragment, where it was last seen, and the outermost open ancestor that has any
+    damaged: bool = False
+    damaged_at: int = -1
+    damaged_level: int | None = None
+    party_again: PartyAgain | None = None
 
     @property
     def byte_limit(self) -> int:
@@ -45,26 +51,39 @@ class Cutter(Struct):
 
     def take(self, state: State, move: Move, here: Span, keeps_together: KeepsTogether | None) -> Fragment | None:
         """Follow the move of the segment at `here`, and give the fragment that it closes, if any."""
-        if state.in_head and (not move.state.in_head or (move.loop and move.loop.level is not None)):
+        opened = [loop for loop in (move.implied, move.loop) if loop and loop.level is not None]
+        if state.in_head and (opened or not move.state.in_head):
             self.ancestors[-1] = _until(self.ancestors[-1], here)
         if move.state.inside != self.inside:
             self._close_span(here)
             self.inside = move.state.inside
-        if move.loop is None or move.loop.level is None:
-            return None
+        fragment = None
+        for loop in opened:
+            fragment = self._begin(loop, here, keeps_together, may_cut=fragment is None) or fragment
+        return fragment
 
-        level = move.loop.level
+    def doubt(self, loop: Node, byte: int) -> None:
+        """The open iteration of an item or ancestor is damaged, so every fragment that has any of it needs a review."""
+        assert loop.level is not None
+        self.damaged, self.damaged_at = True, byte
+        if not loop.is_item and (self.damaged_level is None or loop.level < self.damaged_level):
+            self.damaged_level = loop.level
+
+    def _begin(self, loop: Node, here: Span, keeps_together: KeepsTogether | None, may_cut: bool) -> Fragment | None:
+        level = loop.level
+        assert level is not None
         del self.ancestors[level:]
         self.begun = min(self.begun, level)
+        if self.damaged_level is not None and level <= self.damaged_level:
+            self.damaged_level = None
         fragment, is_large = None, here.start >= self.byte_limit
-        if (is_large or (move.loop.is_item and self.items >= self.batch_size)) and not (
-            keeps_together and keeps_together(here.start, is_large)
-        ):
+        is_due = may_cut and (is_large or (loop.is_item and self.items >= self.batch_size))
+        if is_due and not (keeps_together and keeps_together(here.start, is_large)):
             if not self.items:
                 self.begun = level
             # Ancestors that were opened since the last item go with the next one.
             fragment = self._cut([*self.ancestors, here][self.begun], self.begun)
-        if move.loop.is_item:
+        if loop.is_item:
             self.items += 1
             self.begun = level
         else:
@@ -87,8 +106,13 @@ class Cutter(Struct):
 
     def _cut(self, at: Span, continued: int) -> Fragment:
         self._close_span(at)
-        fragment = Fragment(self.index, self.heads, self.body, goes_on=continued > 0)
+        damaged = self.damaged or self.party_again is not None
+        fragment = Fragment(
+            self.index, self.heads, self.body, continued > 0, self.earlier_items, damaged, self.party_again
+        )
         self.index += 1
+        self.earlier_items += self.items
+        self.damaged = self.damaged_level is not None or self.damaged_at >= at.start
         self.heads, self.body = self.ancestors[:continued], []
         self.items = self.body_bytes = 0
         return fragment

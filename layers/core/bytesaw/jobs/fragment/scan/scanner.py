@@ -12,6 +12,7 @@ from bytesaw.jobs.fragment.scan.ranges import OpenRange, RangeBuilder
 from bytesaw.jobs.fragment.scan.transactions import OpenTransaction, TransactionScanner
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.stored import NOTHING, Range, decode, encode
+from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar import loop_counts
 from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.grammar.walker import WalkerState
@@ -31,7 +32,6 @@ class _State(Struct):
     loose: Loose | None = None
     skipping: bool = False  # through a transaction that is outside any group
     seen_isa: bool = False
-    transactions: int = 0
     unused: set[str] = set()  # options that the command line gave, and that no transaction has had a use for
     headers: list[tuple[int, int]] = []  # where the open ISA and GS are
     planner: Raw = NOTHING
@@ -85,7 +85,7 @@ class X12Scanner(Scanner):
         self._envelopes.open_interchange(header.row)
         self._state.headers = [(header.start, header.end)]
         if not header.is_padded:
-            self._envelopes.warn("ISA_WIDTH", "ISA's elements do not have their fixed widths", header.start)
+            self._envelopes.warn(Finding(Kind.ISA_WIDTH, header.start))
 
     def _stray(self, stray: Stray) -> None:
         if self._framer.done and not self._state.seen_isa:
@@ -94,11 +94,11 @@ class X12Scanner(Scanner):
             message = "there are segments here with no sound ISA before them. Ask the sender for a whole file."
             self._envelopes.fault(message, stray.start, hold=True)
         else:
-            self._envelopes.warn("STRAY_TEXT", "Text outside any interchange was passed over", stray.start)
+            self._envelopes.warn(Finding(Kind.STRAY_TEXT, stray.start))
 
     def _segments_of(self, block: Block) -> None:
-        if block.warning:
-            self._envelopes.warn("BINARY_LENGTH", block.warning, block.start_of(0))
+        if block.wrong_length:
+            self._envelopes.warn(Finding(Kind.BINARY_LENGTH, block.start_of(0), segment=block.row(0)[0]))
         index = 0
         while index < len(block.segments):
             if self._state.open:
@@ -153,7 +153,7 @@ class X12Scanner(Scanner):
     def _keep_loose(self, block: Block, index: int) -> None:
         state, start = self._state, block.start_of(index)
         if block.row(index)[0] not in _BETWEEN_GROUPS:
-            self._envelopes.warn("LOOSE_SEGMENT", "A segment is outside any transaction", start)
+            self._envelopes.warn(Finding(Kind.LOOSE_SEGMENT, start))
         state.loose = state.loose or Loose(self._envelopes.new_unit(), block.delimiters, start, start)
         state.loose.end = block.end_of(index)
         state.loose.segments += 1
@@ -176,11 +176,11 @@ class X12Scanner(Scanner):
         if state.unused:
             state.unused -= self._setups.demands_met(setup)
         envelopes.open_inner(control)
-        state.transactions += 1
+        state.nesting.transactions += 1
         self._findings.count(transactions=1)
         transaction = Transaction(
             envelopes.new_unit(),
-            state.transactions,
+            state.nesting.transactions,
             set_id,
             control,
             release,
@@ -193,9 +193,14 @@ class X12Scanner(Scanner):
 
     def _trailer(self, current: OpenTransaction, row: list[str], start: int, end: int) -> None:
         transaction, cutter = current.transaction, current.cutter
-        self._state.nesting.levels[-1].count = current.segments
+        level = self._state.nesting.levels[-1]
+        level.count = current.segments
         last, extent = cutter.finish(end, current.segments), self._extent(current, start)
-        if cutter.oversized and (loop := transaction.setup.loop):
+        if current.damage:
+            byte, message = current.damage
+            remedy = "It is in no item that could be rejected alone. Ask the sender for a whole file."
+            self._envelopes.fault(f"{message}. {remedy}", byte, "FAILED_TO_TRANSLATE", hold=True)
+        elif cutter.oversized and (loop := transaction.setup.loop):
             table, source = self._setups.table(transaction), self._context.source
             message = loop_counts.too_large(source, cutter.oversized, table, transaction.delimiters, loop)
             self._envelopes.fault(message, cutter.oversized.start, "FAILED_TO_TRANSLATE", hold=True)
@@ -203,14 +208,16 @@ class X12Scanner(Scanner):
             self._envelopes.fault(refusal, transaction.start, "FAILED_TO_TRANSLATE", hold=True)
         if cutter.index == 0 and self._planner.uncut_is_a_piece:
             cutter.index, last = 1, Fragment(0, [], [])
-        self._end_transaction(current, last, extent, end, self._envelopes.close(row, start))
+        sound = self._envelopes.close(row, start)
+        self._end_transaction(current, last, extent, end, sound, level.warnings)
 
     def _extent(self, current: OpenTransaction, trailer: int) -> Extent:
         header, group = self._state.headers
-        return Extent(header, group, current.transaction.start, trailer, current.segments, current.cutter.frame)
+        start, cutter = current.transaction.start, current.cutter
+        return Extent(header, group, start, trailer, current.segments, cutter.frame, cutter.earlier_items)
 
     def _end_transaction(
-        self, current: OpenTransaction, last: Fragment | None, extent: Extent, end: int, sound: bool
+        self, current: OpenTransaction, last: Fragment | None, extent: Extent, end: int, sound: bool, warnings: int = 0
     ) -> None:
         transaction, self._state.open = current.transaction, None
         self._transactions.sum(current, end)
@@ -218,7 +225,8 @@ class X12Scanner(Scanner):
         transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
         if last:
             self._ranges.add_fragment(transaction.unit, last, None)
-        self._ranges.add_transaction(Scanned(transaction, extent, self._planner.count(transaction) if sound else 0))
+        first_piece = self._planner.count(transaction) if sound else 0
+        self._ranges.add_transaction(Scanned(transaction, extent, first_piece, warnings))
 
     def _abandon(self, depth: int, offset: int, cause: str) -> None:
         self._envelopes.abandon(depth, offset, cause)
@@ -234,7 +242,7 @@ class X12Scanner(Scanner):
             self._envelopes.fault(isa.diagnose(source.read(0, isa.LONGEST)), 0)
         elif not (state.nesting.units or state.range.earlier_faults or self._findings.fault_count):
             self._envelopes.fault("the file has envelopes, but no transaction.", 0, "NO_TRANSACTION_SETS")
-        if state.transactions:
+        if state.nesting.transactions:
             self._setups.refuse_unmet(state.unused)
         self._planner.finish()
         self._ranges.close(source.size)

@@ -11,10 +11,13 @@ from bytesaw.jobs.fragment.plan import Transaction
 from bytesaw.jobs.fragment.scan.cutter import Cutter
 from bytesaw.jobs.fragment.scan.ranges import RangeBuilder
 from bytesaw.jobs.fragment.writers.base import Planner
+from bytesaw.x12.findings import Finding, Kind
+from bytesaw.x12.grammar import placing
 from bytesaw.x12.grammar.bulk import BulkWalker, bulk_walker
-from bytesaw.x12.grammar.spans import Span
+from bytesaw.x12.grammar.spans import PartyAgain, Span
 from bytesaw.x12.grammar.table import Fork, Move, State, Table
 from bytesaw.x12.grammar.walker import Walker, WalkerState
+from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.envelopes import ENVELOPE
 from bytesaw.x12.syntax.framing import Block, Framer
 
@@ -25,6 +28,7 @@ class OpenTransaction(Struct):
     summed_to: int  # how far its checksum has got
     segments: int = 0
     state: WalkerState = WalkerState()
+    damage: tuple[int, str] | None = None  # the first that is in no item: its byte and message
 
 
 class TransactionScanner:
@@ -59,8 +63,12 @@ class TransactionScanner:
                 else:
                     start = block.start_of(index)
                     here = Span(start, start, before + index + 1, walker.state_before(state, move))
+                    if move.spoils_previous or move.may_be_stray:
+                        _doubt(current, state.node, Finding(Kind.ABSORBED, start), is_sure=move.spoils_previous)
                     if fragment := cutter.take(state, move, here, keeps_together):
                         self._ranges.add_fragment(transaction.unit, fragment, cutter.open.start)
+                    if move.damage:
+                        _take_damage(current, move, segment_id, here)
                     if segment_id == "SE":
                         current.segments = here.position
                         return index, segment_id
@@ -94,3 +102,20 @@ class TransactionScanner:
         if iterations.end > block.end:
             self._framer.jump(iterations.end)
         return iterations.segments
+
+
+def _take_damage(current: OpenTransaction, move: Move, segment_id: str, here: Span) -> None:
+    assert move.damage is not None
+    kind, subject, loop = move.damage
+    if loop.parent is None and move.implied:
+        cutter = current.cutter
+        cutter.party_again = cutter.party_again or PartyAgain(here.start, here.position, segment_id, subject)
+    else:
+        _doubt(current, loop, Finding(kind, here.start, here.position, segment_id, subject=subject))
+
+
+def _doubt(current: OpenTransaction, node: Node, finding: Finding, is_sure: bool = True) -> None:
+    if owner := placing.owner(node):
+        current.cutter.doubt(owner, finding.byte)
+    elif is_sure and current.damage is None:
+        current.damage = finding.byte, finding.message

@@ -1,16 +1,16 @@
 """What the scan and the process step ask of a piece format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from msgspec import Raw
 
-from bytesaw.findings import Fault
 from bytesaw.jobs.base import Context, Output
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Scanned, Transaction
+from bytesaw.jobs.fragment.reporting import Reporter
 from bytesaw.stored import NOTHING, Manifest
 from bytesaw.x12.grammar.spans import Extent, Fragment
 from bytesaw.x12.grammar.table import Table
@@ -54,20 +54,23 @@ class Folder:
     scanned: Scanned
     table: Table
     detail: Object | None  # how it was cut, as transaction.json and the events tell it
+    report: Reporter
 
 
 class Writer(ABC):
-    """Writes one range's pieces."""
+    """Writes one range's pieces. Its methods may raise `HeldBack`."""
 
     media_type: ClassVar[str]
     delivered_roles: ClassVar[tuple[str, ...]]
     planner: ClassVar[type[Planner]] = Planner
+    keeps_bare_ancestors: ClassVar[bool] = True  # whether a piece can hold an ancestor whose items were all rejected
 
     def __init__(self, context: Context[Options], output: Output) -> None:
         self.context, self.output = context, output
 
     @abstractmethod
-    def fragments(self, folder: Folder, fragments: list[Fragment]) -> None: ...
+    def fragment(self, folder: Folder, fragment: Fragment, is_whole: bool) -> None:
+        """Unless `is_whole`, rejected items have been taken out of the fragment, which may have left it empty."""
 
     @abstractmethod
     def frame(self, folder: Folder) -> None:
@@ -78,6 +81,6 @@ class Writer(ABC):
         """What a person should know of a run's pieces, beyond their number."""
         return []
 
-    def hold_back(self, unit: int, control: str | None, byte: int, message: str) -> None:
-        place = f"byte {byte:,}" + ("" if control is None else f", transaction {control[:20]}")
-        self.output.findings.fault(Fault("FAILED_TO_TRANSLATE", f"{place}: {message}", byte), (unit, unit + 1))
+    def write(self, report: Reporter, name: str, chunks: Iterable[bytes], **details: Any) -> None:
+        """Write one of a unit's files, with the warnings that have been reported since the last."""
+        self.output.write(name, chunks, unit=report.unit, warnings=report.take_warnings(), **details)

@@ -11,17 +11,19 @@ from msgspec import Raw
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Transaction
+from bytesaw.jobs.fragment.reporting import HeldBack
 from bytesaw.jobs.fragment.writers import control_numbers
 from bytesaw.jobs.fragment.writers.base import Folder, KeepsTogether, Planner, Writer
 from bytesaw.stored import NOTHING, Manifest, decode, encode
 from bytesaw.x12 import MEDIA_TYPE
+from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.spans import Extent, Fragment
 from bytesaw.x12.translation.translator import FRAGMENT_DETAIL
 from bytesaw.x12.writing import checks
 from bytesaw.x12.writing.interchange import Interchanges
 from bytesaw.x12.writing.totals import Refusal
 
-_SHARED_TRACE = "The pieces of an 835 share its trace number, TRN02, and sum to its payment"
+_SHARED_TRACE = Kind.SHARED_TRACE.wording
 
 
 class X12Planner(Planner):
@@ -58,37 +60,40 @@ class X12Writer(Writer):
     media_type = MEDIA_TYPE
     delivered_roles = ("piece",)
     planner = X12Planner
+    keeps_bare_ancestors = False
 
-    def fragments(self, folder: Folder, fragments: list[Fragment]) -> None:
+    def fragment(self, folder: Folder, fragment: Fragment, is_whole: bool) -> None:
         transaction, extent, top = folder.scanned.transaction, folder.scanned.extent, folder.table.outline.top
-        line_id = top.segment.id if top else ""
-        interchanges = Interchanges(self.context.source, transaction.set, extent, line_id, self.output.findings.warn)
+        source, is_last = self.context.source, fragment.index == transaction.fragment_count - 1
+        interchanges = Interchanges(source, transaction.set, extent, top.segment.id if top else "", folder.report.warn)
         first = self._first_numbers[control_numbers.pair_of(transaction.envelope)]
-        for fragment in fragments:
-            number = control_numbers.nth(first, folder.scanned.first_piece + fragment.index)
-            with self._holding_back(transaction, fragment.body[0].start if fragment.body else transaction.start):
-                if transaction.fragment_count == 1:
-                    chunks, records = interchanges.whole(number), extent.segments
-                else:
-                    chunks = interchanges.cut(fragment, number, fragment.index == transaction.fragment_count - 1)
-                    records = sum(span.segments for span in fragment.body)
-                name = f"{folder.name}/fragment-{fragment.index:06}.edi"
-                self.output.write(
-                    name, self._encoded(chunks), records=records, unit=transaction.unit, index=fragment.index
-                )
+        number = control_numbers.nth(first, folder.scanned.first_piece + fragment.index)
+        with _holding_back(fragment.body[0].start if fragment.body else transaction.start):
+            if not is_whole and not fragment.body:
+                if is_last and transaction.set == "835":
+                    checks.check_no_adjustments(source, transaction.delimiters, extent)
+                return  # an interchange with no item would not be valid
+            if is_whole and transaction.fragment_count == 1:
+                chunks = interchanges.whole(number)
+            else:
+                if transaction.fragment_count == 1:  # so the scan had no cause to check it
+                    checks.check_frame(
+                        source, transaction.delimiters, transaction.set, extent, transaction.setup.loop or ""
+                    )
+                chunks = interchanges.cut(fragment, number, is_last)
+        name, records = f"{folder.name}/fragment-{fragment.index:06}.edi", sum(span.segments for span in fragment.body)
+        self.write(folder.report, name, self._encoded(chunks), records=records, index=fragment.index)
 
     def frame(self, folder: Folder) -> None:
         transaction, extent = folder.scanned.transaction, folder.scanned.extent
-        is_cut = transaction.fragment_count > 1
-        if is_cut and transaction.set == "835":
-            with self._holding_back(transaction, transaction.start):
+        if transaction.fragment_count > 1 and transaction.set == "835":
+            with _holding_back(transaction.start):
                 checks.check_balance(self.context.source, transaction.delimiters, extent)
-                self.output.findings.warn("SHARED_TRACE", _SHARED_TRACE, transaction.start)
-        # The frame is in every piece of a cut transaction, and is counted here, once.
-        records = sum(span.segments for span in extent.frame) if is_cut else 0
+            folder.report.warn(Finding(Kind.SHARED_TRACE, transaction.start, segment="TRN", element=2))
+        # The frame is in every piece, and is counted here, once.
+        records = sum(span.segments for span in extent.frame)
         document = orjson.dumps({FRAGMENT_DETAIL: folder.detail}, option=orjson.OPT_APPEND_NEWLINE)
-        name = f"{folder.name}/transaction.json"
-        self.output.write(name, [document], role="transaction", unit=transaction.unit, records=records)
+        self.write(folder.report, f"{folder.name}/transaction.json", [document], role="transaction", records=records)
 
     @staticmethod
     def summary(manifest: Manifest) -> list[str]:
@@ -104,12 +109,13 @@ class X12Writer(Writer):
         read_as, given_as = self.context.encoding, self.context.run.task.encoding
         return chunks if read_as == given_as else codecs.iterencode(codecs.iterdecode(chunks, read_as), given_as)
 
-    @contextmanager
-    def _holding_back(self, transaction: Transaction, byte: int) -> Iterator[None]:
-        try:
-            yield
-        except Refusal as refusal:
-            self.hold_back(transaction.unit, transaction.control, byte, _advice(str(refusal)))
+
+@contextmanager
+def _holding_back(byte: int) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise HeldBack(_advice(str(refusal)), byte) from None
 
 
 def _advice(reason: str) -> str:
