@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bytesaw import jobs, sizes
-from bytesaw.findings import Fault, WarningCount
+from bytesaw.findings import Fault, Location, WarningCount
 from bytesaw.pipeline.delivery_state import target_of
 from bytesaw.pipeline.local.runner import Progress, Result
 from bytesaw.stored import Delivery
@@ -113,10 +113,16 @@ def show_webhooks(sendings: "list[Sending]", dest: str) -> None:
 
 def show_warnings(name: str, warnings: list[WarningCount]) -> None:
     for warning in sorted(warnings, key=lambda warning: -warning.count)[:_SHOWN]:
-        places = "; ".join(f"{byte:,}" for byte in warning.bytes) + "; ..." * (warning.count > len(warning.bytes))
+        shown = list(map(_location, warning.locations)) or [f"{byte:,}" for byte in warning.bytes]
+        places = "; ".join(shown) + "; ..." * (warning.count > len(shown))
         _complain(name, f"warning: {warning.message} ({warning.count:,} time(s), at byte {places}).", "yellow")
     if len(warnings) > _SHOWN:
         _complain(name, f"{len(warnings) - _SHOWN} more kind(s) of warning are in the manifest.", "yellow")
+
+
+def _location(location: Location) -> str:
+    transaction = f" in transaction {location.control}" if location.transaction else ""
+    return f"{location.byte:,}{transaction}" + (f", fragment {location.fragment}" if location.fragment >= 0 else "")
 
 
 def show_faults(name: str, faults: list[Fault], count: int) -> None:

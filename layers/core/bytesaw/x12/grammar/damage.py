@@ -38,6 +38,7 @@ class Reading(NamedTuple):
     spoils_previous: bool = False  # the iteration before may hold some of the lost one's segments
     may_be_stray: bool = False  # it could also be out of order in the item before; only what follows can tell
     warning: Kind | None = None
+    late: Node | None = None  # the marker that it is, out of its order
 
 
 class Damages:
@@ -84,7 +85,7 @@ class Damages:
                     if reading and reading.implied and out_of_order:
                         reading = reading._replace(may_be_stray=True)
                     if reading or (node.position == 1 and not node.repeats):
-                        again.append(reading or Reading(node.segment.when))
+                        again.append(reading or Reading(node.segment.when, late=node))
                     else:
                         out_of_order.append(Reading(node.segment.when))
             for unopened in loop.children[max(child.group, 1) :]:

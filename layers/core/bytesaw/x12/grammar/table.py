@@ -173,10 +173,10 @@ class Table:
         if target:
             move = self._placed(state, target, implied)
         elif implied:
-            after = self._placed(state, implied, None).state
-            move = self._unplaced(after, segment_id)
+            move = self._heading_again(state, implied)
         else:
-            move = self._unplaced(state, segment_id)
+            seen = state.seen | {reading.late.index} if reading.late else state.seen
+            move = self._unplaced(self.state(state.node.index, seen, state.passing), segment_id)
         if not (implied or reading.damage or reading.warning):
             return move
         return replace(
@@ -215,6 +215,15 @@ class Table:
             tell_scan=moves_cut or target.segment.id in ENVELOPE,
             next_item=target.is_item and follows_item,
         )
+
+    def _heading_again(self, state: State, top: Node) -> Move:
+        """The heading's parties have come again among the items. They go into an outermost loop that is implied."""
+        after = self._placed(state, top, None).state
+        parties = [node for node in self.outline.root.children[: top.position] if node.children]
+        passing = {node.segment.id for party in parties for node in party.downwards()}
+        if not top.is_item and top.segment.id != "HL":
+            passing.add(top.segment.id)  # so that they stay with the items that follow them
+        return Move(self.state(after.node.index, after.seen, frozenset(passing)), after.depth)
 
     def _still_seen(self, state: State, target: Node) -> set[int]:
         """The neighbours of each open loop, and its markers until its items begin. A new iteration has none."""

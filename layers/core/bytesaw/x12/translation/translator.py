@@ -85,7 +85,8 @@ class JsonBuilder:
             self._stack[top.depth + level][CONTINUED] = True
         self._warn, self.records = warn, 0
         for span in fragment.body:
-            self._span(span)
+            # Where rejected items were cut out, an ancestor goes on in the next span.
+            self._span(span, only_items=span is not fragment.body[-1])
         root.setdefault(top.key, [])  # every item may have been rejected
         return self._parts.chunks(root)
 
@@ -102,7 +103,7 @@ class JsonBuilder:
         areas = {key: area for key, area in zip(outline.areas, self._areas, strict=True) if area}
         return self._parts.chunks(areas.get("", areas))
 
-    def _span(self, span: Span, is_head: bool = False) -> None:
+    def _span(self, span: Span, is_head: bool = False, only_items: bool = False) -> None:
         framer = Framer(self._text.source, span.start, span.end, self._delimiters, self._text.block_size)
         walker = Walker(self._table, span.state, self._delimiters.component)
         self._stack[0] = self._areas[walker.state.node.area]
@@ -110,7 +111,7 @@ class JsonBuilder:
             self._open_implied(walker, span.start)
         # An ancestor stays open after its head, so the kernel, which closes what it opens, has no part in that.
         in_bulk = (
-            partial(self._in_bulk, self._bulk_walker, framer, span.end) if self._bulk_walker and not is_head else None
+            partial(self._in_bulk, self._bulk_walker, framer, span.end, only_items) if self._bulk_walker and not is_head else None
         )
         if in_bulk:
             framer.jump(span.start)
@@ -164,6 +165,7 @@ class JsonBuilder:
         bulk_walker: BulkWalker,
         framer: Framer,
         end: int,
+        only_items: bool,
         walker: Walker,
         state: State,
         move: Move,
@@ -172,6 +174,8 @@ class JsonBuilder:
     ) -> int:
         """Let the kernel translate whole iterations, and give how many segments they have."""
         assert move.loop is not None
+        if only_items and not move.loop.is_item:
+            return 0
         iterations = bulk_walker.translate(walker, state, move, block.start_of(index), end, self._buffer)
         if iterations is None:
             return 0
