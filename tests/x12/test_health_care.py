@@ -91,9 +91,10 @@ def test_levels_restart_in_each_transaction_and_a_claim_keeps_its_other_subscrib
 
 def test_a_patient_whose_parent_is_unknown_is_given_to_nobody(fragment):
     ran = fragment((CASES / "02.edi").read_text().replace("HL*4*3", "HL*4*9"))
-    assert any("parent" in message for message in ran.warnings)
     assert found(ran.joined(), "patient_control_number_01") == ["C1"]
-    assert "C2" in json.dumps(found(ran.joined(), "x-unmapped"))
+    [line] = [line for name, text in ran.files.items() if "/rejected-" in name for line in text.splitlines()]
+    rejected = json.loads(line)
+    assert (ran.status, rejected["itemId"], rejected["errors"][0]["code"]) == (1, "C2", "PARENT_NOT_OPEN")
 
 
 def test_a_999_after_a_ta1_is_translated(fragment):

@@ -8,6 +8,7 @@ from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.grammar.walker import Walker, WalkerState
 from bytesaw.x12.guides import catalog, export
 from bytesaw.x12.guides.model import NO_RULES
+from bytesaw.x12.guides.pyx12 import health_care
 from bytesaw.x12.syntax.isa import Delimiters
 from tests.support import interchange, inventory, transaction
 
@@ -169,6 +170,13 @@ def test_a_guide_adapted_from_another_convention_has_none_of_its_rules():
     assert {each.rules for segment in dental.segments() for each in segment.elements} == {NO_RULES}
     assert not any(segment.syntax or segment.limit or not segment.used for segment in dental.segments())
     assert all(loop.balances for loop in dental.loops() if loop.first.id == "CLM")
+
+
+def test_a_borrowed_guide_keeps_what_is_required_and_drops_the_other_rules():
+    [recipe] = [each for each in health_care.RECIPES if each.release == "005010X222A1"]
+    own, borrowed = (broken("BHT*QZ", health_care.guide(recipe, borrowed)) for borrowed in (False, True))
+    assert "INVALID_CODE BHT01" in own
+    assert borrowed == [each for each in own if each.startswith("MISSING")] != []
 
 
 def test_a_stedi_export_gives_its_rules(shared):
