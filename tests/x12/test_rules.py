@@ -174,7 +174,7 @@ def test_a_guide_adapted_from_another_convention_has_none_of_its_rules():
 
 def test_a_borrowed_guide_keeps_what_is_required_and_drops_the_other_rules():
     [recipe] = [each for each in health_care.RECIPES if each.release == "005010X222A1"]
-    own, borrowed = (broken("BHT*QZ", health_care.guide(recipe, borrowed)) for borrowed in (False, True))
+    own, borrowed = (broken("BHT*9999", health_care.guide(recipe, borrowed)) for borrowed in (False, True))
     assert "INVALID_CODE BHT01" in own
     assert borrowed == [each for each in own if each.startswith("MISSING")] != []
 
