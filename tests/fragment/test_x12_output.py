@@ -1,18 +1,24 @@
 import csv
 import io
 import logging
+import random
 import re
 import threading
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from pyx12 import params, x12n_document
 
 from bytesaw import limits, samples, settings, sources, stores
+from bytesaw.jobs.fragment.scan import transactions
 from bytesaw.pipeline import runs, steps
-from tests.support import CASES, interchange, inventory, path_of, run_job, transaction
+from bytesaw.x12.syntax.search import Found
+from bytesaw.x12.writing import cuts
+from tests.support import CASES, in_small_steps, interchange, inventory, path_of, run_job, transaction
 
 ITEMS = {"837": "_CLM_loop", "835": "_CLP_loop", "834": "_INS_loop"}
+DAMAGED = CASES / "x12"
 REWRITTEN = ("_TS3", "_TS2")
 
 
@@ -157,8 +163,9 @@ def test_a_trailer_that_lenient_excused_is_made_right(cut):
     ("content", "options", "reason"),
     [
         (remittance("LX*1~CLP*A*1*5*5~CLP*B*1*5*5", 11), [], "does not balance"),
-        (remittance("LX*1~CLP*A*1*9*9~CLP*B*22*-5*-5", 4), [], "would be negative"),
-        (remittance("LX*1~CLP*A*1*9*9~CLP*B*1*1*1~PLB*1*20241231*WO*2", 8), [], "would be negative"),
+        (DAMAGED / "834-full-replace.edi", [], "BGN08 says that it replaces"),
+        (interchange(transaction("846", "BIA*05*SI*1*20240101~LIN*1~LIN*2")), [], "BIA01 says that it replaces"),
+        (interchange(transaction("850", "BEG*05*SA*1**20240101~PO1*1~PO1*2")), [], "BEG01 says that it replaces"),
         (remittance("LX*1~CLP*A*1*9*9~CLP*B*1*1*x", 9), [], "CLP04 is not an amount"),
         (remittance("LX*1~CLP*A*1*9*9~SVC*HC:1*4*4~SVC*HC:2*5*5", 9), ["--loop", "SVC"], "CLP in a loop above"),
         (CASES / "19.edi", [], "TDS after the items"),
@@ -170,11 +177,6 @@ def test_a_trailer_that_lenient_excused_is_made_right(cut):
         ),
         (interchange(transaction("820", "BPR*I*9*C*CHK~ENT*1~RMR*IV*1**4~RMR*IV*2**5")), [], "BPR in the heading"),
         (interchange(transaction("123", "AB*1~AB*2")), [], "has no guide"),
-        (
-            (CASES / "02.edi").read_text().replace("HL*4*3", "HL*4*9").replace("SBR*S*01", "CLM*C3*1"),
-            [],
-            "names a parent",
-        ),
     ],
     ids=range(11),
 )
@@ -211,7 +213,7 @@ def check(cut, fragment, content, set_id, batch_size):
     ran = cut(content, batch_size)
     if ran.status:
         assert set_id == "835"
-        assert re.search("does not balance|would be negative", ran.err)
+        assert "does not balance" in ran.err
         return 0
     assert all(is_valid(piece) for piece in ran.pieces)
     original, again = (fragment(data, "--no-fragments").shells() for data in (content, b"".join(ran.pieces)))
@@ -258,3 +260,132 @@ def test_the_corpus(cut, fragment, shared, set_id):
     counts = [check(cut, fragment, content, set_id, batch_size) for content in valid for batch_size in (1, 3)]
     assert len(valid) > 3
     assert any(counts)
+
+
+def claims_of(ran):
+    return [" ".join(each.split("*")[1] for each in segments(piece, "CLP", "CLM")) for piece in ran.pieces]
+
+
+def payments(ran):
+    return [segments(piece, "BPR")[0].split("*")[2] for piece in ran.pieces]
+
+
+def unwrapped_case(name):
+    return (DAMAGED / f"{name}.edi").read_text().replace("\n", "")
+
+
+def test_a_replacement_that_fits_in_one_piece_goes_out(cut):
+    ran = cut(DAMAGED / "834-full-replace.edi", 2)
+    assert (ran.status, len(ran.pieces)) == (0, 1)
+
+
+def test_a_reversal_stays_with_its_correction(cut):
+    ran = cut(unwrapped_case("835-reversal"))
+    assert (ran.status, claims_of(ran), payments(ran)) == (0, ["A", "B B"], ["100", "20"])
+    assert all(map(is_valid, ran.pieces))
+
+
+@pytest.mark.parametrize("ending", ["~", "~\r\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("body", "paid", "expected"),
+    [
+        ("CLP*A*1*9*9~CLP*B*22*-5*-5", 4, ["A B"]),
+        ("CLP*A*22*-5*-5~CLP*B*1*3*3~CLP*C*1*3*3~CLP*D*1*1*1", 2, ["A B C", "D"]),
+        ("CLP*A*1*9*9~CLP*B*1*9*9~CLP*C*1*1*1~PLB*1*20241231*WO*2", 17, ["A", "B C"]),
+        ("CLP*A*1*9*9~CLP*A*22*-5*-5~CLP*B*1*9*9", 13, ["A A", "B"]),
+        ("CLP*A*22*-1*-1~CLP*B*1*9*9~LX*2~CLP*A*1*2*2~CLP*C*1*1*1", 11, ["A B A", "C"]),
+    ],
+)
+def test_pieces_grow_until_none_is_negative(cut, body, paid, expected, ending):
+    ran = cut(remittance(f"LX*1~{body}", paid).replace("~", ending), 1, "--range-size", 1)
+    ran.pieces = [piece.replace(ending.encode(), b"~") for piece in ran.pieces]
+    assert claims_of(ran) == expected
+    assert sum(map(int, payments(ran))) == paid
+
+
+def test_a_piece_that_pays_nothing_is_a_notice(cut):
+    ran = cut(unwrapped_case("835-zero-piece"))
+    assert segments(ran.pieces[1], "BPR") == ["BPR*H*0*C*NON************20260105"]
+    assert segments(ran.pieces[0], "BPR")[0].startswith("BPR*I*100*C*ACH*CCP")
+    assert all(map(is_valid, ran.pieces))
+
+
+def test_a_wrong_count_of_lines_and_a_shared_order_number_are_warnings(cut):
+    ran = cut(DAMAGED / "850-ctt-wrong.edi")
+    assert (ran.status, len(ran.pieces)) == (0, 2)
+    assert "CTT01 does not equal" in ran.err
+    assert "share one order number, BEG03" in ran.err
+    assert "share one" not in cut(DAMAGED / "850-ctt-wrong.edi", 2).err
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (DAMAGED / "850-ctt-wrong.edi", "CTT01"),
+        (DAMAGED / "835-zero-piece.edi", "trace number"),
+        (unwrapped_case("850-ctt-wrong").replace("CTT*5", "CTT*2"), "one order number"),
+        (interchange(transaction("846", "BIA*00*SI*1*20240101~LIN*1~LIN*2~CTT*2*7")), "hash total"),
+    ],
+    ids=range(4),
+)
+def test_strict_holds_back_for_a_warning_about_pieces(cut, content, reason):
+    ran = cut(content, 1, "--strict")
+    assert (ran.status, ran.pieces) == (1, [])
+    assert reason in ran.err
+
+
+@pytest.mark.parametrize("batch_size", [1, 800])
+@pytest.mark.parametrize(("case", "claim"), [("lost-subscriber-hl", "C000000"), ("835-second-payer", "C1")])
+def test_sound_items_go_out_valid_without_the_rejected(cut, case, claim, batch_size):
+    ran = cut(unwrapped_case(case), batch_size)
+    assert (ran.status, claims_of(ran)) == (1, [claim])
+    assert is_valid(ran.pieces[0])
+    assert claim != "C1" or payments(ran) == ["50"]
+
+
+def test_provider_totals_leave_out_rejected_claims(cut):
+    body = "LX*1~TS3*1*11*20241231*3*13~CLP*A*1*5*5~CLP*B*1*7*7~NM1*QC*1*A~SVC*HC:1*7*7~NM1*QC*1*B~SVC*HC:1*1*1"
+    (piece,) = cut(remittance(body, 12), 800).pieces
+    assert segments(piece, "BPR", "TS3") == ["BPR*I*12*C*CHK", "TS3*1*11*20241231*2*12"]
+
+
+def test_a_long_family_is_one_piece_and_is_not_read_again_for_each_member(cut, monkeypatch):
+    parsed = []
+    monkeypatch.setattr(cuts, "Found", lambda data, *rest: parsed.append(len(data)) or Found(data, *rest))
+    members = "INS*Y*18*030~REF*0F*A~" + "INS*N*19*030~REF*0F*A~" * 3_000 + "INS*Y*18*030~REF*0F*B"
+    text = interchange(transaction("834", f"BGN*00*1*20240101~{members}"), release="005010X220A1")
+    assert [len(segments(piece, "INS")) for piece in cut(text).pieces] == [3_001, 1]
+    assert 0 < sum(parsed) < 4 * len(text)
+
+
+def test_an_835s_cuts_do_not_depend_on_checkpoints_or_the_kernel(monkeypatch):
+    monkeypatch.setattr(cuts, "_REVERSAL_BYTES", 200)  # so that pairs cross windows
+    chance, bodies = random.Random(1), []
+    for control in ("0001", "0002"):
+        claims = []
+        for index in range(60):
+            paid = chance.randrange(20)
+            claims += [(index, 22, -paid), (index, 1, chance.randrange(20))] if index % 3 else [(index, 1, paid + 9)]
+        body = "".join(f"CLP*{index}*{status}*{paid}*{paid}~NM1*QC*1*A~" for index, status, paid in claims)
+        total = sum(paid for *_, paid in claims) - 40
+        bodies.append(transaction("835", f"BPR*I*{total}*C*CHK~TRN*1*1*1~LX*1~{body}PLB*1*20241231*WO*40", control))
+
+    def pieces(block, checkpoints, *options):
+        with in_small_steps(block, checkpoints) as folder:
+            source = Path(folder, "in.edi")
+            source.write_text(interchange(*bodies, release="005010X221A1"))
+            ran = run_job("fragment", source, Path(folder, "out"), "--to", "x12", "--batch-size", 3, *options)
+            assert ran.status == 0
+            return [content for name, content in ran.files.items() if "fragment-" in name]
+
+    expected = pieces(65536, False)
+    numbers = [{each.split("*")[1] for each in segments(piece, "CLP")} for piece in expected]
+    assert (len(expected) > 20, sum(map(len, numbers))) == (True, 120)
+    assert pieces(97, True, "--range-size", 1) == expected
+    monkeypatch.setattr(transactions, "bulk_walker", lambda *_, **__: None)
+    assert pieces(65536, False) == expected
+
+
+def test_a_level_keeps_its_child_flag_when_its_children_name_no_parent(cut):
+    text = interchange(transaction("856", "BSN*00*1*20240101*1200~HL*1**S*1~HL*2**I*0~LIN*1~HL*3**I*0~LIN*2"))
+    assert [segments(piece, "HL") for piece in cut(text).pieces] == [["HL*1**S*1", "HL*2**I*0"]] * 2

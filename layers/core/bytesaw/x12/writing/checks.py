@@ -1,19 +1,13 @@
 """Whether a transaction can be cut into valid X12, and where."""
 
-from collections.abc import Callable
-from functools import partial
-
 from bytesaw import limits
 from bytesaw.reader import Reader
 from bytesaw.x12.grammar.spans import Extent
 from bytesaw.x12.syntax.framing import blocks, may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
-from bytesaw.x12.syntax.search import Found, rows_in, value
-from bytesaw.x12.writing import totals
+from bytesaw.x12.syntax.search import rows_in
+from bytesaw.x12.writing import headings, totals
 from bytesaw.x12.writing.totals import Refusal
-
-_MEMBER_BYTES = 16 * limits.KB
-_MEMBER_IDS = frozenset({"INS", "REF"})
 
 
 def check_frame(source: Reader, delimiters: Delimiters, set_id: str, extent: Extent, loop: str) -> None:
@@ -21,6 +15,7 @@ def check_frame(source: Reader, delimiters: Delimiters, set_id: str, extent: Ext
     if len(extent.frame) != 2:
         raise Refusal(f"other data stands between the iterations of {loop}")
     heading, summary = extent.frame
+    headings.refuse_replacement(source, delimiters, heading)
     rows = rows_in(source.chunks(heading.start, heading.end), delimiters, totals.TOTAL_IDS)
     totals.refuse_repeated(rows, set_id, "the heading")
     allowed = ("CTT", "SE", "PLB") if set_id == "835" else ("CTT", "SE")
@@ -47,28 +42,3 @@ def check_no_adjustments(source: Reader, delimiters: Delimiters, extent: Extent)
     summary = extent.frame[-1]
     if any(rows_in(source.chunks(summary.start, summary.end), delimiters, frozenset({"PLB"}))):
         raise Refusal("every claim of the last piece is rejected, which leaves its provider adjustments with no piece")
-
-
-def keeps_together(source: Reader, delimiters: Delimiters, set_id: str) -> Callable[[int, bool], bool] | None:
-    """For a set that cannot be cut before just any item: whether the item at a byte must stay with the one before."""
-    return partial(_joins_family, source, delimiters) if set_id == "834" else None
-
-
-def _joins_family(source: Reader, delimiters: Delimiters, start: int, is_large: bool) -> bool:
-    """Whether the member at `start` goes with the one before: the same subscriber's id, or else any dependant."""
-
-    def members(first: int, end: int) -> list[tuple[str, str]]:
-        found: list[tuple[str, str]] = []
-        for row in Found(source.read(max(first, 0), end), delimiters, _MEMBER_IDS).rows:
-            if row[0] == "INS":
-                found.append((value(row, 1), ""))
-            elif found and value(row, 1) == "0F":
-                found[-1] = found[-1][0], value(row, 2)
-        return found
-
-    *_, (_, earlier) = [("", ""), *members(start - _MEMBER_BYTES, start)]
-    (kind, subscriber), *_ = [*members(start, start + _MEMBER_BYTES), ("Y", "")]
-    if subscriber and subscriber == earlier:
-        return True
-    # A file of changes may be nothing but dependants of different subscribers, and has to be cut somewhere.
-    return kind == "N" and not (is_large and subscriber and earlier)

@@ -33,8 +33,8 @@ class Interchanges:
         extent = self._extent
         return self._enveloped(self._source.chunks(extent.start, extent.trailer), extent.segments, number)
 
-    def cut(self, fragment: Fragment, number: int, is_last: bool) -> Iterator[bytes]:
-        """Raises `Refusal` before it gives anything."""
+    def cut(self, fragment: Fragment, number: int, is_last: bool, is_whole: bool) -> Iterator[bytes]:
+        """Raises `Refusal` before it gives anything. Unless `is_whole`, the fragment has lost rejected items."""
         delimiters = self._out.delimiters
         heading, summary = self._extent.frame
         heads = self._read(fragment.heads)
@@ -49,8 +49,8 @@ class Interchanges:
         if self._set == "834":
             totals.count_members(found.rows)
         elif self._set == "835":
-            totals.pay_own_claims(found.rows)
-            self._summarize_providers(found.rows, fragment)
+            totals.pay_own_claims(found.rows, is_whole)
+            self._summarize_providers(found.rows, fragment, is_whole)
         count = sum(span.segments for span in (heading, *fragment.heads, *fragment.body, summary))
         return self._enveloped(iter([bytes(found)]), count - removed - found.rows.count([]), number)
 
@@ -74,10 +74,12 @@ class Interchanges:
         kept = [row for row in rows if row]
         return self._out.write(*kept), len(rows) - len(kept)
 
-    def _summarize_providers(self, rows: list[Row], fragment: Fragment) -> None:
+    def _summarize_providers(self, rows: list[Row], fragment: Fragment, is_whole: bool) -> None:
         edges = [index for index, row in enumerate(rows) if row[0] == "LX"]
         groups = [rows[start:end] for start, end in pairwise([*edges, len(rows)])]
         shared = {number for number, split in ((0, fragment.heads), (len(groups) - 1, fragment.goes_on)) if split}
+        if not is_whole:
+            shared |= {number for number, group in enumerate(groups) if not totals.counts_its_claims(group)}
         if groups and any([totals.summarize_provider(groups[number]) for number in shared]):  # noqa: C419
             self._warn(Finding(Kind.PROVIDER_TOTALS_LEFT_OUT, fragment.body[0].start, segment="TS3"))
 

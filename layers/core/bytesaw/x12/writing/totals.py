@@ -26,7 +26,7 @@ MONEY_IDS = frozenset({"BPR", "CLP", "PLB"})
 
 _MEMBERS = {"TO": ("Y", "N"), "ET": ("Y",), "DT": ("N",)}  # an 834's QTY01, and the INS01s that it counts
 _AMOUNT = re.compile(r"[-+]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})")
-_EXACT = decimal.Context(prec=100)
+EXACT = decimal.Context(prec=100)
 
 
 class Refusal(Exception):
@@ -46,6 +46,7 @@ def refuse_repeated(rows: Iterable[Row], set_id: str, where: str) -> None:
 def renumber_levels(levels: list[Row]) -> None:
     """HL ids from 1, their parents, and whether each still has children."""
     known: dict[str, Row] = {}
+    with_children: Row | None = None  # the HL before, if the source says that it has children
     for number, row in enumerate(levels, 1):
         if len(row) < 4:
             raise Refusal("an HL has no level code")
@@ -56,6 +57,9 @@ def renumber_levels(levels: list[Row]) -> None:
             row[2] = above[1]
             if len(above) > 4 and above[4]:
                 above[4] = "1"
+        elif with_children and with_children[3] != row[3] != levels[0][3]:  # a child that names no parent
+            with_children[4] = "1"
+        with_children = row if value(row, 4) == "1" else None
         if len(row) > 4 and row[4]:
             row[4] = "0"
         row[1] = str(number)
@@ -77,20 +81,34 @@ def payment(rows: Iterable[Row]) -> Decimal:
     total = Decimal()
     for row in rows:
         if row[0] == "CLP":
-            total = _EXACT.add(total, amount(row, 4))
+            total = EXACT.add(total, amount(row, 4))
         elif row[0] == "PLB":
             for position in range(4, len(row), 2):
-                total = _EXACT.subtract(total, amount(row, position) if value(row, position) else 0)
+                total = EXACT.subtract(total, amount(row, position) if value(row, position) else 0)
     return total
 
 
-def pay_own_claims(rows: list[Row]) -> None:
+def pay_own_claims(rows: list[Row], is_whole: bool) -> None:
+    """The scan cuts so that no payment is out of bounds, but rejecting claims can undo that."""
     total = payment(rows)
     if total < 0:
-        raise Refusal("a piece's payment would be negative. A larger --batch-size may avoid that")
+        raise Refusal("a piece's payment would be negative")
     for row in rows:
         if row[0] == "BPR":
+            stated = amount(row, 2)
+            if total > stated and not is_whole:
+                raise Refusal("without its rejected claims, a piece would pay more than the whole")
             row[2:3] = [_spelled(total)]
+            if stated and not total:
+                # A notice that moves no money names no banks, but keeps its date.
+                date = row[16:17]
+                row[1:] = ["H", "0", "C", "NON", *([""] * 11 + date if any(date) else [])]
+
+
+def counts_its_claims(rows: list[Row]) -> bool:
+    """Whether an LX's TS304 is the number of claims that it has here."""
+    claims = sum(row[0] == "CLP" for row in rows)
+    return any(row[0] == "TS3" and value(row, 4).lstrip("0") == str(claims) for row in rows)
 
 
 def summarize_provider(rows: list[Row]) -> bool:
@@ -100,7 +118,7 @@ def summarize_provider(rows: list[Row]) -> bool:
     for row in rows:
         if row[:1] == ["TS3"]:
             left_out |= any(row[6:])
-            with decimal.localcontext(_EXACT):
+            with decimal.localcontext(EXACT):
                 charged = sum((amount(claim, 3) for claim in claims), Decimal())
             row[4:] = [str(len(claims)), _spelled(charged)]
         elif row[:1] == ["TS2"]:
@@ -116,4 +134,4 @@ def amount(row: Row, position: int) -> Decimal:
 
 
 def _spelled(number: Decimal) -> str:
-    return format(number.normalize(_EXACT), "f")
+    return format(number.normalize(EXACT), "f")

@@ -17,6 +17,7 @@ from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.translation.forms import Object
 
 # Whether the item that starts at a byte must stay with the one before it, given whether the piece is already large.
+# It is asked only when a cut is due, in the source's order, and False means that the cut is made.
 KeepsTogether = Callable[[int, bool], bool]
 
 

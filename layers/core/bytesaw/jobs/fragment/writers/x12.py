@@ -3,10 +3,10 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 
 import orjson
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
@@ -19,11 +19,17 @@ from bytesaw.x12 import MEDIA_TYPE
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.spans import Extent, Fragment
 from bytesaw.x12.translation.translator import FRAGMENT_DETAIL
-from bytesaw.x12.writing import checks
+from bytesaw.x12.writing import checks, headings
+from bytesaw.x12.writing.cuts import Ledger, Neighbours
 from bytesaw.x12.writing.interchange import Interchanges
 from bytesaw.x12.writing.totals import Refusal
 
 _SHARED_TRACE = Kind.SHARED_TRACE.wording
+
+
+class _Planned(Struct):
+    needs: dict[str, control_numbers.Need] = {}
+    ledger: Ledger | None = None  # of the latest 835 that was due a cut
 
 
 class X12Planner(Planner):
@@ -31,10 +37,21 @@ class X12Planner(Planner):
 
     def __init__(self, context: Context[Options], checkpoint: Raw) -> None:
         super().__init__(context, checkpoint)
-        self._needs = {} if checkpoint == NOTHING else decode(checkpoint, dict[str, control_numbers.Need])
+        self._state = _Planned() if checkpoint == NOTHING else decode(checkpoint, _Planned)
+        self._neighbours = Neighbours(context.source)
 
     def keeps_together(self, transaction: Transaction) -> KeepsTogether | None:
-        return checks.keeps_together(self.context.source, transaction.delimiters, transaction.set)
+        if transaction.set == "834":
+            return partial(self._neighbours.joins_family, transaction.delimiters)
+        return partial(self._keeps_claims_together, transaction) if transaction.set == "835" else None
+
+    def _keeps_claims_together(self, transaction: Transaction, byte: int, is_large: bool) -> bool:
+        state, delimiters = self._state, transaction.delimiters
+        if self._neighbours.parts_a_reversal(delimiters, byte):
+            return True
+        if state.ledger is None or state.ledger.start != transaction.start:
+            state.ledger = Ledger(transaction.start, transaction.start)
+        return not state.ledger.cut(self.context.source, delimiters, byte)
 
     def refusal(self, transaction: Transaction, extent: Extent) -> str | None:
         setup = transaction.setup
@@ -47,13 +64,13 @@ class X12Planner(Planner):
         return None
 
     def count(self, transaction: Transaction) -> int:
-        return control_numbers.add(self._needs, transaction)
+        return control_numbers.add(self._state.needs, transaction)
 
     def finish(self) -> None:
-        control_numbers.reserve(self.context, self._needs)
+        control_numbers.reserve(self.context, self._state.needs)
 
     def checkpoint(self) -> Raw:
-        return Raw(encode(self._needs))
+        return Raw(encode(self._state))
 
 
 class X12Writer(Writer):
@@ -80,7 +97,9 @@ class X12Writer(Writer):
                     checks.check_frame(
                         source, transaction.delimiters, transaction.set, extent, transaction.setup.loop or ""
                     )
-                chunks = interchanges.cut(fragment, number, is_last)
+                    if transaction.set == "835":
+                        checks.check_balance(source, transaction.delimiters, extent)
+                chunks = interchanges.cut(fragment, number, is_last, is_whole)
         name, records = f"{folder.name}/fragment-{fragment.index:06}.edi", sum(span.segments for span in fragment.body)
         self.write(folder.report, name, self._encoded(chunks), records=records, index=fragment.index)
 
@@ -90,6 +109,10 @@ class X12Writer(Writer):
             with _holding_back(transaction.start):
                 checks.check_balance(self.context.source, transaction.delimiters, extent)
             folder.report.warn(Finding(Kind.SHARED_TRACE, transaction.start, segment="TRN", element=2))
+        if transaction.fragment_count > 1 and (
+            shared := headings.shared_number(self.context.source, transaction.delimiters, extent.frame[0])
+        ):
+            folder.report.warn(shared)
         # The frame is in every piece, and is counted here, once.
         records = sum(span.segments for span in extent.frame)
         document = orjson.dumps({FRAGMENT_DETAIL: folder.detail}, option=orjson.OPT_APPEND_NEWLINE)
