@@ -13,7 +13,7 @@ from bytesaw.pipeline import layout, runs
 from bytesaw.stored import encode
 from bytesaw.x12.guides import catalog, export
 from tests.api.support import Counted, download, fetch
-from tests.support import interchange, inventory, path_of, run_job
+from tests.support import interchange, inventory, path_of, run_job, transaction
 
 MIXED = interchange(inventory(7), inventory(0, "0002"), inventory(30, "0003"), inventory(1, "0004"))
 DAMAGED = interchange(inventory(9), inventory(20, "0002"), inventory(3, "0003")).replace("SE*44*", "SE*45*")
@@ -238,3 +238,14 @@ def test_a_damaged_record_hides_no_other_run(fragment, serve, record, damage):
     if route:
         answer = fetch(api + route)
         assert (answer.status, answer.json["code"], key in answer.json["message"]) == (500, "DAMAGED_RECORD", True)
+
+
+def test_a_transaction_has_only_its_own_warnings_though_another_shares_its_number(fragment):
+    odd = transaction("846", ["BIA*00*SI*R1*20240101", "LIN*1*SK*A", "LIN*2*SK*B", "LIN*3*SK*C", "QTY*33*MANY"])
+    ran = fragment(interchange(inventory(3)) + interchange(odd, control=2), "--batch-size", 2)
+    store = Counted(ran.dest)
+    sound, warned = (
+        store.all(f"/transactions/{each['transactionId']}/warnings") for each in ran.details("transaction")
+    )
+    assert sound == []
+    assert [(place["transaction"], place["fragment"]) for each in warned for place in each["locations"]] == [(2, 1)]

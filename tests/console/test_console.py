@@ -159,6 +159,8 @@ def test_faults_and_warnings_are_located(page, store):
     expect(rows(page, "Faults")).to_contain_text([f"byte {text.index('SE*9')}"])
     expect(rows(page, "Warnings")).to_contain_text([f"byte {text.index('ZZZ')}"])
     expect(page.get_by_text("1 held back").first).to_be_visible()
+    follow(page, "846 · 0007")
+    expect(rows(page, "Warnings")).to_contain_text(["transaction 1 (0007), segment 3"])
 
 
 @pytest.mark.parametrize("way", [("Guides", "846-004010"), ("stock.edi", "846 · 0001", "846-004010")])

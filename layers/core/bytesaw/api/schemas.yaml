@@ -64,6 +64,7 @@ schemas:
         properties:
           transactions: {$ref: "#/components/schemas/Tally"}
           pieces: {$ref: "#/components/schemas/Tally"}
+          rejectedItems: {type: integer, minimum: 0, description: Left out if there are none.}
       records:
         type: [object, "null"]
         properties: {read: *count, written: *count, filtered: *count, rejected: *count}
@@ -88,7 +89,23 @@ schemas:
   Warning:
     type: object
     required: [code, message, count, bytes]
-    properties: {code: *text, message: *text, count: *count, bytes: {type: array, items: *count}}
+    properties:
+      code: *text
+      message: *text
+      count: *count
+      bytes: {type: array, items: *count, description: The first few places.}
+      locations: {type: array, items: {$ref: "#/components/schemas/Location"}, description: "The same places, for X12."}
+      segment: *text
+      element: {type: string, description: "Such as CLM02, or CLM05-01 for a component."}
+  Location:
+    type: object
+    required: [byte]
+    properties:
+      byte: *count
+      transaction: {type: integer, minimum: 1, description: Its place in the file. Left out outside any.}
+      control: {type: string, description: ST02.}
+      fragment: {type: integer, minimum: 0, description: Left out in the heading or summary.}
+      position: {type: integer, minimum: 1, description: "Of the segment, where ST is 1."}
   Piece:
     type: object
     required: [pieceIndex, name, recordCount, artifacts]
@@ -114,6 +131,8 @@ schemas:
       mode: {enum: [production, test, other]}
       processedAt: *time
       idempotencyKey: *text
+      warningCount: *count
+      rejectedItemCount: *count
       artifacts: *artifacts
       fragments:
         type: [object, "null"]

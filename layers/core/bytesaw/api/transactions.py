@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import structs, to_builtins
+
 from bytesaw import ids, jobs
 from bytesaw.api import documents, executions, paging, results
 from bytesaw.api.documents import Download
@@ -15,8 +17,9 @@ from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
 from bytesaw.jobs.base import Sealed
+from bytesaw.jobs.fragment.plan import Translated
 from bytesaw.pipeline import feed
-from bytesaw.stored import Manifest, Piece
+from bytesaw.stored import Manifest, Piece, decode
 from bytesaw.stores.base import Store
 
 # In the units of a page's budget, where looking at one transaction is 1.
@@ -144,6 +147,19 @@ def _find(request: Request, transaction_id: str) -> _Found:
 def one(request: Request, transaction_id: str) -> Json:
     found = _find(request, transaction_id)
     return _described(found.detail, found.sealed.manifest)
+
+
+def warnings(request: Request, transaction_id: str) -> Json:
+    """The run's warnings, narrowed to the places that it kept in this transaction."""
+    found, start = _find(request, transaction_id), paging.offset(request.query, "w")
+    transactions = (each.transaction for each in decode(found.sealed.receipt.detail, list[Translated]))
+    number = next(each.number for each in transactions if each.unit == found.own[0].unit)
+    own = [
+        structs.replace(warning, count=len(places), bytes=tuple(place.byte for place in places), locations=places)
+        for warning in found.sealed.manifest.findings.warnings.values()
+        if (places := tuple(place for place in warning.locations if place.transaction == number))
+    ]
+    return paging.numbered("w", map(to_builtins, own[start:]), start, request.query)
 
 
 def source(request: Request, transaction_id: str) -> Download:

@@ -3,9 +3,10 @@
 import { reload } from "./address.js";
 import { get, list } from "./api.js";
 import { h } from "./dom.js";
-import { NONE, baseName, count, duration, plural, size } from "./format.js";
+import { NONE, baseName, count, duration, size } from "./format.js";
 import { transactionTable } from "./page-transactions.js";
-import { button, downloadButton, empty, facts, heading, link, pager, status, table, when } from "./widgets.js";
+import { warnings } from "./warnings.js";
+import { button, downloadButton, empty, facts, heading, link, pager, section, status, table, when } from "./widgets.js";
 
 const FINDINGS = 100;
 
@@ -15,17 +16,6 @@ const FAULT_COLUMNS = [
   ["What is wrong", (fault) => fault.faultMessage.replace(/^byte [\d,]+[,:] /, ""), "prose"],
 ];
 
-const WARNING_COLUMNS = [
-  ["Times", (warning) => count(warning.count), "figure"],
-  ["Code", (warning) => h("code.caution", warning.code), "wide"],
-  ["What was noticed", (warning) => [warning.message, h("div.muted", places(warning))], "prose"],
-];
-
-function places(warning) {
-  const where = warning.bytes.map((byte) => `byte ${count(byte)}`).join(" · ");
-  return `${warning.count > warning.bytes.length ? "First at" : "At"} ${where}`;
-}
-
 export async function filePage({ parts, query, signal }) {
   const at = ["executions", parts[1]];
   const file = await get(at, {}, signal);
@@ -33,7 +23,7 @@ export async function filePage({ parts, query, signal }) {
   const name = baseName(file.source.name);
   const sections = await Promise.all([
     file.faultCount > 0 && faults(at, file, signal),
-    file.warningCount > 0 && warnings(at, signal),
+    file.warningCount > 0 && warnings(at, file.warningCount, signal),
     running
       ? h("div.card", empty("Still running", h("p", "Results appear once the run is sealed.")))
       : results(at, file, { parts: parts.slice(0, 2), query, signal }),
@@ -61,28 +51,21 @@ function summary(file) {
     ["Attempt", count(file.attempt)],
     x12 && ["Transactions", total(file.totals?.transactions)],
     [x12 ? "Fragments" : "Pieces", total(file.totals?.pieces)],
+    file.totals?.rejectedItems > 0 && ["Rejected items", h("span.problem", count(file.totals.rejectedItems))],
     [x12 ? "Segments read" : "Records read", count(read)],
     ["Written", count(written)],
     ["Filtered", count(filtered)],
-    ["Rejected", count(rejected)],
+    [x12 ? "Segments rejected" : "Rejected", count(rejected)],
     ["Execution id", h("code", file.executionId)],
   ]);
 }
 
 const heldBack = (number) => h("span.problem", ` + ${count(number)} held back`);
 
-const section = (title, note, ...body) =>
-  h("section.card", h("div.bar", h("h2", title), note && h("span.muted", note)), body);
-
 async function faults(at, file, signal) {
   const { items } = await list([...at, "faults"], {}, FINDINGS, signal);
   const note = items.length < file.faultCount && `The first ${count(items.length)} of ${count(file.faultCount)}`;
   return section("Faults", note, table("Faults", FAULT_COLUMNS, items));
-}
-
-async function warnings(at, signal) {
-  const { items, next } = await list([...at, "warnings"], {}, FINDINGS, signal);
-  return section("Warnings", next && `The first ${plural(items.length, "kind")}`, table("Warnings", WARNING_COLUMNS, items));
 }
 
 async function results(at, file, { parts, query, signal }) {

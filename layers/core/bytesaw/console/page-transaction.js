@@ -3,10 +3,11 @@
 import { go, href } from "./address.js";
 import { ApiError, get, list } from "./api.js";
 import { h } from "./dom.js";
-import { baseName, count, size } from "./format.js";
+import { baseName, count, plural, size } from "./format.js";
 import { nameOf } from "./page-transactions.js";
 import { metadata, viewer } from "./viewer.js";
-import { facts, heading, link, step, tabs, when } from "./widgets.js";
+import { warnings } from "./warnings.js";
+import { empty, facts, heading, link, step, tabs, when } from "./widgets.js";
 
 const LISTED = 10;
 
@@ -36,6 +37,7 @@ export async function transactionPage({ parts: [, id, asked, index = "0"], query
     content: [
       heading(name, { crumbs, beside: transaction.mode === "test" && h("span.badge.plain", "Test data") }),
       h("div.card", summary(transaction)),
+      transaction.warningCount > 0 && (await warnings(at, transaction.warningCount, signal)),
       tabs("Views of the transaction", tab, [
         total > 0 && ["fragments", "Fragments", href([...at, "fragments"]), total],
         ["output", "JSON", href([...at, "output"])],
@@ -47,7 +49,7 @@ export async function transactionPage({ parts: [, id, asked, index = "0"], query
   };
 }
 
-function summary({ transactionId, processedAt, partnership, fragments, x12 }) {
+function summary({ transactionId, processedAt, partnership, fragments, x12, rejectedItemCount }) {
   const { sender, receiver, interchange, functionalGroup } = x12.metadata;
   const { guideId } = x12.transactionSetting;
   const { partnershipId } = partnership;
@@ -61,6 +63,7 @@ function summary({ transactionId, processedAt, partnership, fragments, x12 }) {
     ["Processed", when(processedAt)],
     fragments && ["Batch size", count(fragments.batchSize)],
     fragments && ["Cut on", h("code", fragments.itemKeyName ?? fragments.keyName)],
+    rejectedItemCount > 0 && ["Rejected items", h("span.problem", count(rejectedItemCount))],
     ["Transaction id", h("code", transactionId)],
   ]);
 }
@@ -77,7 +80,7 @@ async function fragments(at, asked, total, { stem, query, signal }) {
   const view = query.view === "metadata" ? "metadata" : null;
   const to = (n) => href([...at, "fragments", n], { view });
 
-  const entry = ({ fragmentIndex: n, artifacts }) =>
+  const entry = ({ fragmentIndex: n, artifacts, warningCount, rejectedItemCount }) =>
     h(
       "li",
       h(
@@ -85,6 +88,8 @@ async function fragments(at, asked, total, { stem, query, signal }) {
         { id: `fragment-${n}`, href: to(n), "aria-current": n === index && "true" },
         `Fragment ${n} `,
         h("span.muted", size(artifacts[0].sizeBytes)),
+        warningCount > 0 && h("span.caution", ` ${plural(warningCount, "warning")}`),
+        rejectedItemCount > 0 && h("span.problem", ` ${count(rejectedItemCount)} rejected`),
       ),
     );
   const picker = h(
@@ -95,6 +100,9 @@ async function fragments(at, asked, total, { stem, query, signal }) {
     total > LISTED && steps(from, total, to),
   );
   const title = `Fragment ${index}`;
+  if (!fragment) {
+    return h("div.beside", picker, h("div.card", empty(`${title} was not sent`, h("p", "All its items were rejected."))));
+  }
   const fileName = `${stem}-${index}.json`;
   const shown = view
     ? metadata(`${title} metadata`, fragment)

@@ -36,6 +36,9 @@ export function facts(pairs) {
   return h("dl.facts", rows);
 }
 
+export const section = (title, note, ...body) =>
+  h("section.card", h("div.bar", h("h2", title), note && h("span.muted", note)), body);
+
 /** A column is `[label, cell, classes]`. A click anywhere on a row follows its first link. */
 export function table(label, columns, items) {
   const styled = (tag, classes) => (classes ? `${tag}.${classes}` : tag);
