@@ -17,6 +17,7 @@ heading:
         max: many
         contains:
           - {segment: AB}
+          - {segment: DTP, max: many}
           - {segment: LS}
           - {loop: N1, contains: [{segment: N1}, {segment: N3, max: 2, required: true}]}
           - {segment: LE}

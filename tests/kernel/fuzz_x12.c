@@ -49,7 +49,7 @@ void fuzz_x12(const uint8_t *data, size_t size) {
         .words = words.data, .keys = keys.data, .columns = columns.data, .source = source, .out = out,
         .word_count = word_count, .key_bytes = (Word)keys.size, .out_size = (Word)out_size,
         .element = '*', .component = ':', .terminator = flags & 8 ? '\n' : '~', .repetition = flags & 16 ? -1 : '^',
-        .is_utf8 = !(flags & 32), .end = (Word)size - 8, .end_closes = !(flags & 64),
+        .wrapped = data[7] & 1, .is_utf8 = !(flags & 32), .end = (Word)size - 8, .end_closes = !(flags & 64),
         .loop = start[1], .most_items = flags & 128 ? data[2] : 1 << 20, .state = start[0], .hl_ids = {1, 2, 3},
     };
     x12_walk(&walk);

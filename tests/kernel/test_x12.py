@@ -129,7 +129,7 @@ def test_separators_and_odd_bytes_at_every_place_in_a_segment(tmp_path, odd):
     (tmp_path / "values.yaml").write_text(VALUES_GUIDE)
     segments = [f"AB*{'a' * length}{odd}{rest}" for length in range(1, 100) for rest in ("", "*1.5")]
     share = agree(interchange(transaction("123", segments)).encode(), "--guide", tmp_path / "values.yaml")
-    assert share > 0.9 or odd == "\t"
+    assert share > 0.9 or odd in ("\t", "\r\n")
 
 
 def test_a_transaction_of_several_blocks_keeps_its_keys_when_it_is_wrapped_anew():
@@ -143,3 +143,12 @@ def test_a_transaction_of_several_blocks_keeps_its_keys_when_it_is_wrapped_anew(
     for place in (limits.MB // 2, limits.MB, 2 * limits.MB):
         at = data.index(b"*SK*", place) + 4
         assert set(keys(data[:at] + b"Z" + data[at + 1 :])).isdisjoint(keys(data))
+
+
+@pytest.mark.parametrize("qualifier", ["D8", "RD8", " D8", "D6", ""])
+def test_dates_under_a_format_qualifier(tmp_path, qualifier):
+    (tmp_path / "dates.yaml").write_text(VALUES_GUIDE.replace("1: AN A, 2: R B", "1: ID Date Format, 2: AN B"))
+    days = ["20240229", "20230229", "20241301", "00000101", "2024010", "NOTADATE", " 20240101", " "]
+    texts = days + [f"20240101{mark}{day}" for day in days for mark in "-/"]
+    segments = [each for text in texts for each in (f"AB*{qualifier}*{text}", "AB*D8*20240101", "AB*D8*20240102")]
+    assert agree(interchange(transaction("123", segments)).encode(), "--guide", tmp_path / "dates.yaml") > 0.4

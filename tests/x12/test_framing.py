@@ -3,11 +3,13 @@
 import base64
 import dataclasses
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 
 from bytesaw import limits
 from bytesaw.pipeline import runs
+from bytesaw.x12.syntax.framing import Framer
 from tests.support import CASES, ISA, interchange, inventory, transaction
 
 ITEMS = "item_identification_LIN_loop"
@@ -146,3 +148,42 @@ def test_a_file_made_large_by_another_loop_names_the_loop_to_choose(fragment, mo
     assert (ran.status, ran.files) == (1, {})
     assert advice in ran.err
     assert fragment(text, *advice.removeprefix("Pass ").removesuffix(", which").split()).status == 0
+
+
+BROKEN = (CASES / "x12/line-break-in-text.edi").read_text()
+RUN_ON = BROKEN.replace("~\n", "~")
+
+
+def framed(text, size):
+    data = text.encode()
+    source = SimpleNamespace(size=len(data), read=lambda start, end: data[start:end])
+    framer, segments = Framer(source, 0, len(data), None, size), []
+    while not framer.done:
+        segments += getattr(framer.next(), "segments", [])
+    return segments
+
+
+@pytest.mark.parametrize("size", [1, 50, 10**6])
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (BROKEN, "Gate 1\n2 pallets"),
+        (BROKEN.replace("\n", "\r\n"), "Gate 1\r\n2 pallets"),
+        (BROKEN.replace("MSG*G", "M\nSG*G").replace("pallets~", "pallets\n~"), "Gate 1\n2 pallets"),
+        (RUN_ON.replace("CTT", "MSG*More~" * 50 + "CTT"), "Gate 1\n2 pallets"),
+    ],
+)
+def test_a_line_break_stays_in_a_value_when_the_file_is_not_wrapped(text, value, size):
+    assert f"MSG*{value}" in framed(text, size)
+
+
+def test_several_interchanges_wrapped_as_one_file_keep_no_line_break():
+    plain = RUN_ON.replace("\n", "") * 3
+    for width in range(1, len(plain), 3):
+        wrapped = "\n".join(plain[start : start + width] for start in range(0, len(plain), width))
+        assert framed(wrapped, 10**6) == framed(plain, 10**6), width
+
+
+def test_long_segments_wrapped_on_lines_of_their_own_keep_no_line_break():
+    text = BROKEN.replace("Gate 1\n", "x" * 128 + "\n")
+    assert f"MSG*{'x' * 128}2 pallets" in framed(text, 10**6)

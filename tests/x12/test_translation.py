@@ -177,3 +177,18 @@ def test_names_follow_the_release(fragment):
     body = transaction("846", "BIA*00*SI*R1*20240101~N1*WH*X")
     ran = fragment(interchange(body) + interchange(body, release="005010", control=2))
     assert [list(shell["heading"])[-1] for shell in ran.shells()] == ["name_N1_loop", "party_identification_N1_loop"]
+
+
+def test_an_impossible_date_under_a_format_qualifier_stays_as_written_with_a_warning(fragment):
+    ran = fragment(DATA / "cases/x12/impossible-dates.edi")
+    warnings = ran.manifest["findings"]["warnings"].values()
+    assert (ran.status, sum(each["count"] for each in warnings if each["code"] == "INVALID_DATE")) == (0, 2)
+    text = orjson.dumps(ran.fragments(), default=str)
+    assert b'"20261345"' in text
+    assert b'"NOTADATE"' in text
+    assert b"x-unmapped" not in text
+
+
+def test_d8_is_no_date_format_in_another_qualifier(fragment):
+    ran = fragment(interchange(transaction("846", "BIA*00*SI*R*20240101~REF*D8*LOSS7~LIN**SK*A~")))
+    assert (ran.status, ran.manifest["findings"]["warnings"]) == (0, {})

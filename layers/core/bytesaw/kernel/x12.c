@@ -67,8 +67,11 @@ static inline bool find_values(Segment *segment, const uint8_t *text, size_t len
 static bool split_copy(Walker *walker) {
     Segment *segment = &walker->segment;
     size_t length = 0;
-    for (const uint8_t *at = walker->start; at < walker->stop; at++)
-        if (*at != '\r' && *at != '\n') segment->text[length++] = *at;
+    for (const uint8_t *at = walker->start; at < walker->stop; at++) {
+        if (*at == '\r' || *at == '\n') continue;
+        if (!walker->walk->wrapped && at != walker->start + length) return false; /* a break came before this byte */
+        segment->text[length++] = *at;
+    }
     return find_values(segment, segment->text, length, (uint8_t)walker->walk->element);
 }
 

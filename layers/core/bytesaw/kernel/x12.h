@@ -15,7 +15,7 @@ typedef int64_t Word;
 
 enum { NOT_COMPILED, HAND_BACK, MOVE, FORK, LEVELS };
 enum { WARNS = 1, OPENS_ITEM = 2 };
-enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, IMPLIED_DECIMAL /* and up, by the number of places */ };
+enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, QUALIFIED_DATE, IMPLIED_DECIMAL /* and up, by the number of places */ };
 
 /* A state is a row of choices, one for each column. A choice is a Move, a Fork or Levels. */
 typedef struct { Word kind, state, depth, flags, loop, member, form; } Move;
@@ -27,6 +27,8 @@ typedef struct { Word kind, no_gaps, count; } Levels;                     /* the
 typedef struct { Word key, key_length, repeats, group, bit; } Member;
 typedef struct { Word key, key_length, type, required, repeats, form; } Field;
 typedef struct { Word least, count; } Form; /* then `count` fields, unless the segment is only structure */
+/* The `form` of a QUALIFIED_DATE is a count, then these: a qualifier, and how many dates it asks for. */
+typedef struct { Word code, dates; } DateFormat;
 
 typedef struct {
     const Word *words;
@@ -36,6 +38,7 @@ typedef struct {
     uint8_t *out; /* NULL to walk without translating */
     Word word_count, key_bytes, out_size;
     Word element, component, terminator, repetition /* or -1 */, is_utf8;
+    Word wrapped; /* if not, a line break inside a segment may be data */
     Word end, end_closes; /* of the source, and whether the open iteration ends there */
     Word loop, most_items;
     /* In: where the loop's first segment is. Out: where the last whole iteration ended. */

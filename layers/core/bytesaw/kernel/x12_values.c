@@ -72,14 +72,38 @@ static Cursor put_spaced(Cursor to, Value value, const char *pattern) {
     return to;
 }
 
-static Cursor put_date(Cursor to, Value value) {
+static bool is_date(Value value) {
     static const int days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    if (value.length != 8 || !all_digits(value.at, 8)) return NULL;
+    if (value.length != 8 || !all_digits(value.at, 8)) return false;
     int year = two_digits(value.at) * 100 + two_digits(value.at + 2);
     int month = two_digits(value.at + 4), day = two_digits(value.at + 6);
     bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    if (!year || month < 1 || month > 12 || day < 1 || day > days[month - 1] - (month == 2 && !leap)) return NULL;
-    return put_spaced(to, value, "####-##-##");
+    return year && month >= 1 && month <= 12 && day >= 1 && day <= days[month - 1] - (month == 2 && !leap);
+}
+
+static Cursor put_date(Cursor to, Value value) { return is_date(value) ? put_spaced(to, value, "####-##-##") : NULL; }
+
+/* With hyphens between them. */
+static bool are_dates(Value value, Word count) {
+    if (value.length % 9 != 8 || (Word)(value.length / 9 + 1) != count) return false;
+    for (size_t i = 0; i < value.length; i += 9)
+        if ((i && value.at[i - 1] != '-') || !is_date((Value){value.at + i, 8})) return false;
+    return true;
+}
+
+/* Whether the value is surely what its qualifier asks for. One that the table lacks asks for nothing. */
+static bool fits_format(const Walk *walk, Word index, Value qualifier, Value value) {
+    const Word *count = RECORD(Word, walk, index);
+    const DateFormat *formats = count ? records(walk, index + 1, sizeof(DateFormat), *count) : NULL;
+    if (!formats || qualifier.length > 7) return false;
+    Word code = 0;
+    for (size_t i = 0; i < qualifier.length; i++) {
+        if (qualifier.at[i] <= ' ') return false;
+        code = code << 8 | qualifier.at[i];
+    }
+    for (Word i = 0; i < *count; i++)
+        if (formats[i].code == code) return are_dates(value, formats[i].dates);
+    return true;
 }
 
 static Cursor put_time(Cursor to, Value value) {
@@ -151,7 +175,8 @@ static Cursor put_object(Scope scope, Cursor to, Word index, const Value *values
         if (!(to = put_key(scope.walk, to, field->key, field->key_length, room_for(value)))) return NULL;
         if (field->repeats) to = put_repetitions(scope, to, field, value);
         else if (field->type == TEXT) to = put_text(scope, to, value); /* most are, and this saves a call */
-        else to = put_value(scope, to, field, value);
+        else if (field->type != QUALIFIED_DATE) to = put_value(scope, to, field, value);
+        else to = i && fits_format(scope.walk, field->form, values[i - 1], value) ? put_text(scope, to, value) : NULL;
         if (!to) return NULL;
     }
     *start = '{'; /* in place of the first key's comma */

@@ -67,6 +67,7 @@ class BulkWalker:
         self._walk = walk = binding.Walk()
         walk.element, walk.component, walk.terminator = map(ord, delimiters.marks[:3])
         walk.repetition = ord(delimiters.repetition) if delimiters.repetition else -1
+        walk.wrapped = delimiters.wrapped
         walk.is_utf8 = encoding == "utf-8"
         self._base = self._end = 0
         self._failures = 0

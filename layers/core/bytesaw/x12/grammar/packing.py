@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import orjson
 
+from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
 from bytesaw.x12.grammar.table import BY_LEVEL_COUNT, BY_PARENT, Fork, Move, State, Table
 from bytesaw.x12.guides.model import COMPOSITE, Element, structure_length
 from bytesaw.x12.guides.outline import Node
@@ -21,8 +22,9 @@ _TYPES = {
     "DT": 3,
     "TM": 4,
     COMPOSITE: 5,
-    **{f"N{places}": 6 + places for places in range(10)},
+    **{f"N{places}": 7 + places for places in range(10)},
 }
+_QUALIFIED_DATE = 6
 _ID_BASE = 43
 _SLACK = 64
 # These change how bytes are framed, or end the transaction early. SE has to be seen to close the last iteration.
@@ -46,7 +48,9 @@ class Packed:
         self._nodes = table.outline.nodes
         self._rows: dict[int, int] = {}
         self._members: dict[Node, int] = {}
-        self._forms: dict[int, int] = {}
+        self._forms: dict[tuple[int, str], int] = {}
+        codes = [word for code, dates in DATE_FORMATS.items() for word in (int.from_bytes(code.encode()), dates)]
+        self._date_formats = self._add([len(DATE_FORMATS), *codes])
 
     def row(self, state: State) -> int:
         if id(state) not in self._rows:
@@ -102,30 +106,30 @@ class Packed:
         if move.structural:
             form = self._add([0, structure_length(node.segment.id)])
         elif move.node:
-            member, form = self.member(node), self._form(node.segment.elements)
+            member, form = self.member(node), self._form(node.segment.elements, node.segment.id, False)
         loop = self.member(move.loop) if move.loop else 0
         return self._add([_MOVE, self.row(move.state), move.depth, flags, loop, member, form])
 
-    def _form(self, elements: tuple[Element, ...]) -> int:
-        if id(elements) not in self._forms:
+    def _form(self, elements: tuple[Element, ...], segment_id: str, in_composite: bool) -> int:
+        name = id(elements), segment_id
+        if name not in self._forms:
             known = {element.position: element for element in elements}
-            fields = [self._field(known.get(position)) for position in range(1, max(known, default=0) + 1)]
+            dates = qualified_dates(segment_id, in_composite, known)
+            fields = [self._field(known.get(at), segment_id, at in dates) for at in range(1, max(known, default=0) + 1)]
             least = max((element.position for element in elements if element.required), default=0)
-            self._forms[id(elements)] = self._add([least, len(fields), *(word for field in fields for word in field)])
-        return self._forms[id(elements)]
+            self._forms[name] = self._add([least, len(fields), *(word for field in fields for word in field)])
+        return self._forms[name]
 
-    def _field(self, element: Element | None) -> list[int]:
+    def _field(self, element: Element | None, segment_id: str, is_date: bool) -> list[int]:
         if element is None:
             return [0] * 6
-        form = self._form(element.components) if element.components else 0
+        kind, form = _TYPES.get(element.type, 0), 0
+        if element.components:
+            kind, form = _TYPES[COMPOSITE], self._form(element.components, segment_id, True)
+        elif is_date:
+            kind, form = _QUALIFIED_DATE, self._date_formats
         key = self._key(b"," + orjson.dumps(element.key) + b":")
-        return [
-            *key,
-            _TYPES[COMPOSITE] if form else _TYPES.get(element.type, 0),
-            element.required,
-            element.repeats,
-            form,
-        ]
+        return [*key, kind, element.required, element.repeats, form]
 
     def _key(self, text: bytes) -> tuple[int, int]:
         start = len(self.keys) - _SLACK

@@ -6,13 +6,16 @@ Text here is Latin-1, one character to a byte, whatever the source's encoding: v
 import base64
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from msgspec import structs
+
 from bytesaw import limits
 from bytesaw.reader import Reader
-from bytesaw.x12.syntax import isa
+from bytesaw.x12.syntax import isa, wrapping
+from bytesaw.x12.syntax.envelopes import ENVELOPE
 from bytesaw.x12.syntax.isa import BOM, PADDING, Delimiters, Header
 
 _AFTER_JUMP = 64
@@ -40,7 +43,7 @@ class Stray:
 class Block:
     """Consecutive segments of one interchange. `text` is their source, which starts at byte `start`."""
 
-    segments: list[str]  # without padding, line breaks or terminator
+    segments: list[str]  # without padding or terminator, and with only the line breaks that are data
     text: str
     start: int
     delimiters: Delimiters
@@ -54,6 +57,11 @@ class Block:
     @property
     def separator(self) -> str:
         return _NO_BYTE if self.whole else self.delimiters.element
+
+    @cached_property
+    def has_line_breaks(self) -> bool:
+        """Whether any value holds one."""
+        return not self.delimiters.wrapped and wrapping.has_breaks("".join(self.segments), self.delimiters.segment)
 
     def row(self, index: int) -> list[str]:
         """The segment's id, then its elements."""
@@ -115,12 +123,22 @@ class Framer:
         else:
             raise Unframed(f"there is no ISA segment in the next {limits.STRAY_TEXT_BYTES // limits.MB} MB", start)
         if header and header.start == start:
-            self.offset, self.delimiters = header.end, header.delimiters
+            delimiters = structs.replace(header.delimiters, wrapped=self._is_wrapped(header, text))
+            header = replace(header, delimiters=delimiters)
+            self.offset, self.delimiters = header.end, delimiters
             return header
         self.offset = header.start if header else self._end
         gap = text[: self.offset - start].replace(BOM, " " * len(BOM))
         stray = gap.lstrip(PADDING)
         return Stray(self.offset - len(stray), bool(_ENVELOPE_LIKE.search(stray))) if stray else None
+
+    def _is_wrapped(self, header: Header, start: str) -> bool:
+        sample = wrapping.before_trailer(start[: wrapping.SAMPLE_BYTES], header)
+        if sample is None:
+            end = min(header.start + wrapping.SAMPLE_BYTES, self._source.size)
+            text = self._source.read(header.start, end).decode("latin-1")
+            sample = wrapping.before_trailer(text, header) or text
+        return wrapping.is_wrapped(sample, header, starts_the_file=header.start <= len(BOM))
 
     def _inside(self, delimiters: Delimiters) -> Block | None:
         terminator = delimiters.segment
@@ -206,7 +224,11 @@ def blocks(source: Reader, start: int, end: int, delimiters: Delimiters, size: i
 def _split(text: str, delimiters: Delimiters) -> list[str]:
     if not text.endswith(delimiters.segment):
         text = text.rstrip(PADDING)
-    parts = unwrapped(text, delimiters).split(delimiters.segment)
+    terminator = delimiters.segment
+    text = unwrapped(text, delimiters) if delimiters.wrapped else wrapping.without_line_ends(text, terminator)
+    parts = text.split(terminator)
+    if wrapping.has_breaks(text, terminator):
+        parts = [with_data_breaks(part.lstrip(PADDING), delimiters) for part in parts]
     if not parts[-1]:
         parts.pop()
     if min(parts, default="") < "!":  # some part is empty, or starts with padding
@@ -214,8 +236,18 @@ def _split(text: str, delimiters: Delimiters) -> list[str]:
     return parts
 
 
+def with_data_breaks(segment: str, delimiters: Delimiters) -> str:
+    """A segment with only the line breaks that are data: none in its id, before its terminator, or in an envelope."""
+    if not wrapping.has_breaks(segment, delimiters.segment):
+        return segment
+    segment_id, separator, values = segment.partition(delimiters.element)
+    segment_id = unwrapped(segment_id, delimiters)
+    end = 0 if delimiters.wrapped or segment_id in ENVELOPE else len(values.rstrip(PADDING))
+    return segment_id + separator + values[:end] + unwrapped(values[end:], delimiters)
+
+
 def unwrapped(text: str, delimiters: Delimiters) -> str:
-    """A line break is never data: it is the terminator, or it was put in for display or by wrapping."""
+    """The text with no line break but the terminator."""
     for line_break in "\r\n":
         if line_break != delimiters.segment and line_break in text:
             text = text.replace(line_break, "")

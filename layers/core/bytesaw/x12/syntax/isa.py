@@ -28,6 +28,7 @@ class Delimiters(Struct, frozen=True, array_like=True):
     component: str
     segment: str
     repetition: str | None
+    wrapped: bool = True  # so that a line break is never data
 
     @property
     def marks(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from bytesaw.x12.syntax.framing import segment_start, unwrapped
+from bytesaw.x12.syntax.framing import segment_start, with_data_breaks
 from bytesaw.x12.syntax.isa import Delimiters
 
 Row = list[str]  # a segment's id, then its elements
@@ -22,7 +22,7 @@ class Found:
         self._parts = _pattern(delimiters, ids).split(delimiters.segment + data.decode("latin-1"))
         found = self._parts[2::3]
         if "\n" in (joined := "".join(found)) or "\r" in joined:
-            found = [unwrapped(segment, delimiters) for segment in found]
+            found = [with_data_breaks(segment, delimiters) for segment in found]
         self.rows: list[Row] = [segment.split(delimiters.element) for segment in found]
 
     def __bytes__(self) -> bytes:

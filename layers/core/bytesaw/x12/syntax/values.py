@@ -20,6 +20,32 @@ _TIME = re.compile(r" *([01][0-9]|2[0-3])([0-5][0-9])(?:([0-5][0-9])([0-9]{1,2})
 _FIRST_YEAR_OF_1900S = "69"  # as POSIX reads a two-digit year
 _LONGEST = 100
 
+_DAY, _MINUTE = "(?P<date{}>[0-9]{{8}})", "(?P<time{}>[0-9]{{4}})"
+# What a format qualifier asks of the element after it. Groups are named for what they hold.
+_FORMATS = {
+    code: re.compile(pattern)
+    for code, pattern in {
+        "D8": _DAY.format(1),
+        "D6": "(?P<date>[0-9]{6})",
+        "RD8": f"{_DAY.format(1)}-{_DAY.format(2)}",
+        "DT": _DAY.format(1) + _MINUTE.format(1),
+        "RDT": f"{_DAY.format(1)}{_MINUTE.format(1)}-{_DAY.format(2)}{_MINUTE.format(2)}",
+        "TM": _MINUTE.format(1),
+        "TS": "(?P<time>[0-9]{6})",
+        "CM": "[0-9]{4}(?:0[1-9]|1[0-2])",
+        "CY": "[0-9]{4}",
+    }.items()
+}
+# Where the standard has a format qualifier, whatever a guide calls it: segment, whether in a composite, position.
+_FORMAT_QUALIFIERS = {
+    ("DMG", False, 1),
+    ("DTM", False, 5),
+    ("DTP", False, 2),
+    ("HI", True, 3),
+    ("INS", False, 11),
+    ("PAT", False, 5),
+}
+
 
 def _parts(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
     found = len(text) <= _LONGEST and pattern.fullmatch(text)
@@ -65,6 +91,29 @@ def calendar_date(text: str) -> str:
 def time(text: str) -> str:
     hour, minute, second, fraction = _parts(_TIME, text)
     return f"{hour}:{minute}{second and ':'}{second}{fraction and '.'}{fraction}"
+
+
+def names_format(segment_id: str, in_composite: bool, position: int, key: str) -> bool:
+    """Whether an element names the format of the next. Its value cannot tell: in REF01, D8 is a kind of number."""
+    return "format" in key.lower() or (segment_id, in_composite, position) in _FORMAT_QUALIFIERS
+
+
+def fits_format(code: str, text: str) -> bool:
+    """Whether the text is a date or time as the qualifier describes it. An unknown qualifier allows any text."""
+    if code not in _FORMATS:
+        return True
+    found = _FORMATS[code].fullmatch(text)
+    return found is not None and all(
+        reads(calendar_date if name.startswith("date") else time, part) for name, part in found.groupdict().items()
+    )
+
+
+def reads(convert: Convert, text: str) -> bool:
+    try:
+        convert(text)
+    except ValueError:
+        return False
+    return True
 
 
 _BY_TYPE: dict[str, Convert] = {

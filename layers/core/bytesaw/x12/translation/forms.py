@@ -1,16 +1,20 @@
 """One row of element values to one JSON object. Whatever has no place is kept as text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from bytesaw.x12.findings import Finding, Kind
+from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
 from bytesaw.x12.guides.model import Element, Segment, structure_length
+from bytesaw.x12.syntax.framing import may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
-from bytesaw.x12.syntax.values import CONVERTERS, Convert
+from bytesaw.x12.syntax.values import CONVERTERS, Convert, fits_format
 
 UNMAPPED = "x-unmapped"
+_fits_format = lru_cache(maxsize=4096)(fits_format)
+_BEYOND_ANY_DATE = 20  # characters, which keeps that cache small
 
 Object = dict[str, Any]
 Field = tuple[int, str, Convert | None, bool]  # position, key, conversion, required. Bare, for speed.
@@ -25,6 +29,7 @@ class Form:
     elements: dict[int, Element]
     fields: dict[int, Field]
     by_length: dict[int, tuple[Field, ...]]  # for each length of row that could be faultless
+    dates: tuple[int, ...]  # the positions that follow a format qualifier
 
 
 class _Empty(ValueError):
@@ -50,6 +55,8 @@ class SegmentReader:
 
     def read(self, form: Form, row: list[str]) -> Object:
         result: Object = {}
+        if form.dates:
+            self._check_dates(form, row)
         try:
             for position, key, convert, required in form.by_length[len(row)]:
                 if text := row[position]:
@@ -59,6 +66,13 @@ class SegmentReader:
         except (KeyError, ValueError):
             return self._read_carefully(form, row)
         return result
+
+    def _check_dates(self, form: Form, row: list[str]) -> None:
+        for position in form.dates:
+            if position < len(row) and (code := row[position - 1].strip(" ")) in DATE_FORMATS:
+                text = row[position].strip(" ")
+                if text and not _fits_format(code, text[:_BEYOND_ANY_DATE]):
+                    self._note(Kind.INVALID_DATE, form, position, code)
 
     def _read_carefully(self, form: Form, row: list[str]) -> Object:
         result: Object = {}
@@ -95,7 +109,8 @@ class SegmentReader:
         )
         least = max((element.position for element in known.values() if element.required), default=0)
         by_length = {count + 1: fields[:count] for count in range(least, len(fields) + 1)}
-        return Form(segment, composite, known, {field[0]: field for field in fields}, by_length)
+        dates = qualified_dates(segment, bool(composite), known)
+        return Form(segment, composite, known, {field[0]: field for field in fields}, by_length, dates)
 
     def _field(self, element: Element, segment: str) -> Field:
         convert = CONVERTERS.get(element.type)
@@ -150,6 +165,13 @@ class _Composites(dict[str, Object]):
         if not self._reader.problems and len(self) < 256 and len(text) < 64:
             self[text] = result
         return result
+
+
+def line_breaks(row: list[str]) -> Iterator[Finding]:
+    """One for each element that holds a line break, with no place yet."""
+    for position, text in enumerate(row):
+        if ("\n" in text or "\r" in text) and may_be_quoted(row[0]):
+            yield Finding(Kind.LINE_BREAK, 0, 0, row[0], position)
 
 
 def has_data(row: list[str]) -> bool:
