@@ -42,6 +42,10 @@ CASES = {
         | {"lenient": True, "name": "t/{transaction}"},
         STOCK.replace(b"SENDERID", b"OPTIONS0").replace(b"SE*37*", b"SE*99*"),
     ),
+    "bare": (
+        {"job": "fragment", "release": "004010", "validate": True},
+        (DATA / "cases/x12/no-envelope.edi").read_bytes(),
+    ),
     "whole": ({"job": "fragment", "fragments": False, "strict": True}, inventory(2)),
 }
 

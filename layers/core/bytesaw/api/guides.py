@@ -32,7 +32,7 @@ def _of_run(request: Request, guide_id: str) -> Guide | None:
         return None
     guides = catalog.parse(text, guide_id)
     if release := request.query.get("release"):
-        return catalog.nearest(guides, release)
+        return catalog.chosen(guides, release)
     return max(guides, key=lambda each: release_number(each.release))
 
 

@@ -1,4 +1,3 @@
-import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,19 +6,11 @@ from pathlib import Path
 import click
 
 from bytesaw.cli.report import printable
-from bytesaw.document import read_text
 from bytesaw.errors import UsageError
 from bytesaw.x12.guides import catalog, export, tree_view
 from bytesaw.x12.guides.model import Guide, release_number
 from bytesaw.x12.guides.tree_view import Branch
 
-_RELEASE = "005010"  # for a name that gives none
-_NICKNAMES = {
-    "837P": "837-005010X222A1",
-    "837I": "837-005010X223A2",
-    "837D": "837-005010X224A2",
-    "277CA": "277-005010X214",
-}
 _CODES_SHOWN = 6
 
 
@@ -29,7 +20,7 @@ def command(context: click.Context) -> None:
     """List the built-in X12 guides, or show or export one."""
     if context.invoked_subcommand:
         return
-    nicknames = {guide_id: f" ({nickname})" for nickname, guide_id in _NICKNAMES.items()}
+    nicknames = {guide_id: f" ({nickname})" for nickname, guide_id in catalog.NICKNAMES.items()}
     rows = [(each.id, each.fragment_on or "", each.name + nicknames.get(each.id, "")) for each in catalog.listing()]
     for guide_id, loop, name in [("ID", "CUT ON", "NAME"), *rows]:
         click.echo(f"{guide_id:<18}{loop:<8}{name}")
@@ -68,15 +59,12 @@ def _print(text: str | bytes) -> None:
 
 
 def _find(name: str) -> Guide:
-    guide_id = _NICKNAMES.get(name.upper(), name.upper())
-    guide = catalog.by_id(guide_id)
-    if not guide and (short := re.fullmatch(r"(\d{3})(?:-(\d{4,6}(?:X\w+)?))?", guide_id)):
-        guide = catalog.find(short[1], short[2] or _RELEASE)
-    if guide:
+    if guide := catalog.named(name):
         return guide
     if not Path(name).exists():
         raise UsageError(f"{printable(name)} is neither a built-in guide nor a file. `bytesaw guides` lists them.")
-    guides = catalog.parse(read_text(lambda path: Path(path).read_bytes(), name), name)
+    file = Path(name).as_posix()
+    guides = catalog.parse(catalog.load(lambda path: Path(path).read_bytes(), file), file)
     return max(guides, key=lambda each: release_number(each.release))
 
 

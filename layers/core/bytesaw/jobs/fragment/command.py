@@ -6,7 +6,6 @@ from typing import Any, get_args
 import click
 
 from bytesaw import limits
-from bytesaw.document import read_text
 from bytesaw.jobs.fragment.options import Format, Options, check_loop
 from bytesaw.x12.guides import catalog
 
@@ -25,6 +24,7 @@ from bytesaw.x12.guides import catalog
 )
 @click.option("--no-fragments", is_flag=True, help="Write each transaction whole.")
 @click.option("--guide", metavar="FILE", help="A guide of your own, in place of the built-in one.")
+@click.option("--release", metavar="RELEASE", help="The release of a source with no envelope, such as 004010.")
 @click.option(
     "--to", type=click.Choice(get_args(Format)), default="json", show_default=True, help="The pieces' format."
 )
@@ -48,8 +48,9 @@ def command(loop: str | None, no_fragments: bool, guide: str | None, **values: A
     """Cut X12 on a repeating loop, into JSON fragments or smaller X12."""
     guides = {}
     if guide:
-        text = read_text(lambda path: Path(path).read_bytes(), guide)
-        check_loop(catalog.parse(text, guide), loop)
+        file = Path(guide).as_posix()
+        text = catalog.load(lambda path: Path(path).read_bytes(), file)
+        check_loop(catalog.parse(text, file), loop)
         guides[Path(guide).stem] = text
     own = next(iter(guides), None)
     return Options(guide=own, guides=guides, fragments=not no_fragments, loop=loop, insist=True, **values)

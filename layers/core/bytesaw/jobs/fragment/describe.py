@@ -14,17 +14,26 @@ from bytesaw.x12.grammar.loop_counts import count_loops
 from bytesaw.x12.grammar.spans import Span
 from bytesaw.x12.grammar.walker import WalkerState
 from bytesaw.x12.guides.outline import Node
-from bytesaw.x12.syntax import isa
+from bytesaw.x12.syntax import bare, isa
 from bytesaw.x12.syntax.envelopes import Party
 
 _SHOWN = 20
+_USUAL_RELEASE = "004010"
 
 
 def guess(source: Reader) -> Guess[Options] | None:
     start = source.read(0, limits.STRAY_TEXT_BYTES)
+    has_isa = isa.find(start.decode("latin-1"), 0, at_end=True)
+    if not has_isa and bare.opens(source):
+        stated = bare.stated_release(source)
+        release, kind = (
+            stated or _USUAL_RELEASE,
+            "X12 with no envelope" + ("" if stated else " (the release is a guess)"),
+        )
+        return Guess(kind, Options(release=release), ["--release", release], {"release": release}, certainty=3)
     # X12 that is damaged, or in an encoding that was not named, is still X12. The scan says what is wrong.
     damaged = signatures.opens_with(start, b"ISA*", b"ST*", b"GS*") or signatures.opens_in_ebcdic(start, "ISA")
-    if damaged or isa.find(start.decode("latin-1"), 0, at_end=True):
+    if damaged or has_isa:
         return Guess("X12", Options(), [], {}, certainty=3)
     return None
 
@@ -62,4 +71,4 @@ def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
 
 
 def _party(party: Party) -> str:
-    return f"{party.qualifier}/{party.id}"
+    return f"{party.qualifier}/{party.id}" if party.id else "unknown"

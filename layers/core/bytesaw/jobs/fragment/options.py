@@ -1,17 +1,19 @@
 """The fragment job's options, and how bytesaw.yaml gives them."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
 from bytesaw import limits, names
-from bytesaw.document import Document, ReadFile, read_text, suggestion
+from bytesaw.document import Document, ReadFile, suggestion
 from bytesaw.errors import UsageError
 from bytesaw.x12.guides import catalog
 from bytesaw.x12.guides.model import Guide
 from bytesaw.x12.guides.outline import Outline
+from bytesaw.x12.syntax import bare
 
 SECTIONS = frozenset({"profiles", "guides", "partnerships"})
 NAME_FIELDS = {"transaction": "000001-846-0001"}
@@ -37,6 +39,15 @@ class TransactionSetting(Struct, frozen=True, forbid_unknown_fields=True):
     fragments: bool | None = None
     loop: str | None = None
     batch_size: BatchSize | None = None
+    convention: Annotated[str, Meta(pattern="^X[0-9]{3}$")] | None = None
+
+    LATER_FIELDS: ClassVar = ("convention",)
+
+    def conventions(self, guides: Iterable[Guide]) -> Collection[str | None]:
+        """Those that it is for, given its guide's releases. None stands for any."""
+        if self.convention:
+            return {self.convention}
+        return {catalog.convention_of(guide.release) for guide in guides} or {None}
 
 
 class Partnership(Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,13 +81,20 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     strict: bool = False
     name: str = "{source}.pieces/{transaction}"
     validate: bool = False
+    release: str | None = None  # of a source with no envelope
 
-    LATER_FIELDS: ClassVar = ("validate",)
+    LATER_FIELDS: ClassVar = ("validate", "release")
 
     def __post_init__(self) -> None:
         names.check_template(self.name, NAME_FIELDS, needs="transaction")
         if self.first_control_number and self.to != "x12":
             raise UsageError("A first control number is for X12 output.")
+        if self.release is not None and not re.fullmatch(bare.RELEASE, self.release):
+            raise UsageError("A release is written as in GS08, such as 004010 or 005010X222A1.")
+        if self.release and self.to == "x12":
+            raise UsageError(
+                "X12 pieces copy the source's envelope, so a release for a source with none needs JSON output."
+            )
         if self.lenient and self.strict:
             raise UsageError("Choose either lenient or strict.")
         if self.loop and not self.fragments:
@@ -99,7 +117,7 @@ def configure(route: Document, settings: Document, read: ReadFile) -> Options:
     texts, guides = {}, {}
     for index, guide in enumerate(sections.guides):
         with settings.at("guides", index).blamed():
-            texts[guide.id] = read_text(read, guide.file)
+            texts[guide.id] = catalog.load(read, guide.file)
         guides[guide.id] = catalog.parse(texts[guide.id], guide.file)
         check_loop(guides[guide.id], None)
     _check_known(route.at("guide"), "guide", list(guides))
@@ -107,9 +125,14 @@ def configure(route: Document, settings: Document, read: ReadFile) -> Options:
         document = settings.at("partnerships", index)
         for role in ("sender", "receiver"):
             _check_known(document.at(role), "profile", [profile.id for profile in sections.profiles])
-        _check_distinct(document, "set", [setting.set for setting in partnership.transactions])
         for number, setting in enumerate(partnership.transactions):
             _check_setting(document.at("transactions", number), setting, guides)
+        kinds = [
+            f"{setting.set} {convention or ''}".strip()
+            for setting in partnership.transactions
+            for convention in setting.conventions(guides.get(setting.guide or "", ()))
+        ]
+        _check_distinct(document, "set", kinds)
     pairs = [f"{partnership.sender} to {partnership.receiver}" for partnership in sections.partnerships]
     _check_distinct(settings.at("partnerships"), "partnership", pairs)
 
@@ -134,11 +157,18 @@ def _check_setting(document: Document, setting: TransactionSetting, guides: dict
     _check_known(document.at("guide"), "guide", list(guides))
     if setting.guide and (other := guides[setting.guide][0].transaction_set) != setting.set:
         raise document.at("guide").error(f"the guide `{setting.guide}` is for the {other}, not the {setting.set}.")
+    if setting.guide and setting.convention and not catalog.taking(guides[setting.guide], setting.convention):
+        raise document.at("guide").error(f"the guide `{setting.guide}` is not for the convention {setting.convention}.")
     if setting.loop:
         if not setting.guide and not any(catalog.built_in(setting.set)):
             raise document.at("loop").error(f"the {setting.set} has no built-in guide, so a loop needs a `guide`.")
         with document.at("loop").blamed():
-            check_loop(guides[setting.guide] if setting.guide else catalog.built_in(setting.set), setting.loop)
+            check_loop(guides[setting.guide] if setting.guide else _built_in(setting), setting.loop)
+
+
+def _built_in(setting: TransactionSetting) -> Iterable[Guide]:
+    own = catalog.find(setting.set, f"005010{setting.convention}") if setting.convention else None
+    return [own] if own else catalog.built_in(setting.set)
 
 
 def _check_known(document: Document, kind: str, known: list[str]) -> None:

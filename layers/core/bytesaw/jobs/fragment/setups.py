@@ -1,6 +1,7 @@
 """Works out each transaction's setup from the options: its partnership, its guide, and how it is cut."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
 from bytesaw import ids
@@ -10,9 +11,12 @@ from bytesaw.jobs.fragment.plan import Setup, Transaction
 from bytesaw.x12.grammar.no_guide import SEGMENTS_LOOP, NoGuideTable
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.guides import catalog
-from bytesaw.x12.guides.model import Guide
+from bytesaw.x12.guides.model import COMPOSITE, Guide
 from bytesaw.x12.guides.outline import Outline
-from bytesaw.x12.syntax.envelopes import Envelope, Party
+from bytesaw.x12.syntax.bare import Divisible
+from bytesaw.x12.syntax.envelopes import NOBODY, Envelope, Party
+
+_UNKNOWN = "unknown"  # the profile id of a partner that no envelope names
 
 
 class Setups:
@@ -29,6 +33,10 @@ class Setups:
         setup = transaction.setup
         return _table(self._guide(setup.guide, transaction.set, transaction.release), setup.loop)
 
+    def divisible(self, set_id: str, release: str) -> dict[str, frozenset[Divisible]]:
+        """Where a transaction with no envelope may show its component and repetition separators."""
+        return _divisible(self._guide(self._setup(NOBODY, NOBODY, set_id, release).guide, set_id, release))
+
     def demands(self) -> set[str]:
         """The options that some transaction must have a use for."""
         return {name for name in ("guide", "loop") if self._options.insist and getattr(self._options, name)}
@@ -38,7 +46,10 @@ class Setups:
 
     def refuse_unmet(self, demands: set[str]) -> None:
         if "guide" in demands:
-            raise UsageError(f"The guide is for the {self._default_guide_set()}, and the source has none.")
+            guides = self._own(self._options.guide)
+            conventions = sorted({catalog.convention_of(guide.release) or "" for guide in guides})
+            kind = f"{guides[0].transaction_set} {' or '.join(conventions) if all(conventions) else ''}".strip()
+            raise UsageError(f"The guide is for the {kind}, and the source has none.")
         if "loop" in demands:
             raise UsageError(f"No transaction in the source has a repeating loop {self._options.loop} in its guide.")
 
@@ -46,8 +57,9 @@ class Setups:
         options = self._options
         partnership = self._partnership(sender, receiver)
         partnership_id = partnership.id or f"{partnership.sender}_{partnership.receiver}"
-        setting = next((each for each in partnership.transactions if each.set == set_id), TransactionSetting(set_id))
-        own_guide = setting.guide or (options.guide if self._default_guide_set() == set_id else None)
+        setting = self._setting(partnership, set_id, release)
+        fits = any(each.transaction_set == set_id for each in catalog.taking(self._own(options.guide), release))
+        own_guide = setting.guide or (options.guide if fits else None)
         guide = self._guide(own_guide, set_id, release)
 
         loop = None
@@ -56,8 +68,10 @@ class Setups:
             loop = self._loop(guide, setting.loop) if guide else SEGMENTS_LOOP
         batch_size = setting.batch_size or options.batch_size
         guide_id = own_guide or (catalog.id_of(guide) if guide else None)
+        # With no envelope, the release is an option that shapes the pieces.
+        given = [release] if options.release and not sender.id else []
         fingerprint = ids.digest(
-            options.guides.get(own_guide or "", guide_id), loop, batch_size, self._encoding, options.to
+            options.guides.get(own_guide or "", guide_id), loop, batch_size, self._encoding, options.to, *given
         )
         return Setup(
             partnership_id,
@@ -70,6 +84,18 @@ class Setups:
             batch_size,
             fingerprint[:16],
         )
+
+    def _setting(self, partnership: Partnership, set_id: str, release: str) -> TransactionSetting:
+        """The one for the transaction's convention, or else the one for any."""
+        convention = catalog.convention_of(release)
+        settings = [each for each in partnership.transactions if each.set == set_id]
+        for wanted in (convention, None):
+            for setting in settings:
+                if wanted in setting.conventions(self._own(setting.guide)):
+                    return setting
+        if convention is None and len(settings) == 1 and not settings[0].convention:
+            return settings[0]  # nothing says that its guide is the wrong one
+        return TransactionSetting(set_id)
 
     def _loop(self, guide: Guide, own: str | None) -> str | None:
         # One loop is named for the whole source, which may hold other sets too. Those keep their own.
@@ -85,15 +111,14 @@ class Setups:
 
     def _profile_ids(self, party: Party) -> list[str]:
         found = [profile.id for profile in self._options.profiles if _describes(profile, party)]
-        return found or [re.sub(r"\s+", "-", party.id.lower())]
+        return found or [re.sub(r"\s+", "-", party.id.lower()) or _UNKNOWN]
 
-    def _default_guide_set(self) -> str | None:
-        guide = self._options.guide
-        return catalog.parse(self._options.guides[guide], guide)[0].transaction_set if guide else None
+    def _own(self, guide_id: str | None) -> list[Guide]:
+        return catalog.parse(self._options.guides[guide_id], guide_id) if guide_id else []
 
     def _find_guide(self, own: str | None, set_id: str, release: str) -> Guide | None:
         if own:
-            return catalog.nearest(catalog.parse(self._options.guides[own], own), release)
+            return catalog.chosen(self._own(own), release)
         return catalog.find(set_id, release)
 
 
@@ -109,3 +134,13 @@ def _describes(profile: Profile, party: Party) -> bool:
 @lru_cache(maxsize=64)
 def _table(guide: Guide | None, loop: str | None) -> Table:
     return Table(guide, loop) if guide else NoGuideTable(loop)
+
+
+@lru_cache(maxsize=64)
+def _divisible(guide: Guide | None) -> dict[str, frozenset[Divisible]]:
+    found = defaultdict(set)
+    for segment in guide.segments() if guide else ():
+        for element in segment.elements:
+            if element.type == COMPOSITE or (element.repeats and element.type == "ID"):
+                found[segment.id].add(Divisible(element.position, element.type == COMPOSITE, element.repeats))
+    return {segment_id: frozenset(elements) for segment_id, elements in found.items()}

@@ -25,6 +25,9 @@ class Party(Struct, frozen=True, array_like=True):
     application_code: str = ""
 
 
+NOBODY = Party("", "")
+
+
 class Envelope(Struct, frozen=True, array_like=True):
     """What ISA and GS say of the transactions inside them."""
 
@@ -47,6 +50,7 @@ class Level(Struct):
     count: int = 0
     held: bool = False
     warnings: int = 0
+    implied: bool = False  # the source has no header for it, so no trailer is due
 
 
 class Nesting(Struct):
@@ -68,6 +72,10 @@ class Envelopes:
     def depth(self) -> int:
         return len(self.nesting.levels)
 
+    def is_stated(self, depth: int) -> bool:
+        """Whether a header in the source has opened this level."""
+        return self.depth > depth and not self.nesting.levels[depth].implied
+
     def value(self, row: list[str], position: int) -> str:
         text = row[position].strip(" ") if position < len(row) else ""
         return text if text.isascii() else text.encode("latin-1").decode(self.encoding, "backslashreplace")
@@ -81,6 +89,11 @@ class Envelopes:
         parties = Party(values[5], values[6]), Party(values[7], values[8])
         self.nesting.envelope = Envelope(*parties, values[13], values[14], values[15], values[12])
         self.nesting.levels.append(Level(values[13], self.nesting.units))
+
+    def imply(self, release: str, group: bool) -> None:
+        """Stand in for the ISA, and perhaps the GS, that a source lacks."""
+        self.nesting.envelope = Envelope(NOBODY, NOBODY, "", "", "", release, release=release)
+        self.nesting.levels += [Level("", self.nesting.units, implied=True) for _ in range(1 + group)]
 
     def open_group(self, row: list[str]) -> None:
         values = [self.value(row, position)[:80] for position in range(9)]
@@ -116,20 +129,21 @@ class Envelopes:
 
     def abandon(self, depth: int, byte: int, cause: str) -> None:
         """Close the levels from `depth` inwards, whose trailers never came."""
-        if self.depth > depth:
-            *others, last = reversed(_TRAILERS[depth : self.depth])
+        if stated := [inner for inner in range(depth, self.depth) if self.is_stated(inner)]:
+            *others, last = (_TRAILERS[inner] for inner in reversed(stated))
             trailers = f"{', '.join(others)} or {last}" if others else last
             self.fault(f"{cause} with no {trailers} before it. {_RESEND}.", byte)
-            self.nesting.levels[depth].held = True
-            while self.depth > depth:
-                self._leave()
+            self.nesting.levels[stated[0]].held = True
+        while self.depth > depth:
+            self._leave()
 
     def fault(self, message: str, byte: int, code: str = "FAILED_TO_PARSE", hold: bool = False) -> None:
         place = f"byte {byte:,}"
         if self.depth:
             level = self.nesting.levels[-1]
             level.held |= hold
-            place += f", {_NAMES[self.depth - 1]} {level.control[:_SHOWN]}"
+            if not level.implied:
+                place += f", {_NAMES[self.depth - 1]} {level.control[:_SHOWN]}"
         self.findings.fault(Fault(code, f"{place}: {message}", byte), None)
 
     def warn(self, finding: Finding) -> None:

@@ -16,7 +16,7 @@ from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar import loop_counts
 from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.grammar.walker import WalkerState
-from bytesaw.x12.syntax import isa
+from bytesaw.x12.syntax import bare, isa
 from bytesaw.x12.syntax.envelopes import ENVELOPE, GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
 from bytesaw.x12.syntax.framing import Block, Framer, Stray, Unframed
 from bytesaw.x12.syntax.isa import Delimiters, Header
@@ -31,7 +31,8 @@ class _State(Struct):
     open: OpenTransaction | None = None
     loose: Loose | None = None
     skipping: bool = False  # through a transaction that is outside any group
-    seen_isa: bool = False
+    seen_isa: bool = False  # or the first segment of a source that may go without
+    survey: bare.Survey | None = None
     unused: set[str] = set()  # options that the command line gave, and that no transaction has had a use for
     headers: list[tuple[int, int]] = []  # where the open ISA and GS are
     planner: Raw = NOTHING
@@ -61,6 +62,12 @@ class X12Scanner(Scanner):
         return Raw(encode(self._state))
 
     def step(self) -> list[Range]:
+        state = self._state
+        if state.survey or (
+            self._context.options.release and not self.offset and not state.seen_isa and self._is_bare()
+        ):
+            self._survey()
+            return self._ranges.take()
         try:
             found = None if self._framer.done else self._framer.next()
         except Unframed as error:
@@ -77,6 +84,27 @@ class X12Scanner(Scanner):
             if self._framer.done:
                 self._finish(self._framer.offset, "the file ends")
         return self._ranges.take()
+
+    def _is_bare(self) -> bool:
+        return bare.opens(self._context.source)
+
+    def _survey(self) -> None:
+        """A source with no envelope is read once for its delimiters, before the scan proper."""
+        state, context = self._state, self._context
+        release = context.options.release or ""
+        state.seen_isa = True
+        try:
+            survey = state.survey = state.survey or bare.begin(context.source, release)
+            if survey.step(context.source, context.block_size, self._setups.divisible):
+                return
+        except bare.Unclear as error:
+            self._envelopes.fault(str(error), error.byte)
+            self._finish(error.byte, "reading stops")
+        else:
+            self._framer.offset, self._framer.delimiters = survey.start, survey.delimiters
+            self._envelopes.imply(release, group=not survey.has_groups)
+            state.headers = [(0, 0), (0, 0)]
+        state.survey = None
 
     def _header(self, header: Header) -> None:
         self._abandon(INTERCHANGE, header.start, "ISA comes")
@@ -137,10 +165,10 @@ class X12Scanner(Scanner):
             envelopes.abandon(GROUP, start, "GS comes")
             envelopes.open_group(row)
             state.headers = [state.headers[0], (start, block.end_of(index))]
-        elif row[0] == "IEA":
+        elif row[0] == "IEA" and envelopes.is_stated(INTERCHANGE):
             envelopes.abandon(GROUP, start, "IEA comes")
             envelopes.close(row, start)
-        elif row[0] == "GE" and envelopes.depth > GROUP:
+        elif row[0] == "GE" and envelopes.is_stated(GROUP):
             envelopes.close(row, start)
         elif row[0] == "ST":
             envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
@@ -239,7 +267,9 @@ class X12Scanner(Scanner):
         state, source = self._state, self._context.source
         self._abandon(INTERCHANGE, offset, cause)
         if not state.seen_isa:
-            self._envelopes.fault(isa.diagnose(source.read(0, isa.LONGEST)), 0)
+            self._envelopes.fault(
+                bare.NEEDS_RELEASE if self._is_bare() else isa.diagnose(source.read(0, isa.LONGEST)), 0
+            )
         elif not (state.nesting.units or state.range.earlier_faults or self._findings.fault_count):
             self._envelopes.fault("the file has envelopes, but no transaction.", 0, "NO_TRANSACTION_SETS")
         if state.nesting.transactions:
