@@ -125,14 +125,14 @@ def configure(route: Document, settings: Document, read: ReadFile) -> Options:
         document = settings.at("partnerships", index)
         for role in ("sender", "receiver"):
             _check_known(document.at(role), "profile", [profile.id for profile in sections.profiles])
-        for number, setting in enumerate(partnership.transactions):
-            _check_setting(document.at("transactions", number), setting, guides)
         kinds = [
             f"{setting.set} {convention or ''}".strip()
             for setting in partnership.transactions
             for convention in setting.conventions(guides.get(setting.guide or "", ()))
         ]
         _check_distinct(document, "set", kinds)
+        for number, setting in enumerate(partnership.transactions):
+            _check_setting(document.at("transactions", number), setting, guides)
     pairs = [f"{partnership.sender} to {partnership.receiver}" for partnership in sections.partnerships]
     _check_distinct(settings.at("partnerships"), "partnership", pairs)
 
