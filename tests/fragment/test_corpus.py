@@ -9,6 +9,8 @@ from decimal import Decimal, InvalidOperation
 
 import pytest
 
+# A service level under another, and HLs with no level code
+MISPLACED_LEVELS = ("request-for-non-emergency-transportation.edi", "sample837-HL-nested.edi")
 SHARDS = 4
 GUIDED = {"837P", "837I", "835", "834", "820", "277", "997", "999", "846", "832", "852", "850", "855", "856", "810"}
 
@@ -84,7 +86,9 @@ def test_sound_files_go_through_whole_and_others_end_in_a_located_fault(fragment
     for row in index(shared)[shard::SHARDS]:
         path = shared / "corpus" / row["file"]
         ran = fragment(path, "--no-fragments")
-        if row["envelope_ok"] == "yes":
+        if row["envelope_ok"] == "yes" and path.name.endswith(MISPLACED_LEVELS):
+            assert (ran.status, "HL has a level that the guide lacks" in ran.err) == (1, True)
+        elif row["envelope_ok"] == "yes":
             assert ran.status == 0, (row["file"], ran.err)
         else:
             assert ran.status == 1, row["file"]
@@ -96,7 +100,9 @@ def test_sound_files_go_through_whole_and_others_end_in_a_located_fault(fragment
             assert data in path.read_bytes()
             assert lost(data, whole, inner_separators(path.read_text("latin-1"))) == [], row["file"]
         for batch_size in (1, 3):
-            assert fragment(path, "--lenient", "--batch-size", batch_size).joined() == wholes, row["file"]
+            cut = fragment(path, "--lenient", "--batch-size", batch_size)
+            has_rejects = any("/rejected-" in name for name in cut.files)  # uncut, those hold their transaction back
+            assert ran.status == 1 if has_rejects else cut.joined() == wholes, row["file"]
 
 
 def test_few_segments_of_the_guided_sets_are_unmapped(fragment, shared):

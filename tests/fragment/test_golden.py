@@ -14,6 +14,7 @@ def test_the_846_gives_stedis_artifacts_and_event_fields(fragment, shared):
         golden = load(shared / f"golden/846/{kind}.webhook.json")
         assert load(path_of(event["detail"]["artifacts"][-1]["url"])) == golden["artifact"]["detail"]
         assert event["detail"].pop("idempotencyKey")
+        assert (event["detail"].pop("warningCount"), event["detail"].pop("rejectedItemCount")) == (0, 0)
         assert shape(event) == shape(golden["event"])
     for field in ("partnership", "fragments", "mode", "direction"):
         assert event["detail"][field] == golden["event"]["detail"][field]

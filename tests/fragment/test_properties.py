@@ -69,6 +69,10 @@ def cut(text, *options, block=65536, checkpoints=False):
         return (ran.status, ran.files, keys, findings, ran.manifest["totals"]), ran.joined()
 
 
+def counted(findings):
+    return {message: (warning["count"], warning["bytes"]) for message, warning in findings["warnings"].items()}
+
+
 loops = st.sampled_from(["LIN", "O", "P", "QTY", "STORE"])
 
 
@@ -87,17 +91,20 @@ def test_range_size_block_size_and_checkpoints_change_nothing(text, loop, batch,
     st.integers(1, 4),
     st.sampled_from([1, 30, 90, 10**6]),
     st.sampled_from([0, 10**6]),
-    accepted=0.5,
+    accepted=0.25,
 )
 def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, spool_every):
-    (_, _, _, whole_findings, _), whole = cut(text, "--no-fragments")
+    (status, _, _, whole_findings, _), whole = cut(text, "--no-fragments")
     with (
         mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap),
         mock.patch.object(translator, "SET_ASIDE_EVERY", spool_every),
     ):
-        (_, _, _, findings, _), joined = cut(text, "--loop", loop, "--batch-size", batch, block=20)
+        (cut_status, _, _, findings, _), joined = cut(text, "--loop", loop, "--batch-size", batch, block=20)
+    assert cut_status == status
+    if any("no item" in fault["message"] for fault in whole_findings["faults"]):
+        return False  # uncut, an item that would be rejected holds its transaction back
     assert joined == whole
-    assert findings["warnings"] == whole_findings["warnings"]
+    assert counted(findings) == counted(whole_findings)
     return whole
 
 

@@ -1,11 +1,14 @@
 """One bad item spoils no other, and never goes out as someone else's."""
 
+import csv
 import json
+import re
 from random import Random
 
 import pytest
 
 from bytesaw import samples
+from tests.fuzz.support import EFFORT
 from tests.support import CASES, interchange, transaction
 
 X12 = CASES / "x12"
@@ -238,3 +241,17 @@ def test_validate_sends_all_but_the_five_bad_claims_and_names_them_only_in_the_r
     assert len({line["errors"][0]["message"] for line in rejected(ran)}) == 5
     said = ran.err + ran.out + json.dumps(ran.events) + str(ran.manifest)
     assert [claim for claim in bad if claim in said] == []
+
+
+@pytest.mark.parametrize("kind", SOUND)
+def test_the_same_holds_for_the_corpus(fragment, shared, kind):
+    chance, checked = Random(kind), 0
+    with (shared / "corpus/index.tsv").open(newline="") as file:
+        names = [row["file"] for row in csv.DictReader(file, delimiter="\t") if row["format"] == "x12"]
+    texts = [(shared / "corpus" / name).read_text("latin-1") for name in names]
+    texts = [text for text in texts if re.match(rf"ISA\*.{{101}}~.*?ST\*{kind}\*", text, re.DOTALL) and text.isascii()]
+    for text in chance.sample(texts, min(len(texts), 8 * EFFORT)):
+        sound = fragment(text)
+        if len(text) < 9000 and (sound.status, sound.warnings) == (0, {}) and items(sound, SOUND[kind][1]):
+            checked += bool(check_losses(fragment, text, SOUND[kind][1], chance))
+    assert checked

@@ -63,7 +63,9 @@ X12_SCRAPS += [
 def test_x12_framing_and_walking(data, range_size):
     status, _, whole = result("fragment", data, "--lenient", "--no-fragments")
     cut = result("fragment", data, "--lenient", "--batch-size", 1, "--range-size", range_size)
-    assert (cut[0], cut[2]) == (status, whole)
+    assert cut[0] == status
+    # Uncut, an item that would be rejected holds its transaction back.
+    assert cut[2] == whole or (status == 1 and len(cut[2]) > len(whole))
     return status == 0 and whole
 
 

@@ -125,4 +125,5 @@ def assert_golden(receiver, shared):
         assert body["artifact"] == expected["artifact"]
         assert body["event"].pop("resources") == [body["event"]["detail"]["artifacts"][-1]["url"]]
         del expected["event"]["resources"]
+        expected["event"]["detail"] |= {"warningCount": 0, "rejectedItemCount": 0}  # ours, beside Stedi's fields
         assert _steady(body["event"]) == _steady(expected["event"])

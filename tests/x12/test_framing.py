@@ -128,7 +128,7 @@ def test_what_is_required_and_missing_is_a_warning(fragment):
 def test_many_warnings_stay_readable(fragment):
     ran = fragment(interchange(inventory(3000)).replace("QTY*33*", "QTY*33*x"), "--range-size", 1000)
     [line] = ran.err.splitlines()
-    assert "(3,000 time(s), at byte 187; 209; 231; ...)" in line
+    assert "(3,000 time(s), at byte 187 in transaction 0001, fragment 0; 209 in" in line and line.endswith("; ...).")
 
 
 @pytest.mark.parametrize(

@@ -101,3 +101,9 @@ def test_a_routes_release_is_only_for_sources_with_no_envelope(tmp_path, name, g
     ran = run_job("run", CASES / "x12" / name, tmp_path / "out", "--config", tmp_path / "s.yaml")
     assert ran.status == 0
     assert ran.details("transaction")[0]["x12"]["transactionSetting"]["guideId"] == guide
+
+
+def test_a_line_break_in_a_value_is_kept(fragment):
+    text = (CASES / "x12/line-break-in-text.edi").read_text()
+    ran = fragment(text[text.index("ST*") : text.index("GE*1")], "--release", "004010", "--no-fragments")
+    assert (ran.status, "Gate 1\\n2 pallets" in str(ran.shells())) == (0, True)

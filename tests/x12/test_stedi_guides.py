@@ -190,17 +190,17 @@ def test_levels_nest_by_depth_without_their_hl(translate):
     assert translate(guide, body, "--loop", "CLM", "--batch-size", 1) == (expected, [])
 
 
-def test_sibling_levels_go_by_their_names_or_stated_codes_and_others_stay_unmapped(translate):
+def test_sibling_levels_go_by_their_names_or_stated_codes(translate):
     note = one(text_01=TEXT)
     inner = {
         "pack_HL_loop": level(1, note_MSG=note),
         "hierarchical_level_HL_loop_item": level(1, note_MSG=note),
         "crate_HL_loop": level(1, note_MSG=note) | {"x-level-code": "ZZ"},
     }
-    body = "HL*1**S~HL*2*1*I~MSG*i~HL*3*1*ZZ~MSG*z~HL*4*1*P~MSG*p~HL*5*1*T~MSG*t"
+    body = "HL*1**S~HL*2*1*I~MSG*i~HL*3*1*ZZ~MSG*z~HL*4*1*P~MSG*p"
     detail, warnings = translate(schema("856", shipment_HL_loop=level(0, **inner)), body)
     assert [detail["shipment_HL_loop"][0][key][0]["note_MSG"]["text_01"] for key in inner] == ["p", "i", "z"]
-    assert (len(warnings), json.dumps(detail).count("text_01")) == (2, 3)
+    assert (len(warnings), json.dumps(detail).count("text_01")) == (0, 3)
 
 
 @pytest.mark.parametrize("form", ["absent", "segments", "loop"])

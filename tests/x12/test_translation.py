@@ -123,9 +123,13 @@ def test_variants_come_in_any_order_and_a_single_one_is_never_overwritten(fragme
     assert heading["x-unmapped"][0]["02"] == "4"
 
 
-@pytest.mark.parametrize("stranger", ["N1*XX*STRANGER", "N1*BY*STRANGER"])
-def test_an_unplaced_partys_address_is_not_given_to_the_party_before(fragment, stranger):
-    buyer = fragment(nested(f"N1*BY*BUYER~{stranger}~N3*LANE"), *NESTED).shells()[0]["heading"]["buyer_N1_loop"]
+def test_a_second_buyer_holds_the_transaction_back(fragment):
+    ran = fragment(nested("N1*BY*BUYER~N1*BY*STRANGER~N3*LANE"), *NESTED)
+    assert (ran.status, ran.files, "buyer_N1_loop comes again" in ran.err) == (1, {}, True)
+
+
+def test_an_unplaced_partys_address_is_not_given_to_the_party_before(fragment):
+    buyer = fragment(nested("N1*BY*BUYER~N1*XX*STRANGER~N3*LANE"), *NESTED).shells()[0]["heading"]["buyer_N1_loop"]
     assert "party_location_N3" not in buyer
     assert [segment["segment"] for segment in buyer["x-unmapped"]] == ["N1", "N3"]
 
@@ -134,7 +138,7 @@ def test_the_items_of_an_hl_with_an_unknown_parent_are_not_given_to_another(frag
     ran = fragment(nested("HL*1**S~HL*2*1*O~LIN*1*SK*A~HL*3*9*O~LIN*2*SK*B~HL*4*1*O~LIN*3*SK*C"), *NESTED)
     orders = ran.fragments()[0]["order_HL_loop"]
     assert [skus(order[ITEMS]) for order in orders] == [["A"], ["C"]]
-    assert [segment["segment"] for segment in orders[0][ITEMS][0]["x-unmapped"]] == ["HL", "LIN"]
+    assert [data.count(b"LIN*2*SK*B") for name, data in ran.files.items() if "rejected" in name] == [1]
 
 
 def test_a_nested_fragment_stands_alone(fragment):
@@ -192,3 +196,10 @@ def test_an_impossible_date_under_a_format_qualifier_stays_as_written_with_a_war
 def test_d8_is_no_date_format_in_another_qualifier(fragment):
     ran = fragment(interchange(transaction("846", "BIA*00*SI*R*20240101~REF*D8*LOSS7~LIN**SK*A~")))
     assert (ran.status, ran.manifest["findings"]["warnings"]) == (0, {})
+
+
+def test_a_line_break_in_a_value_is_kept_with_a_warning(fragment):
+    ran = fragment(DATA / "cases/x12/line-break-in-text.edi")
+    [warning] = ran.manifest["findings"]["warnings"].values()
+    assert (ran.status, warning["code"], warning["element"], warning["count"]) == (0, "LINE_BREAK", "MSG01", 1)
+    assert b'"Gate 1\\n2 pallets"' in orjson.dumps(ran.fragments(), default=str)

@@ -70,6 +70,7 @@ class Setups:
         guide_id = own_guide or (catalog.id_of(guide) if guide else None)
         # With no envelope, the release is an option that shapes the pieces.
         given = [release] if options.release and not sender.id else []
+        given += ["validate"] * options.validate  # which leaves items out of the pieces
         fingerprint = ids.digest(
             options.guides.get(own_guide or "", guide_id), loop, batch_size, self._encoding, options.to, *given
         )

@@ -1,34 +1,18 @@
 """The rules for one segment's elements: compiled to flat records, then checked against a row."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from bytesaw.x12.findings import Kind
 from bytesaw.x12.guides.model import STRUCTURAL, Element, Segment, SyntaxRule, structure_length
 from bytesaw.x12.guides.pyx12 import code_sets
 from bytesaw.x12.syntax.isa import Delimiters
-from bytesaw.x12.syntax.values import calendar_date, time
+from bytesaw.x12.syntax.values import calendar_date, fits_format, names_format, reads, time
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 _INTEGER = re.compile(r"-?([0-9]+)()")
 _DECIMAL = re.compile(r"-?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:E-?[0-9]{1,2})?")
-_DATE, _SHORT_DATE, _MINUTE = "(?P<date{}>[0-9]{{8}})", "(?P<date>[0-9]{6})", "(?P<time{}>[0-9]{{4}})"
-# What a format qualifier asks of the element after it. Groups are named for what they hold.
-_FORMATS = {
-    code: re.compile(pattern)
-    for code, pattern in {
-        "D8": _DATE.format(1),
-        "D6": _SHORT_DATE,
-        "RD8": f"{_DATE.format(1)}-{_DATE.format(2)}",
-        "DT": _DATE.format(1) + _MINUTE.format(1),
-        "RDT": f"{_DATE.format(1)}{_MINUTE.format(1)}-{_DATE.format(2)}{_MINUTE.format(2)}",
-        "TM": _MINUTE.format(1),
-        "TS": "(?P<time>[0-9]{6})",
-        "CM": "[0-9]{4}(?:0[1-9]|1[0-2])",
-        "CY": "[0-9]{4}",
-    }.items()
-}
 
 Problem = tuple[Kind, int, int, str]  # with its element, component and subject
 
@@ -62,19 +46,21 @@ _NO_PLACE = Field()
 def compiled(segment: Segment) -> Fields:
     if segment.id in STRUCTURAL and not segment.elements:
         return Fields((Field("AN"),) * structure_length(segment.id), 0, ())
-    return _fields(segment.elements, segment.syntax)
+    return _fields(segment.id, segment.elements, segment.syntax, in_composite=False)
 
 
-def _fields(elements: tuple[Element, ...], syntax: tuple[SyntaxRule, ...]) -> Fields:
+def _fields(
+    segment_id: str, elements: tuple[Element, ...], syntax: tuple[SyntaxRule, ...], in_composite: bool
+) -> Fields:
     known = {element.position: element for element in elements}
     fields = tuple(
-        _field(known[position], known.get(position - 1)) if position in known else _NO_PLACE
+        _field(segment_id, known[position], known.get(position - 1), in_composite) if position in known else _NO_PLACE
         for position in range(1, max(known, default=0) + 1)
     )
     return Fields(fields, max((each.position for each in elements if each.required), default=0), syntax)
 
 
-def _field(element: Element, before: Element | None) -> Field:
+def _field(segment_id: str, element: Element, before: Element | None, in_composite: bool) -> Field:
     rules = element.rules
     return Field(
         element.type,
@@ -85,8 +71,8 @@ def _field(element: Element, before: Element | None) -> Field:
         rules.codes | code_sets.codes(rules.code_set) if rules.code_set else rules.codes,
         element.repeats,
         rules.limit,
-        before is not None and "period_format" in before.key,
-        _fields(element.components, rules.syntax) if element.components else None,
+        before is not None and names_format(segment_id, in_composite, before.position, before.key),
+        _fields(segment_id, element.components, rules.syntax, in_composite=True) if element.components else None,
     )
 
 
@@ -159,29 +145,11 @@ def _value(field: Field, text: str) -> tuple[Kind, str] | None:
         return Kind.TOO_LONG, str(field.longest)
     if field.codes and text.rstrip(" ") not in field.codes:
         return Kind.INVALID_CODE, ""
-    if kind == "DT" and not _reads(calendar_date, text):
+    if kind == "DT" and not reads(calendar_date, text):
         return Kind.IMPOSSIBLE_DATE, ""
-    if kind == "TM" and not _reads(time, text):
+    if kind == "TM" and not reads(time, text):
         return Kind.INVALID_TIME, ""
     return None
-
-
-def fits_format(code: str, text: str) -> bool:
-    """Whether the text is a date or time as the qualifier describes it. An unknown qualifier allows any text."""
-    if code not in _FORMATS:
-        return True
-    found = _FORMATS[code].fullmatch(text)
-    return found is not None and all(
-        _reads(calendar_date if name.startswith("date") else time, part) for name, part in found.groupdict().items()
-    )
-
-
-def _reads(convert: Callable[[str], object], text: str) -> bool:
-    try:
-        convert(text)
-    except ValueError:
-        return False
-    return True
 
 
 def _broken(rule: SyntaxRule, present: set[int]) -> tuple[Kind, int] | None:

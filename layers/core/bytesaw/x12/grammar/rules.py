@@ -29,15 +29,15 @@ class NodeRules(NamedTuple):
 class _Compiled(dict[int, NodeRules]):
     """The rules of each node, made on first use."""
 
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, outline: Outline, uncapped: set[Node]) -> None:
+        self._outline, self._uncapped = outline, uncapped
 
     def __missing__(self, index: int) -> NodeRules:
         node = self._outline.nodes[index]
         entry = node.entry
         assert entry is not None
         if isinstance(entry, Loop):
-            is_counted = node.level is None
+            is_counted = node not in self._uncapped
             balances = () if node in self._outline.around_items else entry.balances
             equations = tuple(equation(balance, node) for balance in balances)
             rules = NodeRules(entry.used, entry.limit if is_counted else 0, entry.numbered and is_counted, equations)
@@ -55,7 +55,7 @@ class RuleChecker:
 
     def __init__(self, table: Table, delimiters: Delimiters, encoding: str) -> None:
         if table not in _COMPILED:
-            _COMPILED[table] = _Compiled(table.outline)
+            _COMPILED[table] = _Compiled(table.outline, table.damages.owners)
         self._rules, self._nodes = _COMPILED[table], table.outline.nodes
         self._component = delimiters.component
         self._elements = ElementChecker(delimiters, encoding)

@@ -71,7 +71,7 @@ class Walker:
             move = self._misplaced(state, row, level)
         # The id that was skipped is a level's whose HL is lost. Its segments went to the level before.
         names_lost_level = level < 0 and parent == self._next_id(state, 1)
-        if names_lost_level or (state.may_hide_a_level and own == self._next_id(state, 2)):
+        if (names_lost_level or state.may_hide_a_level) and own == self._next_id(state, 2):
             move = _spoiling(move)
         if move.loop:
             self._open_level(move.loop.hl_depth - 1, own)

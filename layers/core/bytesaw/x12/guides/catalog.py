@@ -122,9 +122,12 @@ def find(transaction_set: str, release: str) -> Guide | None:
     if convention := convention_of(release):
         for recipe in recipes:
             if convention in (convention_of(recipe.release), *recipe.also.split()):
-                return health_care.guide(recipe)
+                return health_care.guide(recipe, borrowed=convention != convention_of(recipe.release))
     general = nearest((recipe for recipe in recipes if recipe.general), release)
-    return health_care.guide(general) if general else nearest(_written(transaction_set), release)
+    if general is None:
+        return nearest(_written(transaction_set), release)
+    other_release = release_number(general.release) != release_number(release)
+    return health_care.guide(general, borrowed=other_release or bool(convention and convention_of(general.release)))
 
 
 def nearest(guides: Iterable[Known], release: str) -> Known | None:

@@ -24,7 +24,7 @@ from bytesaw.x12.guides.model import (
 from bytesaw.x12.guides.outline import Outline
 from bytesaw.x12.guides.yaml import dictionary
 from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictionary, Lengths
-from bytesaw.x12.guides.yaml.reading import Entries, _condition, _Reader
+from bytesaw.x12.guides.yaml.reading import Entries, EntryReader, condition_at
 
 Entry = Segment | Loop
 Trail = tuple[Area | Entry, ...]  # an area, then the entries down to one
@@ -78,7 +78,7 @@ def extension_in(document: Document) -> Extension | None:
 
 def extend(base: Guide, file: Extension, document: Document) -> Guide:
     definitions = dictionary.for_release(base.release, Definitions(file.segments, file.composites))
-    reader = _Reader(base.transaction_set, base.release, definitions, iter(range(limits.GUIDE_NODES)))
+    reader = EntryReader(base.transaction_set, base.release, definitions, iter(range(limits.GUIDE_NODES)))
     guide = replace(base, name=file.name or base.name, fragment_on=file.fragment_on or base.fragment_on)
     if file.balances is not None:
         guide = replace(guide, balances=reader.balances(file.balances, "ST", document))
@@ -98,7 +98,7 @@ def extend(base: Guide, file: Extension, document: Document) -> Guide:
 class _Edit:
     change: Change
     document: Document
-    reader: _Reader
+    reader: EntryReader
 
     def apply(self, guide: Guide) -> Guide:
         self._check(guide)
@@ -188,7 +188,7 @@ class _Edit:
             with self.document.at("elements", place).blamed():
                 segment = _with_element(segment, place, change, self.reader.dictionary)
         if self.change.when is not None:
-            segment = replace(segment, when=tuple(_condition(*each) for each in self.change.when.items()))
+            segment = replace(segment, when=tuple(condition_at(*each) for each in self.change.when.items()))
         if self.change.syntax is not None:
             segment = replace(segment, syntax=tuple(map(syntax_rule, self.change.syntax)))
         return self._use(segment)

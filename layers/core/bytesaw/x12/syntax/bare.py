@@ -12,8 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw.reader import Reader
+from bytesaw.x12.syntax import wrapping
 from bytesaw.x12.syntax.framing import Block, Framer, Unframed
-from bytesaw.x12.syntax.isa import BOM, LONGEST, PADDING, Delimiters
+from bytesaw.x12.syntax.isa import BOM, LONGEST, PADDING, Delimiters, Header
 
 RELEASE = "00[1-9][0-9]{3}[A-Z0-9]{0,12}"
 NEEDS_RELEASE = (
@@ -64,11 +65,12 @@ class Survey(Struct):
     release: str = ""
     component: str | None = None
     repetition: str | None = None
+    wrapped: bool = True
 
     @property
     def delimiters(self) -> Delimiters:
         unused = next(mark for mark in _UNUSED if mark not in (self.element, self.segment, self.repetition))
-        return Delimiters(self.element, self.component or unused, self.segment, self.repetition)
+        return Delimiters(self.element, self.component or unused, self.segment, self.repetition, self.wrapped)
 
     def step(self, source: Reader, block_size: int, find_divisible: FindDivisible) -> bool:
         """Read a block, and say whether there is more."""
@@ -135,7 +137,10 @@ def begin(source: Reader, release: str) -> Survey:
     ).match(text, start)
     if not first:
         raise Unclear(f"with no ISA, it is unclear which character ends the {opening['id']} segment.", start)
-    return Survey(start, has_groups, opening["element"], first["mark"] or first["lf"] or first["cr"], release, start)
+    survey = Survey(start, has_groups, opening["element"], first["mark"] or first["lf"] or first["cr"], release, start)
+    sample = source.read(start, start + wrapping.SAMPLE_BYTES).decode("latin-1")
+    survey.wrapped = wrapping.is_wrapped(sample, Header(0, 1, [], survey.delimiters), starts_the_file=True)
+    return survey
 
 
 def stated_release(source: Reader) -> str | None:

@@ -13,7 +13,7 @@ from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.framing import Block, Framer, blocks, may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
-from bytesaw.x12.translation.forms import UNMAPPED, Form, Object, SegmentReader, has_data
+from bytesaw.x12.translation.forms import UNMAPPED, Form, Object, SegmentReader, has_data, line_breaks
 from bytesaw.x12.translation.parts import Parts
 
 CONTINUED = "x-continued"
@@ -111,7 +111,9 @@ class JsonBuilder:
             self._open_implied(walker, span.start)
         # An ancestor stays open after its head, so the kernel, which closes what it opens, has no part in that.
         in_bulk = (
-            partial(self._in_bulk, self._bulk_walker, framer, span.end, only_items) if self._bulk_walker and not is_head else None
+            partial(self._in_bulk, self._bulk_walker, framer, span.end, only_items)
+            if self._bulk_walker and not is_head
+            else None
         )
         if in_bulk:
             framer.jump(span.start)
@@ -145,6 +147,9 @@ class JsonBuilder:
             if in_bulk and move.in_bulk and (taken := in_bulk(walker, state, move, block, index)):
                 return index + taken
             state = move.state
+            if block.has_line_breaks:
+                for finding in line_breaks(row):
+                    self._warn(finding._replace(byte=block.start_of(index), position=position + index))
             if not move.plain and self._unusual(move, row, block, index, position + index):
                 continue
             target = self._open(move.loop) if move.loop else stack[move.depth]

@@ -7,6 +7,7 @@ from bytesaw.reader import Reader
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.syntax import isa
+from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.search import Found, Row, value
 from bytesaw.x12.writing import totals
 from bytesaw.x12.writing.segments import SegmentWriter
@@ -21,9 +22,16 @@ class Interchanges:
     """Makes the pieces of one transaction. `line_id` is the segment that its CTT counts."""
 
     def __init__(
-        self, source: Reader, set_id: str, extent: Extent, line_id: str, warn: Callable[[Finding], None]
+        self,
+        source: Reader,
+        delimiters: Delimiters,
+        set_id: str,
+        extent: Extent,
+        line_id: str,
+        warn: Callable[[Finding], None],
     ) -> None:
         self._source, self._set, self._extent, self._line_id, self._warn = source, set_id, extent, line_id, warn
+        self._delimiters = delimiters
         self._out = SegmentWriter(source, extent.isa, extent.gs)
         self._gs = self._out.row_at(*extent.gs)
         self._control = (self._out.row_at(extent.start, extent.start + isa.LONGEST)[2:3] or [""])[0]
@@ -35,7 +43,7 @@ class Interchanges:
 
     def cut(self, fragment: Fragment, number: int, is_last: bool, is_whole: bool) -> Iterator[bytes]:
         """Raises `Refusal` before it gives anything. Unless `is_whole`, the fragment has lost rejected items."""
-        delimiters = self._out.delimiters
+        delimiters = self._delimiters
         heading, summary = self._extent.frame
         heads = self._read(fragment.heads)
         totals.refuse_repeated(Found(heads, delimiters, totals.TOTAL_IDS).rows, self._set, "a loop above the items")
@@ -62,7 +70,7 @@ class Interchanges:
 
     def _summary(self, data: bytes, is_last: bool) -> tuple[bytes, int]:
         """What stands between the items and SE, and how many of its segments are left out."""
-        start, delimiters = self._extent.frame[1].start, self._out.delimiters
+        start, delimiters = self._extent.frame[1].start, self._delimiters
         rows = Found(self._source.read(start, self._extent.trailer), delimiters, _SUMMARY_IDS).rows
         for row in rows:
             if row[0] == "CTT":

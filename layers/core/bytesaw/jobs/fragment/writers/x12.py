@@ -82,7 +82,9 @@ class X12Writer(Writer):
     def fragment(self, folder: Folder, fragment: Fragment, is_whole: bool) -> None:
         transaction, extent, top = folder.scanned.transaction, folder.scanned.extent, folder.table.outline.top
         source, is_last = self.context.source, fragment.index == transaction.fragment_count - 1
-        interchanges = Interchanges(source, transaction.set, extent, top.segment.id if top else "", folder.report.warn)
+        interchanges = Interchanges(
+            source, transaction.delimiters, transaction.set, extent, top.segment.id if top else "", folder.report.warn
+        )
         first = self._first_numbers[control_numbers.pair_of(transaction.envelope)]
         number = control_numbers.nth(first, folder.scanned.first_piece + fragment.index)
         with _holding_back(fragment.body[0].start if fragment.body else transaction.start):

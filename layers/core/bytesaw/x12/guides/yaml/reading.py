@@ -60,7 +60,7 @@ def read_yaml(document: Document) -> list[Guide]:
 
 def _guide(document: Document, file: GuideFile, release: str) -> Guide:
     definitions = dictionary.for_release(release, Definitions(file.segments, file.composites))
-    reader = _Reader(file.transaction_set, release, definitions, iter(range(limits.GUIDE_NODES)))
+    reader = EntryReader(file.transaction_set, release, definitions, iter(range(limits.GUIDE_NODES)))
     areas = [Area(key, reader.entries(getattr(file, key), document.at(key), 0)) for key in AREAS]
     ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
     if ids[:1] != ["ST"] or ids[-1] != "SE":
@@ -71,7 +71,7 @@ def _guide(document: Document, file: GuideFile, release: str) -> Guide:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class EntryReader:
     transaction_set: str
     release: str
     dictionary: Dictionary
@@ -135,7 +135,7 @@ class _Reader:
         with document.blamed():
             elements = self.dictionary.elements(definition)
         key = entry.key or f"{slug(entry.name or definition.name or 'segment')}_{segment_id}"
-        when = tuple(_condition(place, codes) for place, codes in entry.when.items())
+        when = tuple(condition_at(place, codes) for place, codes in entry.when.items())
         return Segment(
             segment_id,
             key,
@@ -161,6 +161,6 @@ def _spliced(entries: Entries, document: Document) -> Iterator[tuple[Entry, Docu
             yield from ((each, document.at(index, inner)) for inner, each in enumerate(entry))
 
 
-def _condition(place: str, codes: str | list[str]) -> Condition:
+def condition_at(place: str, codes: str | list[str]) -> Condition:
     element, _, component = place.partition("-")
     return Condition(int(element), int(component or 0), frozenset([codes] if isinstance(codes, str) else codes))
