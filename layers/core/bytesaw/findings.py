@@ -31,6 +31,7 @@ class Fault(Struct, frozen=True):
     code: str
     message: str
     byte: int | None = None
+    unit: int | None = None  # if it is about one, and does not hold it back
 
 
 class WarningCount(Struct, frozen=True, omit_defaults=True):
@@ -54,6 +55,7 @@ class Counts(Struct, frozen=True):
     rejected: int = 0
     transactions: int = 0
     pieces: int = 0
+    duplicate: int = 0  # records, again
 
     def __add__(self, other: Self) -> "Counts":
         return Counts(*map(add, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))

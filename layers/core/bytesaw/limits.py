@@ -48,6 +48,10 @@ LOOP_DEPTH = 20
 GUIDE_NODES = 50_000
 GUIDE_VARIANT_PAIRS = 100_000  # in a Stedi guide, whose variants are each compared with each
 
+# Duplicates
+CLAIM_UNITS = 50_000  # transactions in one record of what has gone out
+CLAIMS_READ = 500  # of those records, for partners who use one ISA13 again and again
+
 # Delivery
 SFTP_CONNECTIONS = 16
 

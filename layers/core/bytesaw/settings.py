@@ -14,7 +14,7 @@ from bytesaw.delivery.destination import checked
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
 from bytesaw.servers import sftp_url
-from bytesaw.stored import Destination, Task, encode_options
+from bytesaw.stored import Destination, Duplicates, Task, encode_options
 from bytesaw.webhooks.destination import Webhook, parse_section
 
 _EVERYTHING_IS_X12 = "[{match: '*', job: fragment}]"
@@ -33,6 +33,7 @@ class _Route(Struct, frozen=True):
     encoding: str = "utf-8"
     range_size: str | None = None
     deliver: str | Destination | None = None
+    duplicates: Duplicates = "hold"
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ def _route(document: Document, settings: Document, file: _File, read: ReadFile) 
             range_size=range_size,
             event_source=file.event_source,
             deliver=_destination(route.deliver, document.at("deliver")),
+            duplicates=route.duplicates,
         )
     return Route((route.match,) if isinstance(route.match, str) else tuple(route.match), task)
 

@@ -8,9 +8,10 @@ from msgspec import Meta, Raw, Struct
 
 from bytesaw import limits
 from bytesaw.errors import DamagedRecord
-from bytesaw.findings import Fault, Findings
+from bytesaw.findings import Fault, Findings, Units
 
 NOTHING = Raw(b"null")
+NO_UNIT = -1  # of a file that speaks of the run as a whole, and that no fault holds back
 T = TypeVar("T")
 
 
@@ -82,6 +83,9 @@ class Destination(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     overwrite: bool = False
 
 
+Duplicates = Literal["hold", "allow"]
+
+
 class Task(Struct, frozen=True, kw_only=True):
     """What to do with a source. It stands alone: guides and layouts are inside `options`."""
 
@@ -93,6 +97,11 @@ class Task(Struct, frozen=True, kw_only=True):
     event_source: str = "bytesaw"
     overwrite: bool = False
     deliver: Destination | None = None
+    duplicates: Duplicates = "hold"
+
+    @property
+    def holds_duplicates(self) -> bool:
+        return self.duplicates == "hold" and not self.overwrite
 
 
 class Placement(Enum):
@@ -155,6 +164,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     buckets: int = 0  # for merge, numbered on from the ranges
     attempt: int = 1  # that made it
     ranges_crc32: int = 0  # of all the range records, in order
+    digest: str | None = None  # of all the bytes, for a job whose unit is the whole source
 
 
 class Piece(Struct, frozen=True, omit_defaults=True):
@@ -164,8 +174,8 @@ class Piece(Struct, frozen=True, omit_defaults=True):
     size: int
     crc32: int
     records: int = 0
-    role: Literal["piece", "transaction", "input", "rejected", "other"] = "piece"
-    unit: int = 0
+    role: Literal["piece", "transaction", "input", "rejected", "acknowledgment", "other"] = "piece"
+    unit: int = 0  # or NO_UNIT
     index: int = 0
     key: str | tuple[str, ...] | None = None
     warnings: int = 0
@@ -185,9 +195,10 @@ class Receipt(Struct, frozen=True, kw_only=True):
     made_from: str | None = None  # a digest of its range record and the plan's shape. Older receipts have none.
 
 
-class Tally(Struct, frozen=True, rename="camel"):
+class Tally(Struct, frozen=True, rename="camel", omit_defaults=True):
     announced: int
     held_back: int
+    duplicate: int = 0
 
 
 class Totals(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -209,6 +220,14 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     earlier_rejected_items: int = 0
 
 
+class Duplicate(Struct, frozen=True, array_like=True):
+    """The units [first, end) have gone out already, with `run`."""
+
+    first: int
+    end: int
+    run: str
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     """The commit. Its `findings.holds` are those that reach beyond one receipt."""
 
@@ -220,6 +239,23 @@ class Manifest(Struct, frozen=True, kw_only=True):
     totals: Totals
     output_bytes: int
     receipts: list[Entry]
+    duplicates: list[Duplicate] = []
+    digest: str | None = None  # the plan's
+    claims_units: bool = False  # whether its units were checked for duplicates, as older releases' were not
+
+    @property
+    def withheld(self) -> list[Units]:
+        """The units that do not go out, beyond those that one receipt holds back by itself."""
+        return self.findings.holds + [(each.first, each.end) for each in self.duplicates]
+
+    @property
+    def duplicate_of(self) -> list[str]:
+        return list(dict.fromkeys(each.run for each in self.duplicates))[: limits.LISTED_FAULTS]
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it may lack pieces that its source calls for."""
+        return bool(self.findings.fault_count or self.duplicates)
 
 
 class Delivery(Struct, kw_only=True):
@@ -245,6 +281,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     fault_count: int
     totals: Totals
     warning_count: int = 0
+    duplicate_of: list[str] = []
 
     @property
     def failed(self) -> bool:

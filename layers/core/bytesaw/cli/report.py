@@ -80,6 +80,8 @@ def show(result: Result, dest: str, seconds: float) -> None:
         return
     for line in jobs.get(result.run.task.job).summary(manifest):
         click.echo(line)
+    if earlier := ", ".join(manifest.duplicate_of[:_SHOWN]):
+        click.echo(f"What is duplicate went out with run {earlier}. Pass --duplicates allow to take it again.")
     if result.repeated:
         click.echo("This run was already done, so no piece was written. Pass --overwrite to write them again.")
     elif manifest.output_bytes:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import click
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.events import Event, Send
 from bytesaw.pipeline.local import runner, workers
-from bytesaw.stored import Destination, Task, encode_options
+from bytesaw.stored import Destination, Duplicates, Task, encode_options
 from bytesaw.stores import lock
 from bytesaw.stores.base import Store
 from bytesaw.webhooks import waiting_events
@@ -35,6 +35,11 @@ def shared_options() -> list[click.Parameter]:
     return [
         click.Option(["--encoding"], metavar="NAME", help="The source's encoding.  [default: utf-8]"),
         click.Option(["--overwrite"], is_flag=True, help="Replace an earlier run's pieces, on SFTP too."),
+        click.Option(
+            ["--duplicates"],
+            type=click.Choice(get_args(Duplicates)),
+            help="Whether to send what has gone out from DEST before.  [default: hold]",
+        ),
         click.Option(["--events"], type=click.Path(dir_okay=False), help="Write the run's events here, one a line."),
         click.Option(["--workers"], type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core]"),
         click.Option(["--range-size"], type=_byte_count, metavar="BYTES", help="The size of a range, such as 16MB."),
@@ -56,6 +61,7 @@ class Invocation:
     dest: str
     encoding: str | None = None
     overwrite: bool = False
+    duplicates: Duplicates | None = None
     events: str | None = None
     workers: int | None = None
     range_size: int | None = None
@@ -70,6 +76,7 @@ class Invocation:
             encoding=settings.encoding_name(self.encoding or task.encoding),
             range_size=self.range_size or task.range_size,
             overwrite=self.overwrite,
+            duplicates=self.duplicates or task.duplicates,
             deliver=self._destination(task.deliver),
         )
         source = sources.find_source(self.source)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from msgspec import Raw
 
@@ -155,6 +155,23 @@ class Guess(Generic[O]):
     before_dest: Sequence[str] = ()
 
 
+class Identity(NamedTuple):
+    """What makes a unit the same as one that has gone out before. Each part is a digest."""
+
+    unit: int
+    group: str  # what it came in: an interchange, or a whole flat file
+    content: str
+    settings: str
+    byte: int = 0
+
+
+class Verdicts(NamedTuple):
+    """One receipt, and whether a fault holds back each of its units."""
+
+    receipt: Receipt
+    is_held: Callable[[int], bool]
+
+
 class Scanner(ABC):
     """Reads a source once, in order, and cuts it into ranges that tile it."""
 
@@ -180,6 +197,7 @@ class Job(ABC, Generic[O]):
     media_type: str  # of the source
     sections: frozenset[str] = frozenset()  # the top-level settings that this job reads
     decodes = True  # if not, a source in an encoding such as UTF-16 is left as it is
+    is_one_unit = False  # whether the whole source stands or falls together, and so needs a digest
     numbered = True  # pieces form a sequence, so a leftover of an earlier run would pass for part of it
 
     @abstractmethod
@@ -203,6 +221,21 @@ class Job(ABC, Generic[O]):
     def merge(self, context: Context[O], bucket: int, plan: Plan, output: Output) -> None:
         """Turn one bucket of what the ranges left in scratch into pieces. Only a scan with buckets leads here."""
         raise NotImplementedError
+
+    def concludes(self, options: O) -> bool:
+        """Whether the seal should call `conclude`."""
+        return False
+
+    def conclude(self, context: Context[O], verdicts: Callable[[], Iterator[Verdicts]], output: Output) -> object:
+        """Write files that tell what became of the whole source, under `NO_UNIT`. It must not read the source.
+
+        `verdicts` goes through the receipts in order, as often as it is called. A repeat must write the same bytes.
+        """
+        raise NotImplementedError
+
+    @abstractmethod
+    def identities(self, run: Run, digest: str | None, receipt: Receipt) -> Iterable[Identity]:
+        """For the units that end in this receipt, and that should go out only once. `digest` is the source's."""
 
     @abstractmethod
     def piece_media_type(self, options: O) -> str: ...

@@ -5,18 +5,19 @@ as rejected only where the job said so or where a fault holds their unit back, s
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from bytesaw.findings import EVERYTHING, Counts, Findings, Units
 from bytesaw.pipeline import holds
-from bytesaw.stored import Piece, Receipt, Tally, Totals
+from bytesaw.stored import Duplicate, Piece, Receipt, Tally, Totals
 
 
 class Balance:
     """Takes the receipts in order. `shared_holds` are those that reach beyond one receipt."""
 
-    def __init__(self, shared_holds: list[Units]) -> None:
+    def __init__(self, shared_holds: list[Units], duplicates: Sequence[Duplicate] = ()) -> None:
         self.findings = Findings()
         self.position = self.size = self.pieces = self.transactions = 0
         self._shared_holds = shared_holds
@@ -27,6 +28,8 @@ class Balance:
         self._files: dict[int, int] = defaultdict(int)
         self._has_holds = bool(shared_holds)
         self._has_rejects = False
+        self._is_duplicate = holds.inside((each.first, each.end) for each in duplicates)
+        self._duplicate = Counts()
         self._problem: str | None = None
 
     def carried_into(self, receipt: Receipt) -> tuple[int, int]:
@@ -39,25 +42,20 @@ class Balance:
         if receipt.start != self.position:
             self._note(f"Range {receipt.range_number} starts at byte {receipt.start:,}, not {self.position:,}.")
         self.position = receipt.end
-        self.findings.add(receipt.findings)
         self.findings.holds += holds.shared(receipt)
         self._has_holds |= bool(receipt.findings.holds)
         is_held = holds.held_in(receipt, self._shared_holds)
         kept = holds.announced(receipt, self._shared_holds)
+        fresh, answered = [], 0
         for piece in kept:
-            if piece.role == "rejected":
-                self._held_back += piece.records
-                self._rejected_items += piece.items
-                self._has_rejects = True
+            self._has_rejects |= piece.role == "rejected"
+            if self._is_duplicate(piece.unit):
+                answered += piece.role == "rejected"
+                is_piece, is_transaction = piece.role == "piece", piece.role == "transaction"
+                self._duplicate += Counts(duplicate=piece.records, pieces=is_piece, transactions=is_transaction)
             else:
-                self._written += piece.records
-            if piece.unit != self._unit:
-                self._unit, self._unit_warnings, self._unit_rejected_items = piece.unit, 0, 0
-            self._unit_warnings += piece.warnings
-            self._unit_rejected_items += piece.items
-            self.size += piece.size
-            self.pieces += piece.role == "piece"
-            self.transactions += piece.role == "transaction"
+                fresh.append(piece)
+                self._count(piece)
             self._records[piece.unit] += piece.records
             # A fragment's rejected items follow its piece, or stand in for it if nothing of it is left.
             self._files[piece.unit] += piece.role != "rejected" or (piece.unit, piece.index) != self._last_piece
@@ -71,26 +69,53 @@ class Balance:
                     f"Range {receipt.range_number} ends a transaction with {expected.records:,} segments for "
                     f"{expected.files:,} files, but {records:,} were written in {files:,}."
                 )
-        return kept
+        self.findings.add(self._less_answered_faults(receipt.findings, answered))
+        return fresh
+
+    def _count(self, piece: Piece) -> None:
+        if piece.role == "rejected":
+            self._held_back += piece.records
+            self._rejected_items += piece.items
+        else:
+            self._written += piece.records
+        if piece.unit != self._unit:
+            self._unit, self._unit_warnings, self._unit_rejected_items = piece.unit, 0, 0
+        self._unit_warnings += piece.warnings
+        self._unit_rejected_items += piece.items
+        self.size += piece.size
+        self.pieces += piece.role == "piece"
+        self.transactions += piece.role == "transaction"
+
+    def _less_answered_faults(self, findings: Findings, count: int) -> Findings:
+        """A duplicate's rejected items have failed a run already, with a fault for each file of them."""
+        if not count:
+            return findings
+        faults = [fault for fault in findings.faults if fault.unit is None or not self._is_duplicate(fault.unit)]
+        return replace(findings, faults=faults, fault_count=findings.fault_count - count)
 
     @property
     def counts(self) -> Counts:
         counts = self.findings.counts
         all_held = EVERYTHING in self._shared_holds
         rejected = counts.read - counts.filtered if all_held else counts.rejected + self._held_back
-        return replace(counts, written=self._written, rejected=rejected)
+        return replace(counts, written=self._written, rejected=rejected, duplicate=self._duplicate.duplicate)
 
     @property
     def totals(self) -> Totals:
-        counts = self.findings.counts
-        transactions = Tally(self.transactions, counts.transactions - self.transactions)
-        return Totals(transactions, Tally(self.pieces, counts.pieces - self.pieces), self._rejected_items)
+        def tally(announced: int, every: int, duplicate: int) -> Tally:
+            return Tally(announced, every - announced - duplicate, duplicate)
+
+        counts, again = self.findings.counts, self._duplicate
+        transactions = tally(self.transactions, counts.transactions, again.transactions)
+        return Totals(transactions, tally(self.pieces, counts.pieces, again.pieces), self._rejected_items)
 
     @property
     def problem(self) -> str | None:
         counts = self.counts
-        lacks_pieces = self.pieces != counts.pieces and not self._has_holds and not self._has_rejects
-        if not self._problem and (lacks_pieces or counts.read != counts.written + counts.filtered + counts.rejected):
+        lacks_pieces = self.totals.pieces.held_back and not self._has_holds and not self._has_rejects
+        if not self._problem and (
+            lacks_pieces or counts.read != counts.written + counts.filtered + counts.rejected + counts.duplicate
+        ):
             return (
                 f"{counts.read:,} records were read for {counts.pieces:,} pieces, but {counts.written:,} were written "
                 f"in {self.pieces:,}, {counts.filtered:,} filtered and {counts.rejected:,} rejected."

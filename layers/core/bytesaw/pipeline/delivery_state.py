@@ -77,9 +77,14 @@ def files_to_deliver(store: Store, manifest: Manifest) -> Iterator[tuple[Piece, 
 
 
 def done_file_of(store: Store, run: Run) -> Piece | None:
-    """A run with faults may lack pieces that it should have had, so it is never called done."""
-    name = target_of(run).done_file
-    if name is None or runs.load_manifest(store, run.id).findings.fault_count:
+    """A run with faults may lack pieces, so it is never called done. Nor is one that only repeats another."""
+    if (name := target_of(run).done_file) is None:
+        return None
+    manifest = runs.load_manifest(store, run.id)
+    is_duplicate = manifest.duplicates and not (
+        manifest.totals.pieces.announced or manifest.totals.transactions.announced
+    )
+    if manifest.findings.fault_count or is_duplicate:
         return None
     return Piece(name, 0, 0, role="other")
 

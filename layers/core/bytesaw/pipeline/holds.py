@@ -26,8 +26,12 @@ def shared(receipt: Receipt) -> list[Units]:
 
 def held_in(receipt: Receipt, shared_holds: list[Units]) -> Callable[[int], bool]:
     """Whether a unit of this receipt is held back."""
+    return inside(receipt.findings.holds + shared_holds)
+
+
+def inside(holds: Iterable[Units]) -> Callable[[int], bool]:
     # A unit is inside a hold when an odd number of edges lie at or before it.
-    edges = [edge for hold in merged(receipt.findings.holds + shared_holds) for edge in hold]
+    edges = [edge for hold in merged(holds) for edge in hold]
     return lambda unit: bisect_right(edges, unit) % 2 == 1
 
 

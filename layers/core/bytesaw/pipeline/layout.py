@@ -142,6 +142,20 @@ def feed_claim(run_id: str) -> str:
     return f"{run_folder(run_id)}feed.json"
 
 
+def claim(group: str, number: int) -> str:
+    """Most groups have only claim 0, so that needs no folder of its own."""
+    return f"{later_claims(group)}{number:09}" if number else f"{HIDDEN_FOLDER}/sent/{group[:2]}/{group[2:]}"
+
+
+def later_claims(group: str) -> str:
+    return f"{claim(group, 0)}.more/"
+
+
+def announced(run_id: str) -> str:
+    """An empty mark. It is outside the run's folder, since what went out stays out when the run is forgotten."""
+    return f"{HIDDEN_FOLDER}/sent/runs/{run_id}"
+
+
 def series(series_id: str) -> str:
     return f"{HIDDEN_FOLDER}/series/{series_id}/"
 

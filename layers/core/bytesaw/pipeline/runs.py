@@ -91,10 +91,11 @@ def load_outcome(store: Store, run: Run) -> Outcome | None:
 
 def load_sealed(store: Store, manifest: Manifest, entries: list[Entry] | None = None) -> Iterator[Sealed]:
     entries = manifest.receipts if entries is None else entries
+    withheld = manifest.withheld
     keys = [layout.receipt(manifest.run.id, entry.range_number) for entry in entries]
     for entry, key, data in zip(entries, keys, store.read_many(keys), strict=True):
         receipt = decode_stored(key, data, Receipt)
-        yield Sealed(manifest, entry, receipt, announced(receipt, manifest.findings.holds), store)
+        yield Sealed(manifest, entry, receipt, announced(receipt, withheld), store)
 
 
 def context(store: Store, run: Run, source: Source, encoding: str) -> Context[Any]:

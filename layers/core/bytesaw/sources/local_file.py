@@ -4,11 +4,11 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import FileIO
+from io import BufferedReader, FileIO
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from bytesaw import limits
+from bytesaw import checksum, limits
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.reader import Reader
 from bytesaw.sources import pinning
@@ -67,13 +67,13 @@ def check_unchanged(source: Source) -> None:
 
 
 def digest(source: Source) -> str:
-    from xxhash import xxh3_128
-
-    hashed, block = xxh3_128(), memoryview(bytearray(256 * limits.KB))
+    found, block = "", memoryview(bytearray(checksum.DIGEST_BLOCK))
     with _unchanged(source) as file:
-        while size := file.readinto(block):
-            hashed.update(block[:size])
-    return hashed.hexdigest()
+        whole_blocks = BufferedReader(file)  # a raw read may come up short
+        for offset in range(0, source.size, len(block)):
+            found = checksum.add_to_digest(found, offset, block[: whole_blocks.readinto(block)])
+        whole_blocks.detach()
+    return found
 
 
 @contextmanager

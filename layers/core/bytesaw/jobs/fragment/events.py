@@ -7,7 +7,8 @@ from itertools import groupby
 from bytesaw import ids
 from bytesaw.events import Event, EventType, Json, artifact
 from bytesaw.jobs.base import Sealed
-from bytesaw.jobs.fragment.plan import Transaction, Translated
+from bytesaw.jobs.fragment import identities
+from bytesaw.jobs.fragment.plan import Translated
 from bytesaw.stored import decode
 from bytesaw.x12 import MEDIA_TYPE
 from bytesaw.x12.syntax import values
@@ -26,7 +27,7 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
     for unit, pieces in groupby((piece for piece in sealed.pieces if piece.role != "other"), lambda piece: piece.unit):
         transaction = translated[unit].transaction
         common = _common(sealed, translated[unit])
-        identity = _identity(transaction)
+        identity = identities.for_keys(transaction)
         own = {}
         rejected = {piece.index: piece.items for piece in files[unit] if piece.role == "rejected"}
         for piece in pieces:
@@ -53,19 +54,6 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
                 "idempotencyKey": ids.idempotency_key(identity),
             }
             yield Event(source, EventType.TRANSACTION_PROCESSED, common | detail, (own["output"]["url"],))
-
-
-def _identity(transaction: Transaction) -> object:
-    """Nothing of the run is in it, so a corrected resend repeats the keys of what was sound before."""
-    envelope = transaction.envelope
-    controls = (envelope.interchange_control, envelope.group_control, transaction.control)
-    return (
-        envelope.sender,
-        envelope.receiver,
-        controls,
-        transaction.checksum,
-        transaction.setup.fingerprint,
-    )
 
 
 def _common(sealed: Sealed, translated: Translated) -> Json:

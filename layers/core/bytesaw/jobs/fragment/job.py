@@ -5,13 +5,13 @@ from msgspec import Raw
 from bytesaw import x12
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.base import Context, Guess, Job, Output, Scanner, Sealed
-from bytesaw.jobs.fragment import describe, events, processing, writers
+from bytesaw.jobs.base import Context, Guess, Identity, Job, Output, Scanner, Sealed
+from bytesaw.jobs.fragment import describe, events, identities, processing, writers
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
 from bytesaw.jobs.fragment.plan import RangeDetail
 from bytesaw.jobs.fragment.scan.scanner import X12Scanner
 from bytesaw.reader import Reader
-from bytesaw.stored import Manifest, Range, decode
+from bytesaw.stored import Manifest, Range, Receipt, Run, decode
 
 
 class FragmentJob(Job[Options]):
@@ -30,6 +30,9 @@ class FragmentJob(Job[Options]):
 
     def process(self, context: Context[Options], work: Range, output: Output) -> object:
         return processing.process(context, decode(work.detail, RangeDetail), output)
+
+    def identities(self, run: Run, digest: str | None, receipt: Receipt) -> Iterable[Identity]:
+        return identities.for_duplicates(decode(run.task.options, Options), receipt)
 
     def piece_media_type(self, options: Options) -> str:
         return writers.get(options.to).media_type
@@ -52,6 +55,8 @@ class FragmentJob(Job[Options]):
         ]
         if manifest.totals.rejected_items:
             lines.append(f"Rejected: {manifest.totals.rejected_items:,} item(s).")
+        if transactions.duplicate:
+            lines.append(f"Duplicate: {transactions.duplicate:,} transaction(s).")
         if transactions.held_back:
             lines.append(f"Held back: {transactions.held_back:,} transaction(s).")
         return lines + _writer(manifest).summary(manifest)

@@ -49,7 +49,9 @@ class Reporter:
     def fault(self, message: str, byte: int, holds_back: bool) -> None:
         place = f"byte {byte:,}" + (f", transaction {self.control[:_SHOWN]}" if self.number else "")
         holds = (self.unit, self.unit + 1) if holds_back else None
-        self.findings.fault(Fault("FAILED_TO_TRANSLATE", f"{place}: {message}", byte), holds)
+        self.findings.fault(
+            Fault("FAILED_TO_TRANSLATE", f"{place}: {message}", byte, None if holds else self.unit), holds
+        )
 
     @contextmanager
     def working_on(self, fragment: int) -> Iterator[None]:

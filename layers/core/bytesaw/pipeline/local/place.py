@@ -12,7 +12,7 @@ from bytesaw.pipeline.intact import has_content, is_folder
 from bytesaw.pipeline.local import turns
 from bytesaw.pipeline.name_set import NameSet
 from bytesaw.pipeline.series import Series
-from bytesaw.stored import Manifest, Piece, Run, decode
+from bytesaw.stored import NO_UNIT, Manifest, Piece, Run, decode
 from bytesaw.stores.base import Store
 from bytesaw.stores.folder import FolderStore
 
@@ -40,10 +40,10 @@ def place(store: Store, manifest: Manifest, overwrite: bool, notify: Notify, kee
 
     # The list outlives the receipts, which --overwrite discards before it has made new ones.
     own_series = Series(store, run)
-    own_series.join(pieces_of(store, manifest))
+    own_series.join(piece for piece in pieces_of(store, manifest) if piece.unit != NO_UNIT)  # the others never go stale
     if fault := (overwrite and _remove_leftovers(store, manifest, earlier)) or _move(store, manifest):
         return fault
-    for run_id in earlier if overwrite and not manifest.findings.fault_count else ():
+    for run_id in earlier if overwrite and not manifest.is_partial else ():
         if run_id not in owing:
             forget(store, run_id)
             own_series.drop(run_id)
@@ -170,7 +170,7 @@ def _foreign_file_fault(store: Store, manifest: Manifest, earlier: list[str]) ->
     """A leftover of another tool's would pass for a piece too, but it is not ours to remove."""
     job = jobs.get(manifest.run.task.job)
     name = job.following_name(decode(manifest.run.task.options, job.options), manifest)
-    if name is None or manifest.findings.fault_count or store.size(name) is None:
+    if name is None or manifest.is_partial or store.size(name) is None:
         return None
     if any(piece.name == name for piece in _leftovers(store, manifest, earlier)):
         return None
@@ -183,9 +183,9 @@ def _leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator
 
 
 def _stale(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
-    """A run with faults may lack pieces that it should have had, so only the folders that it fills count."""
+    """A run with faults or duplicates lacks some of its source's pieces, so only the folders that it fills count."""
     stale = Series(store, manifest.run).stale(earlier, pieces_of(store, manifest))
-    if not earlier or not manifest.findings.fault_count:
+    if not earlier or not manifest.is_partial:
         yield from stale
         return
     with NameSet(map(_folder, pieces_of(store, manifest))) as filled:

@@ -1,12 +1,14 @@
 """Tidies up after runs that were stopped. It needs DEST's lock, under which every other unfinished run is dead."""
 
+from contextlib import suppress
+
 from msgspec import DecodeError, Raw
 from msgspec.structs import replace
 
 from bytesaw import ids
 from bytesaw.errors import DamagedRecord, LostWork, UsageError
-from bytesaw.events import now
-from bytesaw.pipeline import feed, layout, runs, steps
+from bytesaw.events import Send, now
+from bytesaw.pipeline import attempts, duplicates, feed, layout, runs, steps
 from bytesaw.pipeline.local import owed, place
 from bytesaw.sources import local_file
 from bytesaw.stored import Manifest, Run, Source, Task, decode, encode
@@ -30,6 +32,19 @@ def others(store: Store, run_id: str, source: Source, notify: place.Notify) -> N
                 continue
             _drop_damaged(store, other, error)
         store.delete(key)
+
+
+def announce_placed(store: Store, send: Send, skip: str) -> None:
+    """Finish the stopped runs whose pieces are in place. Otherwise a copy of their source would send them again."""
+    for key in list(store.keys(layout.UNFINISHED)):
+        run_id = key.removeprefix(layout.UNFINISHED)
+        if run_id != skip and place.is_placed(store, run_id) and not duplicates.is_announced(store, run_id):
+            with suppress(*DAMAGE, PermissionError):  # `others` has named it
+                run = runs.load_run(store, run_id)
+                private = store.as_private_as(run.source)
+                attempts.begin(private, run, run.task)
+                steps.publish_all(private, runs.load_manifest(store, run_id), send)
+                steps.finish(private, run_id, send)
 
 
 def own(store: Store, source: Source, task: Task) -> Run:

@@ -55,6 +55,7 @@ class Runner:
         run_id = ids.run_id(source, task)
         recover.others(store, run_id, source, self.notify)
         earlier = owed.send(store, self._announce, self.progress, skip=run_id)
+        recover.announce_placed(store, self._announce, skip=run_id)
         store.write(layout.UNFINISHED + run_id, b"")
         try:
             result = self._attempt_or_redo(run_id, source, task)
@@ -129,8 +130,12 @@ def _take_up(store: Store, source: Source, task: Task) -> tuple[Run, bool]:
     """The run, with an attempt begun if it needs one, and whether it only repeats a run whose pieces are in place."""
     run = recover.own(store, source, task)
     placed = runs.find(store, layout.placed(run.id), Placed) is not None
-    repeated = is_placed(store, run.id) and not task.overwrite
-    afresh = placed and not repeated and not _need_not_cut_again(store, run)
+    manifest = runs.find(store, layout.manifest(run.id), Manifest)
+    takes_again = bool(manifest and manifest.duplicates and not task.holds_duplicates)
+    repeated = is_placed(store, run.id) and not task.overwrite and not takes_again
+    afresh = takes_again or (placed and not repeated and not _need_not_cut_again(store, run))
+    if takes_again and task.deliver:
+        ledger_of(store, replace(run, task=task)).reset()
     if task.overwrite and task.deliver:
         _forget_finished_delivery(store, replace(run, task=task))
     if not repeated or _has_more_to_do(store, replace(run, task=task)):
@@ -166,7 +171,7 @@ def _forget_finished_delivery(store: Store, run: Run) -> None:
 def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manifest:
     """The steps up to the seal."""
     if manifest := runs.find(store, layout.manifest(run.id), Manifest):
-        return manifest
+        return manifest if has_begun(store, run) else steps.seal(store, run.id)
     with workers.WorkerPool(worker_count) as pool:
         pool.prepare(run.source.size // limits.MAX_RANGE_BYTES)  # so that they start while this process scans
         steps.scan(store, run.id, progress=partial(progress, "Scanning"))

@@ -103,7 +103,7 @@ def _standing(store: Store, run_id: str, checked: Checked) -> Generator[str, Non
 
 def _announced(store: Store, manifest: Manifest) -> Iterator[Piece | str]:
     """The pieces of each sound receipt, and the problems with the receipts. Every count is made afresh from them."""
-    balance = Balance(manifest.findings.holds)
+    balance = Balance(manifest.findings.holds, manifest.duplicates)
     sound = indexed = itemized = True
     with NameSet() as taken:
         for entry in manifest.receipts:

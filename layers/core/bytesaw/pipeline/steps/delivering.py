@@ -198,7 +198,7 @@ class _Deliverer:
 
     def _remove_stale(self) -> None:
         """A shorter run that replaces a longer one must not leave the longer one's last pieces behind it."""
-        if not self._overwrite or not self.job.numbered or self.manifest.findings.fault_count:
+        if not self._overwrite or not self.job.numbered or self.manifest.is_partial:
             return
         earlier = [run_id for run_id in self._series.other_runs() if run_id not in self._newer.run_ids]
         stale = self._series.stale(earlier, self._pieces())

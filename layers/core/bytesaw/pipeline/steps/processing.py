@@ -4,12 +4,13 @@ A range is skipped only if its receipt was made from the same range record, unde
 that the receipt lists is still there. A retry scans afresh, and after an upgrade it may count or bucket differently.
 """
 
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from msgspec import Raw
 
 from bytesaw import ids, jobs
-from bytesaw.jobs.base import Output
+from bytesaw.jobs.base import Output, Verdicts
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.intact import is_intact
 from bytesaw.stored import NOTHING, Plan, Range, Receipt, Run, encode
@@ -46,6 +47,17 @@ def merge(store: Store, run_id: str, range_number: int) -> None:
     with Output(store, range_number, partial(layout.piece, run, range_number)) as output:
         jobs.get(run.task.job).merge(context, range_number - plan.ranges, plan, output)
     _write_receipt(store, run_id, range_record, output, None, made_from)
+
+
+def conclude(store: Store, run: Run, plan: Plan, verdicts: Callable[[], Iterator[Verdicts]]) -> None:
+    """The job's last word, as one more receipt. The seal calls this once it knows what is held back."""
+    range_number, made_from = plan.ranges + plan.buckets, _digest(plan, plan.ranges_crc32)
+    if _receipt_stands(store, run, range_number, made_from):
+        return
+    context = runs.context(store, run, plan.source, plan.encoding)
+    with Output(store, range_number, partial(layout.piece, run, range_number)) as output:
+        detail = jobs.get(run.task.job).conclude(context, verdicts, output)
+    _write_receipt(store, run.id, Range(plan.source.size, plan.source.size), output, detail, made_from)
 
 
 def _is_sealed(store: Store, run_id: str) -> bool:

@@ -7,7 +7,7 @@ from bytesaw import ids, jobs, limits
 from bytesaw.events import Event, EventType, Send, artifact, now
 from bytesaw.findings import Counts, Fault
 from bytesaw.jobs.base import Sealed
-from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline import duplicates, layout, runs
 from bytesaw.stored import Delivery, Manifest, Outcome, Placement, Run, Source, Tally, Task, Totals, encode
 from bytesaw.stores.base import Store
 
@@ -43,12 +43,13 @@ def finish(store: Store, run_id: str, send: Send, attempt: int | None = None) ->
         send([_event(store, run, outcome)])
         return outcome
     manifest = runs.load_manifest(store, run_id)
+    duplicates.mark_announced(store, run_id)
     faults, count = manifest.findings.faults, manifest.findings.fault_count
     if run.task.deliver:
         undelivered = runs.read(store, layout.delivery(run_id, run.attempt), Delivery).findings
         # Listed first: the input's faults are in the manifest too.
         faults, count = undelivered.faults + faults, count + undelivered.fault_count
-    return _end(store, run, send, faults, count, manifest.totals, sealed=True, warnings=manifest.findings.warning_count)
+    return _end(store, run, send, faults, count, manifest.totals, sealed=True, finished=manifest)
 
 
 def fail(store: Store, run_id: str, message: str, send: Send, attempt: int | None = None) -> Outcome:
@@ -83,7 +84,14 @@ def _at(store: Store, run_id: str, attempt: int | None) -> Run:
 
 
 def _end(
-    store: Store, run: Run, send: Send, faults: list[Fault], count: int, totals: Totals, sealed: bool, warnings: int = 0
+    store: Store,
+    run: Run,
+    send: Send,
+    faults: list[Fault],
+    count: int,
+    totals: Totals,
+    sealed: bool,
+    finished: Manifest | None = None,
 ) -> Outcome:
     outcome = Outcome(
         attempt=run.attempt,
@@ -92,7 +100,8 @@ def _end(
         faults=faults[: limits.LISTED_FAULTS],
         fault_count=count,
         totals=totals,
-        warning_count=warnings,
+        warning_count=finished.findings.warning_count if finished else 0,
+        duplicate_of=finished.duplicate_of if finished else [],
     )
     # The first outcome recorded stands, so that an attempt never announces two different ones.
     key = layout.outcome(run.id, run.attempt)
@@ -113,6 +122,7 @@ def _event(store: Store, run: Run, outcome: Outcome) -> Event:
         "attempt": outcome.attempt,
         "totals": to_builtins(outcome.totals),
         "warningCount": outcome.warning_count,
+        **({"duplicateOf": list(map(ids.execution_id, outcome.duplicate_of))} if outcome.duplicate_of else {}),
         "manifestUrl": store.url(layout.manifest(run.id)) if outcome.sealed else None,
         "idempotencyKey": ids.idempotency_key(run.id, "outcome", outcome.attempt),
     }

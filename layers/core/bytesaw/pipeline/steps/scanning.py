@@ -7,11 +7,12 @@ from typing import Literal
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from bytesaw import checksum, jobs
+from bytesaw import checksum, jobs, limits
 from bytesaw.findings import Findings
 from bytesaw.overlap import InFlight
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
+from bytesaw.reader import Reader
 from bytesaw.stored import Placement, Plan, Range, Run, Source, encode
 from bytesaw.stores.base import Store
 
@@ -23,7 +24,8 @@ class _Checkpoint(Struct, frozen=True):
     state: Raw
     attempt: int = 1
     ranges_crc32: int = 0
-    version: Literal[2] = 2  # one of another version is dropped, and the scan starts over
+    digest: tuple[str, int] = ("", 0)  # of the bytes up to an offset
+    version: Literal[3] = 3  # one of another version is dropped, and the scan starts over
 
 
 def scan(
@@ -57,6 +59,9 @@ def scan(
 
     count, crc32 = (saved.ranges, saved.ranges_crc32) if saved else (0, 0)
     context = runs.context(store, run, source, encoding)
+    digest, digested = saved.digest if saved else ("", 0)
+    if source.url == run.source.url and run.source.digest is not None:
+        digest, digested = run.source.digest, source.size
     # The plan and the checkpoint vouch for the range files, so they come after this block.
     with InFlight[None](store.in_flight) as writes, context.source.expecting(0, source.size):
         scanner = job.scanner(context, saved.state if saved else None)
@@ -65,6 +70,10 @@ def scan(
                 data = encode(range_record)
                 writes.start(partial(store.write, layout.range_record(run_id, count), data), len(data))
                 count, crc32 = count + 1, checksum.crc32(data, crc32)
+            if job.is_one_unit:
+                digest, digested = _digested(
+                    context.source, digest, digested, source.size if scanner.done else scanner.offset
+                )
             progress(scanner.offset, source.size)
             if scanner.done or out_of_time():
                 break
@@ -73,11 +82,29 @@ def scan(
         _write_plan(
             store,
             run,
-            Plan(source=source, encoding=encoding, ranges=count, buckets=scanner.buckets, ranges_crc32=crc32),
+            Plan(
+                source=source,
+                encoding=encoding,
+                ranges=count,
+                buckets=scanner.buckets,
+                ranges_crc32=crc32,
+                digest=digest if job.is_one_unit else None,
+            ),
         )
     else:
-        store.write(layout.checkpoint(run_id), encode(_Checkpoint(source, encoding, count, state, run.attempt, crc32)))
+        store.write(
+            layout.checkpoint(run_id),
+            encode(_Checkpoint(source, encoding, count, state, run.attempt, crc32, (digest, digested))),
+        )
     return scanner.done
+
+
+def _digested(source: Reader, digest: str, offset: int, end: int) -> tuple[str, int]:
+    """Take in the whole blocks that the scan has just read, which the reader still holds."""
+    while offset < end and (offset + limits.MB <= end or end == source.size):
+        data = source.read(offset, offset + limits.MB)
+        digest, offset = checksum.add_to_digest(digest, offset, data), offset + len(data)
+    return digest, offset
 
 
 def _is_readable(store: Store, run: Run, source: Source) -> bool:

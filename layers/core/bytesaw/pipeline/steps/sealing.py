@@ -4,29 +4,35 @@ An event cannot be recalled, so nothing is announced or delivered before this.
 """
 
 from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
 
 from bytesaw import __version__, checksum, jobs, names
 from bytesaw.errors import LostWork
 from bytesaw.events import now
 from bytesaw.findings import EVERYTHING, Fault, Units
-from bytesaw.pipeline import feed, holds, layout, runs
+from bytesaw.jobs.base import Verdicts
+from bytesaw.pipeline import duplicates, feed, holds, layout, runs
 from bytesaw.pipeline.balance import Balance
 from bytesaw.pipeline.name_set import NameSet
+from bytesaw.pipeline.steps import processing
 from bytesaw.sources import local_file
-from bytesaw.stored import Entry, Manifest, Placement, Plan, Receipt, Run, decode, decode_stored, encode
+from bytesaw.stored import Duplicate, Entry, Manifest, Placement, Plan, Receipt, Run, decode, decode_stored, encode
 from bytesaw.stores.base import Store
 
 
 def seal(store: Store, run_id: str) -> Manifest:
-    manifest = runs.find(store, layout.manifest(run_id), Manifest)
+    run, manifest = runs.load_run(store, run_id), runs.find(store, layout.manifest(run_id), Manifest)
     if manifest is None:
-        run = runs.load_run(store, run_id)
         if local_file.is_local(run.source):
             local_file.check_unchanged(run.source)  # it may have grown since it was last read
         manifest = _manifest(store, run, runs.load_plan(store, run_id))
         store.sync()  # the manifest vouches for the pieces and receipts
         if not store.create(layout.manifest(run_id), encode(manifest)):
             manifest = runs.load_manifest(store, run_id)
+    elif _claims_have_lapsed(store, run, manifest):
+        manifest = _claimed_again(store, run, manifest)
     if manifest.run.placement is Placement.IN_PLACE:
         store.write(layout.map_input(run_id, "publish"), encode(_to_publish(manifest)))
         feed.append(store, manifest)
@@ -35,23 +41,38 @@ def seal(store: Store, run_id: str) -> Manifest:
 
 def _to_publish(manifest: Manifest) -> list[int]:
     """The ranges with pieces to announce or, if held back, to delete. Each costs a child execution."""
-    range_numbers = [entry.range_number for entry in manifest.receipts if entry.files or manifest.findings.holds]
+    withholds = bool(manifest.withheld)
+    range_numbers = [entry.range_number for entry in manifest.receipts if entry.files or withholds]
     return range_numbers or [0]  # so that the Map never depends on how an empty list is read
 
 
 def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
-    balance, entries = _add_up(store, run, plan, [])
-    if clash := _shared_name(store, run, plan):
+    job, count = jobs.get(run.task.job), plan.ranges + plan.buckets
+    balance, entries = _add_up(store, run, count, [], [])
+    if clash := _shared_name(store, run, count):
         balance.findings.holds.append(EVERYTHING)
     if shared_holds := holds.merged(balance.findings.holds):
         # A late fault holds back pieces of earlier receipts, which the first pass counted.
-        balance, entries = _add_up(store, run, plan, shared_holds)
+        balance, entries = _add_up(store, run, count, shared_holds, [])
     if balance.problem:
         raise LostWork(balance.problem)
     if balance.position != plan.source.size:
         raise LostWork(f"The ranges end at byte {balance.position:,} of {plan.source.size:,}.")
+
+    checked = duplicates.Checked([], [])
+    if balance.pieces or balance.transactions:
+        checked = _claim(store, run, plan.digest, _verdicts(store, run, count, shared_holds))
+    if concludes := job.concludes(decode(run.task.options, job.options)):
+        processing.conclude(store, run, plan, partial(_verdicts, store, run, count, shared_holds))
+    if concludes or checked.duplicates:
+        balance, entries = _add_up(store, run, count + concludes, shared_holds, checked.duplicates)
+
     findings, totals = balance.findings, balance.totals
     findings.counts, findings.holds = balance.counts, shared_holds
+    for byte in checked.reused:
+        findings.warn(
+            "REUSED_CONTROL_NUMBER", "An interchange has an ISA13 that other content has gone out under", byte
+        )
     findings.sort_warnings()
     if clash:
         findings.fault(clash, holds=None)
@@ -63,25 +84,74 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
         totals=totals,
         output_bytes=balance.size,
         receipts=entries,
+        duplicates=checked.duplicates,
+        digest=plan.digest,
+        claims_units=True,
     )
 
 
-def _add_up(store: Store, run: Run, plan: Plan, shared_holds: list[Units]) -> tuple[Balance, list[Entry]]:
-    balance, entries = Balance(shared_holds), []
-    for receipt, crc32 in _receipts(store, run, plan):
+def _claim(store: Store, run: Run, digest: str | None, verdicts: Iterator[Verdicts]) -> duplicates.Checked:
+    job = jobs.get(run.task.job)
+    sound = (
+        each for receipt, is_held in verdicts for each in job.identities(run, digest, receipt) if not is_held(each.unit)
+    )
+    checked = duplicates.check(store, run, sound)
+    return checked if run.task.holds_duplicates else checked._replace(duplicates=[])
+
+
+def _claims_have_lapsed(store: Store, run: Run, manifest: Manifest) -> bool:
+    """Whether the attempt that sealed the run died before it announced anything, so that a resend may have gone out."""
+    is_later = run.placement is Placement.STAGED or run.attempt > manifest.run.attempt
+    has_pieces = manifest.claims_units and (manifest.totals.pieces.announced or manifest.totals.transactions.announced)
+    return (
+        bool(is_later and has_pieces)
+        and not duplicates.is_announced(store, run.id)
+        and not runs.load_outcome(store, run)
+    )
+
+
+def _claimed_again(store: Store, run: Run, manifest: Manifest) -> Manifest:
+    count, shared_holds = len(manifest.receipts), manifest.findings.holds
+    verdicts = _verdicts(store, run, count, manifest.withheld)
+    if not (more := _claim(store, run, manifest.digest, verdicts).duplicates):
+        return manifest
+    every = sorted(manifest.duplicates + more, key=lambda each: each.first)
+    balance, entries = _add_up(store, run, count, shared_holds, every)
+    findings = replace(balance.findings, counts=balance.counts, holds=shared_holds, warnings=manifest.findings.warnings)
+    manifest = replace(
+        manifest,
+        findings=findings,
+        totals=balance.totals,
+        output_bytes=balance.size,
+        receipts=entries,
+        duplicates=every,
+    )
+    store.write(layout.manifest(run.id), encode(manifest))
+    return manifest
+
+
+def _add_up(
+    store: Store, run: Run, count: int, shared_holds: list[Units], again: list[Duplicate]
+) -> tuple[Balance, list[Entry]]:
+    balance, entries = Balance(shared_holds, again), []
+    for receipt, crc32 in _receipts(store, run, count):
         before = balance.pieces, balance.transactions, *balance.carried_into(receipt)
         entries.append(Entry(receipt.range_number, crc32, len(balance.add(receipt)), *before))
     return balance, entries
 
 
-def _shared_name(store: Store, run: Run, plan: Plan) -> Fault | None:
+def _verdicts(store: Store, run: Run, count: int, shared_holds: list[Units]) -> Iterator[Verdicts]:
+    return (Verdicts(receipt, holds.held_in(receipt, shared_holds)) for receipt, _ in _receipts(store, run, count))
+
+
+def _shared_name(store: Store, run: Run, count: int) -> Fault | None:
     """A job gives each piece a value of its own for the name. Only padding or shortening can make two alike."""
     job = jobs.get(run.task.job)
     template = job.name_template(decode(run.task.options, job.options))
     if not names.reshapes(template):
         return None
     with NameSet() as taken:
-        for receipt, _ in _receipts(store, run, plan):
+        for receipt, _ in _receipts(store, run, count):
             for piece in receipt.pieces:
                 if not taken.add(names.folded(piece.name)):
                     remedy = "Change --name so that it has the whole value, neither padded nor shortened."
@@ -89,7 +159,7 @@ def _shared_name(store: Store, run: Run, plan: Plan) -> Fault | None:
     return None
 
 
-def _receipts(store: Store, run: Run, plan: Plan) -> Iterator[tuple[Receipt, int]]:
-    keys = [layout.receipt(run.id, range_number) for range_number in range(plan.ranges + plan.buckets)]
+def _receipts(store: Store, run: Run, count: int) -> Iterator[tuple[Receipt, int]]:
+    keys = [layout.receipt(run.id, range_number) for range_number in range(count)]
     for key, data in zip(keys, store.read_many(keys), strict=True):
         yield decode_stored(key, data, Receipt), checksum.crc32(data)

@@ -1,0 +1,124 @@
+"""Finds the units of a run that have gone out already, and claims the others.
+
+Units come in groups: an interchange's transactions, or one whole flat file. Each group has a chain of claims in the
+store, so a check reads only that chain, however much the store holds. A claim is made by a conditional write of the
+chain's next link, so of two runs that race, one sees the other's.
+
+A claim counts once its run has announced its pieces. Until then it counts only while the attempt that made it is alive,
+so a run that fails first blocks no resend, and its retry has to claim again.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from bytesaw import limits
+from bytesaw.jobs.base import Identity
+from bytesaw.overlap import overlapped
+from bytesaw.pipeline import layout, runs
+from bytesaw.stored import Duplicate, Placement, Run, encode
+from bytesaw.stores.base import Store
+
+_AT_ONCE = 256  # groups
+
+
+class _Claim(Struct, frozen=True, kw_only=True):
+    version: Literal[1] = 1
+    run: str
+    attempt: int
+    in_place: bool
+    first_unit: int  # tells apart two copies of a group in one source
+    units: list[str]  # the content and settings of each, with a space between
+
+
+class Checked(NamedTuple):
+    duplicates: list[Duplicate]
+    reused: list[int]  # where groups start whose name has gone out with other content
+
+
+def check(store: Store, run: Run, identities: Iterable[Identity]) -> Checked:
+    """Repeating this gives the same answer. `identities` are of sound units, in order."""
+    checked = Checked([], [])
+    for wave in _waves(identities):
+        for units, (earlier, is_reused) in zip(
+            wave, overlapped(_Chains(store, run).claim, wave, store.in_flight), strict=True
+        ):
+            checked.reused.extend([units[0].byte] * is_reused)
+            for unit, other in earlier:
+                last = checked.duplicates[-1] if checked.duplicates else None
+                if last and (last.end, last.run) == (unit, other):
+                    checked.duplicates[-1] = Duplicate(last.first, unit + 1, other)
+                else:
+                    checked.duplicates.append(Duplicate(unit, unit + 1, other))
+    return checked
+
+
+def mark_announced(store: Store, run_id: str) -> None:
+    store.create(layout.announced(run_id), b"")
+
+
+def is_announced(store: Store, run_id: str) -> bool:
+    return store.size(layout.announced(run_id)) is not None
+
+
+def _waves(identities: Iterable[Identity]) -> Iterator[list[list[Identity]]]:
+    """Groups that can be claimed side by side, as no two of them share a chain."""
+    wave: dict[str, list[Identity]] = {}
+    size = 0
+    for group, members in groupby(identities, lambda identity: identity.group):
+        while units := list(islice(members, limits.CLAIM_UNITS)):
+            if group in wave or len(wave) == _AT_ONCE or size >= limits.CLAIM_UNITS:
+                yield list(wave.values())
+                wave, size = {}, 0
+            wave[group] = units
+            size += len(units)
+    yield list(wave.values())
+
+
+class _Chains:
+    def __init__(self, store: Store, run: Run) -> None:
+        self._store, self._run = store, run
+
+    def claim(self, units: list[Identity]) -> tuple[list[tuple[int, str]], bool]:
+        """Each duplicate unit with the run that had it, and whether the group's name has had only other content."""
+        run, group, first = self._run, units[0].group, units[0].unit
+        keys = [f"{unit.content} {unit.settings}" for unit in units]
+        wanted, contents = dict.fromkeys(keys), {unit.content for unit in units}
+        links: list[str] = []  # the first try takes the chain to be empty, as it nearly always is
+        while True:
+            had: dict[str, str] = {}
+            own: set[str] = set()
+            others = shared = False
+            for claim in filter(None, (runs.find_sound(self._store, link, _Claim) for link in links)):
+                if claim.run == run.id and claim.first_unit >= first:
+                    own.update(claim.units if claim.attempt == run.attempt else ())
+                elif self._counts(claim):
+                    # A full claim of this run is an earlier part of the same long interchange.
+                    others |= claim.run != run.id or len(claim.units) < limits.CLAIM_UNITS
+                    shared |= any(key.partition(" ")[0] in contents for key in claim.units)
+                    had = {key: claim.run for key in claim.units if key in wanted} | had
+            fresh = [key for key in wanted if key not in had and key not in own]
+            in_place = run.placement is Placement.IN_PLACE
+            new = _Claim(run=run.id, attempt=run.attempt, in_place=in_place, first_unit=first, units=fresh)
+            if not fresh or self._store.create(layout.claim(group, _following(links)), encode(new)):
+                break
+            links = [layout.claim(group, 0), *self._store.keys(layout.later_claims(group))][-limits.CLAIMS_READ :]
+        earlier = []
+        for unit, key in zip(units, keys, strict=True):
+            if key in had:
+                earlier.append((unit.unit, had[key]))
+            had.setdefault(key, run.id)  # for a second copy in this very group
+        return earlier, others and not shared
+
+    def _counts(self, claim: _Claim) -> bool:
+        if claim.run == self._run.id:
+            return claim.attempt == self._run.attempt
+        # Under DEST's lock every other run is dead. The mark comes before the outcome, so it is looked at after.
+        is_alive = claim.in_place and self._store.size(layout.outcome(claim.run, claim.attempt)) is None
+        return is_alive or is_announced(self._store, claim.run)
+
+
+def _following(links: list[str]) -> int:
+    return int(links[-1].rpartition("/")[2]) + 1 if len(links) > 1 else len(links)
