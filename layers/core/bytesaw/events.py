@@ -20,6 +20,7 @@ class EventType(StrEnum):
 
     FRAGMENT_PROCESSED = "fragment.processed.v2"
     TRANSACTION_PROCESSED = "transaction.processed.v2"
+    ACKNOWLEDGMENT_CREATED = "acknowledgment.created.v1"
     PIECE_PROCESSED = "piece.processed.v1"
     FILE_DELIVERED = "file.delivered.v2"
     FILE_PROCESSED = "file.processed.v2"

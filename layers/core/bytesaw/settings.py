@@ -4,6 +4,7 @@ import codecs
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -120,7 +121,7 @@ def _route(document: Document, settings: Document, file: _File, read: ReadFile) 
         options = job.configure(document.without(set(_Route.__struct_fields__)), settings.only(set(job.sections)), read)
         task = Task(
             job=route.job,
-            options=encode_options(options),
+            options=encode_options(job.with_destinations(options, partial(_checked, document=document))),
             encoding=encoding_name(route.encoding),
             range_size=range_size,
             event_source=file.event_source,
@@ -133,7 +134,10 @@ def _route(document: Document, settings: Document, file: _File, read: ReadFile) 
 def _destination(given: str | Destination | None, document: Document) -> Destination | None:
     if given is None:
         return None
-    destination = Destination(url=given) if isinstance(given, str) else given
+    return _checked(Destination(url=given) if isinstance(given, str) else given, document)
+
+
+def _checked(destination: Destination, document: Document) -> Destination:
     if sftp_url.has_password(destination.url):
         raise document.error("settings hold no password. Take it out of the URL, and say where it is with `password`.")
     with document.blamed():

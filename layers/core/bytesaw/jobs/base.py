@@ -15,7 +15,7 @@ from bytesaw.events import Event
 from bytesaw.findings import Findings
 from bytesaw.overlap import InFlight
 from bytesaw.reader import Reader, SourceText
-from bytesaw.stored import Entry, Manifest, Piece, Plan, Range, Receipt, Run
+from bytesaw.stored import Destination, Entry, Manifest, Piece, Plan, Range, Receipt, Run
 from bytesaw.stores.base import Store
 
 O = TypeVar("O")  # noqa: E741
@@ -243,6 +243,14 @@ class Job(ABC, Generic[O]):
     def delivered_roles(self, options: O) -> tuple[str, ...]:
         """Which of a run's files go to an SFTP destination."""
         return ("piece",)
+
+    def other_destinations(self, options: O) -> dict[str, Destination]:
+        """Where files go that do not go with the pieces. Such a file has its destination's name as its `key`."""
+        return {}
+
+    def with_destinations(self, options: O, check: Callable[[Destination], Destination]) -> O:
+        """The options, with each of those destinations as `check` gives it back."""
+        return options
 
     @abstractmethod
     def events(self, sealed: Sealed) -> Iterator[Event]: ...

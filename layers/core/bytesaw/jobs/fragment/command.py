@@ -6,7 +6,9 @@ from typing import Any, get_args
 import click
 
 from bytesaw import limits
+from bytesaw.errors import UsageError
 from bytesaw.jobs.fragment.options import Format, Options, check_loop
+from bytesaw.servers import sftp_url
 from bytesaw.x12.guides import catalog
 
 
@@ -35,6 +37,8 @@ from bytesaw.x12.guides import catalog
     help="For X12 pieces: the first ISA13, if DEST has no counter for the partners yet.",
 )
 @click.option("--validate", is_flag=True, help="Apply all of the guide's rules, and reject the items that break them.")
+@click.option("--ack", is_flag=True, help="Answer each interchange with a 999 or 997, and a TA1 where one is due.")
+@click.option("--ack-deliver", metavar="URL", help="Send the acknowledgments to sftp://user@host/folder.")
 @click.option("--lenient", is_flag=True, help="Make a trailer that disagrees a warning.")
 @click.option("--strict", is_flag=True, help="Make every warning a fault.")
 @click.option(
@@ -46,6 +50,12 @@ from bytesaw.x12.guides import catalog
 )
 def command(loop: str | None, no_fragments: bool, guide: str | None, **values: Any) -> Options:
     """Cut X12 on a repeating loop, into JSON fragments or smaller X12."""
+    if url := values["ack_deliver"]:
+        if not values["ack"]:
+            raise UsageError("--ack-deliver needs --ack.")
+        account, folder = sftp_url.parse(url)
+        sftp_url.keep_password(url)
+        values["ack_deliver"] = account.url(folder)  # options are stored, and a password must not be
     guides = {}
     if guide:
         file = Path(guide).as_posix()

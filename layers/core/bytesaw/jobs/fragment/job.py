@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Raw
 
@@ -11,7 +11,7 @@ from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
 from bytesaw.jobs.fragment.plan import RangeDetail
 from bytesaw.jobs.fragment.scan.scanner import X12Scanner
 from bytesaw.reader import Reader
-from bytesaw.stored import Manifest, Range, Receipt, Run, decode
+from bytesaw.stored import Destination, Manifest, Range, Receipt, Run, decode
 
 
 class FragmentJob(Job[Options]):
@@ -39,6 +39,12 @@ class FragmentJob(Job[Options]):
 
     def delivered_roles(self, options: Options) -> tuple[str, ...]:
         return writers.get(options.to).delivered_roles
+
+    def other_destinations(self, options: Options) -> dict[str, Destination]:
+        return options.ack_destinations()
+
+    def with_destinations(self, options: Options, check: Callable[[Destination], Destination]) -> Options:
+        return options.with_ack_destinations(check)
 
     def events(self, sealed: Sealed) -> Iterator[Event]:
         return events.events(sealed, _writer(sealed.manifest).media_type)

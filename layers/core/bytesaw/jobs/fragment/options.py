@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile, suggestion
 from bytesaw.errors import UsageError
+from bytesaw.stored import Destination
 from bytesaw.x12.guides import catalog
 from bytesaw.x12.guides.model import Guide
 from bytesaw.x12.guides.outline import Outline
@@ -20,6 +22,7 @@ NAME_FIELDS = {"transaction": "000001-846-0001"}
 
 Format = Literal["json", "x12"]  # each is a module in writers/
 Id = Annotated[str, Meta(min_length=1, max_length=100)]
+Ack = bool | Literal[997, 999]  # True chooses by the group
 BatchSize = Annotated[int, Meta(ge=1, le=limits.BATCH_SIZE)]
 
 
@@ -55,6 +58,14 @@ class Partnership(Struct, frozen=True, forbid_unknown_fields=True):
     receiver: Id
     id: Id | None = None
     transactions: list[TransactionSetting] = []
+    ack: Ack | None = None  # None leaves it to the route
+    ack_deliver: str | Destination | None = None
+
+    LATER_FIELDS: ClassVar = ("ack", "ack_deliver")
+
+    @property
+    def name(self) -> str:
+        return self.id or f"{self.sender}_{self.receiver}"
 
 
 class _GuideFile(Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,8 +93,10 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     name: str = "{source}.pieces/{transaction}"
     validate: bool = False
     release: str | None = None  # of a source with no envelope
+    ack: Ack = False
+    ack_deliver: str | Destination | None = None
 
-    LATER_FIELDS: ClassVar = ("validate", "release")
+    LATER_FIELDS: ClassVar = ("validate", "release", "ack", "ack_deliver")
 
     def __post_init__(self) -> None:
         names.check_template(self.name, NAME_FIELDS, needs="transaction")
@@ -106,6 +119,27 @@ class Options(RouteOptions, frozen=True, kw_only=True):
     partnerships: list[Partnership] = []
     guides: dict[str, str] = {}  # the text of each, by id
     insist: bool = False  # that the source has a use for `guide` and `loop`. A route takes many kinds of file.
+
+    @property
+    def acknowledges(self) -> bool:
+        """Whether any partner may be due an acknowledgment."""
+        return bool(self.ack) or any(partnership.ack for partnership in self.partnerships)
+
+    def ack_destinations(self) -> dict[str, Destination]:
+        """By the partnership's name, and under "" for the route."""
+        given = {"": self.ack_deliver} | {each.name: each.ack_deliver for each in self.partnerships if each.ack_deliver}
+        return {name: _destination(each) for name, each in given.items() if each}
+
+    def with_ack_destinations(self, check: Callable[[Destination], Destination]) -> "Options":
+        def checked(given: str | Destination | None) -> Destination | None:
+            return None if given is None else check(_destination(given))
+
+        partnerships = [replace(each, ack_deliver=checked(each.ack_deliver)) for each in self.partnerships]
+        return replace(self, ack_deliver=checked(self.ack_deliver), partnerships=partnerships)
+
+
+def _destination(given: str | Destination) -> Destination:
+    return Destination(url=given) if isinstance(given, str) else given
 
 
 def configure(route: Document, settings: Document, read: ReadFile) -> Options:
@@ -135,9 +169,15 @@ def configure(route: Document, settings: Document, read: ReadFile) -> Options:
             _check_setting(document.at("transactions", number), setting, guides)
     pairs = [f"{partnership.sender} to {partnership.receiver}" for partnership in sections.partnerships]
     _check_distinct(settings.at("partnerships"), "partnership", pairs)
+    # An acknowledgment finds its server by this name, so two that share it would answer the wrong partner.
+    delivering = [partnership.name for partnership in sections.partnerships if partnership.ack_deliver]
+    _check_distinct(settings.at("partnerships"), "partnership id", delivering)
 
     values = {field: getattr(defaults, field) for field in defaults.__struct_fields__}
-    return Options(**values, profiles=sections.profiles, partnerships=sections.partnerships, guides=texts)
+    options = Options(**values, profiles=sections.profiles, partnerships=sections.partnerships, guides=texts)
+    if options.ack_deliver and not options.acknowledges:
+        raise route.at("ack_deliver").error("there is nothing to deliver without `ack`.")
+    return options
 
 
 def check_loop(guides: Iterable[Guide], loop: str | None) -> None:

@@ -56,7 +56,7 @@ class Setups:
     def _work_out(self, sender: Party, receiver: Party, set_id: str, release: str) -> Setup:
         options = self._options
         partnership = self._partnership(sender, receiver)
-        partnership_id = partnership.id or f"{partnership.sender}_{partnership.receiver}"
+        partnership_id = partnership.name
         setting = self._setting(partnership, set_id, release)
         fits = any(each.transaction_set == set_id for each in catalog.taking(self._own(options.guide), release))
         own_guide = setting.guide or (options.guide if fits else None)
