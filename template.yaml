@@ -529,6 +529,14 @@ Resources:
             - Effect: Allow
               Action: s3:PutObject
               Resource: !Sub ${OutputBucket.Arn}/.bytesaw/index/feed/*
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource:
+                - !Sub ${OutputBucket.Arn}/.bytesaw/sent/*
+                - !Sub ${OutputBucket.Arn}/.bytesaw/control-numbers/*
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload] # acknowledgments
+              Resource: !Sub ${OutputBucket.Arn}/runs/*
 
   DeliverFunction:
     Type: AWS::Serverless::Function
@@ -588,6 +596,10 @@ Resources:
         - !Ref WriteRecords
         - !Ref WriteScratch
         - !Ref SendEvents
+        - Statement:
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/sent/runs/*
 
   FailFunction:
     Type: AWS::Serverless::Function
