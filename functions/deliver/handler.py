@@ -1,4 +1,4 @@
-"""Sends a run's pieces to SFTP. The state machine calls it again until it is done."""
+"""Sends a run's pieces and acknowledgments to SFTP. The state machine calls it again until it is done."""
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
@@ -6,6 +6,7 @@ from bytesaw.aws import bus
 from bytesaw.aws.states import RunState, step
 from bytesaw.events import Json
 from bytesaw.pipeline import layout, runs, steps
+from bytesaw.pipeline.delivery_state import recipients
 from bytesaw.stores.s3 import S3Store
 
 # Enough to finish the writes in flight, rename a page of files and announce them, even on a slow link.
@@ -18,5 +19,5 @@ def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
         return context.get_remaining_time_in_millis() < RESERVE_MILLISECONDS
 
     run = runs.load_run(store, state.run_id)
-    delivering = run.task.deliver is not None and steps.deliver(store, run, bus.send, out_of_time) is None
+    delivering = bool(recipients(store, run)) and steps.deliver(store, run, bus.send, out_of_time) is None
     return {"delivering": delivering, "itemsKey": layout.map_input(run.id, "publish")}

@@ -42,6 +42,14 @@ ENDPOINTS = (
     Endpoint(f"{_EXECUTION}/warnings", executions.warnings, "ListWarnings", "A run's warnings", "[Warning]", _PAGED),
     Endpoint(f"{_EXECUTION}/pieces", executions.pieces, "ListPieces", "A run's pieces", "[Piece]", _INDEXED),
     Endpoint(
+        f"{_EXECUTION}/acknowledgments",
+        executions.acknowledgments,
+        "ListAcknowledgments",
+        "A run's acknowledgments",
+        "[Acknowledgment]",
+        _PAGED,
+    ),
+    Endpoint(
         f"{_EXECUTION}/transactions",
         transactions.of_execution,
         "ListExecutionTransactions",
@@ -75,6 +83,12 @@ ENDPOINTS = (
 DOWNLOAD_ENDPOINTS = (
     DownloadEndpoint(f"{_EXECUTION}/input", executions.source, "GetExecutionInput", "A run's source"),
     DownloadEndpoint(f"{_EXECUTION}/pieces/<index>/output", executions.piece_output, "GetPieceOutput", "A piece"),
+    DownloadEndpoint(
+        f"{_EXECUTION}/acknowledgments/<index>/output",
+        executions.acknowledgment_output,
+        "GetAcknowledgmentOutput",
+        "An acknowledgment",
+    ),
     DownloadEndpoint(f"{_TRANSACTION}/input", transactions.source, "GetTransactionInput", "A transaction's X12"),
     DownloadEndpoint(f"{_TRANSACTION}/output", transactions.output, "GetTransactionOutput", "A transaction's JSON"),
     DownloadEndpoint(

@@ -1,4 +1,4 @@
-"""Executions, which are runs, with their faults, warnings and pieces."""
+"""Executions, which are runs, with their faults, warnings, pieces and acknowledgments."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +15,7 @@ from bytesaw.api.problems import not_found
 from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import EventType, Json, artifact
-from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline import delivery_state, layout, runs
 from bytesaw.stored import Manifest, Outcome, Run, Tally, Totals, decode
 
 _NO_TOTALS = Totals(Tally(0, 0), Tally(0, 0))
@@ -65,6 +65,7 @@ def _describe(request: Request, run: Run) -> Json:
         "warningCount": sum(warning.count for warning in manifest.findings.warnings.values()) if manifest else 0,
         "totals": to_builtins(outcome.totals if outcome else served),
         "records": _records(manifest) if manifest else None,
+        "duplicateOf": list(map(ids.execution_id, manifest.duplicate_of)) if manifest else [],
     }
     return with_api_urls(EventType.FILE_PROCESSED, detail, request.base_url)
 
@@ -83,7 +84,9 @@ def _milliseconds(start: str, end: str) -> int:
 
 
 def _records(manifest: Manifest) -> Json:
-    return {name: getattr(manifest.findings.counts, name) for name in ("read", "written", "filtered", "rejected")}
+    counts = manifest.findings.counts
+    records = {name: getattr(counts, name) for name in ("read", "written", "filtered", "rejected")}
+    return records | ({"duplicate": counts.duplicate} if counts.duplicate else {})
 
 
 def faults(request: Request, execution_id: str) -> Json:
@@ -134,6 +137,32 @@ def piece_output(request: Request, execution_id: str, index: str) -> Download:
         for sealed, [piece] in results.pieces(request.store, manifest, at, at + 1):
             return documents.of_piece(sealed, piece, _piece_media_type(manifest.run))
     raise not_found(f"The execution has no piece {at}. Pieces are numbered from 0, once the run is sealed.")
+
+
+def acknowledgments(request: Request, execution_id: str) -> Json:
+    manifest, start = manifest_of(request, execution_id), paging.offset(request.query, "a")
+    return paging.numbered("a", _acknowledgments(request, manifest, start) if manifest else (), start, request.query)
+
+
+def _acknowledgments(request: Request, manifest: Manifest, start: int) -> Iterator[Json]:
+    media_type = jobs.get(manifest.run.task.job).media_type
+    for piece in delivery_state.acknowledgments(request.store, manifest)[start:]:
+        detail = {
+            "fileExecutionId": ids.execution_id(manifest.run.id),
+            "acknowledgmentIndex": piece.index,
+            "name": piece.name,
+            "artifacts": [artifact(media_type, "output", "acknowledgment", "", piece.size)],
+        }
+        yield with_api_urls(EventType.ACKNOWLEDGMENT_CREATED, detail, request.base_url)
+
+
+def acknowledgment_output(request: Request, execution_id: str, index: str) -> Download:
+    at = paging.number(index, "An acknowledgment's index")
+    if manifest := manifest_of(request, execution_id):
+        for piece in delivery_state.acknowledgments(request.store, manifest)[at : at + 1]:
+            sealed = results.load(request.store, manifest, manifest.receipts[-1])
+            return documents.of_piece(sealed, piece, jobs.get(manifest.run.task.job).media_type)
+    raise not_found(f"The execution has no acknowledgment {at}. They are numbered from 0, once the run is sealed.")
 
 
 def manifest_of(request: Request, execution_id: str) -> Manifest | None:

@@ -26,6 +26,8 @@ def _owner(detail_type: str, detail: Json, model: str) -> str | None:
         return f"/transactions/{detail['transactionId']}"
     if model == "piece" and "pieceIndex" in detail:
         return f"/executions/{detail['fileExecutionId']}/pieces/{detail['pieceIndex']}"
+    if model == "acknowledgment":
+        return f"/executions/{detail['fileExecutionId']}/acknowledgments/{detail['acknowledgmentIndex']}"
     if model == "execution":
         return f"/executions/{detail['fileExecutionId']}"
     return None

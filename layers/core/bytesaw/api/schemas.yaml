@@ -34,11 +34,14 @@ schemas:
       usage: {enum: [input, output]}
       url: {type: string, format: uri}
       sizeBytes: *count
-      model: {enum: [execution, transaction, fragment, piece]}
+      model: {enum: [execution, transaction, fragment, piece, acknowledgment]}
   Tally:
     type: object
     required: [announced, heldBack]
-    properties: {announced: *count, heldBack: *count}
+    properties:
+      announced: *count
+      heldBack: *count
+      duplicate: &duplicate {type: integer, minimum: 0, description: What had gone out before. Left out if none had.}
   Execution:
     type: object
     required: [executionId, status, job, createdAt, updatedAt, source, sizeBytes, artifacts, totals]
@@ -67,7 +70,8 @@ schemas:
           rejectedItems: {type: integer, minimum: 0, description: Left out if there are none.}
       records:
         type: [object, "null"]
-        properties: {read: *count, written: *count, filtered: *count, rejected: *count}
+        properties: {read: *count, written: *count, filtered: *count, rejected: *count, duplicate: *duplicate}
+      duplicateOf: {type: array, items: *uuid, description: The executions that had what is duplicate.}
   RetryRequest:
     type: object
     required: [executionId]
@@ -116,6 +120,10 @@ schemas:
       key: {oneOf: [*text, {type: array, items: *text}]}
       recordCount: *count
       artifacts: *artifacts
+  Acknowledgment:
+    type: object
+    required: [fileExecutionId, acknowledgmentIndex, name, artifacts]
+    properties: {fileExecutionId: *uuid, acknowledgmentIndex: *count, name: *text, artifacts: *artifacts}
   Party:
     type: object
     properties:

@@ -10,7 +10,7 @@ from bytesaw.cli import event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.names import HIDDEN_FOLDER
-from bytesaw.pipeline.delivery_state import target_of
+from bytesaw.pipeline.delivery_state import recipients
 from bytesaw.pipeline.local import owed
 from bytesaw.stored import Destination
 from bytesaw.stores import folder, lock
@@ -22,7 +22,7 @@ from bytesaw.stores.base import Store
 @click.option("--events", type=click.Path(dir_okay=False), help="Write the events here, one a line.")
 @click.option("--overwrite", is_flag=True, help="Replace files on the server, but never a newer run's.")
 @click.option("--direct", is_flag=True, help="Deliver with no rename, for servers that allow none.")
-@click.option("--redirect", nargs=2, metavar="RUN URL", help="Deliver this run to another sftp:// folder.")
+@click.option("--redirect", nargs=2, metavar="RUN URL", help="Deliver this run's pieces to another sftp:// folder.")
 @click.option("--forget", multiple=True, metavar="RUN", help="Give up what this run owes, and send nothing now.")
 def command(
     dest: str,
@@ -62,15 +62,17 @@ def _change_destinations(store: Store, redirect: tuple[str, str] | None, overwri
     owing = owed.owing_runs(store)
     if redirect and all(run.id != redirect[0] for run in owing):
         raise UsageError(f"No run {redirect[0]!r} owes a delivery. `bytesaw verify` names those that do.")
-    for run in owing:
-        new = run.task.deliver
-        assert new is not None
-        if redirect and run.id == redirect[0]:
+    if redirect and any(run.id == redirect[0] and run.task.deliver is None for run in owing):
+        remedy = f"Run its command with another --ack-deliver, and give it up with --forget {redirect[0]}."
+        raise UsageError(f"Run {redirect[0]} owes only acknowledgments, and --redirect is for pieces. {remedy}")
+    for recipient in (recipient for run in owing for recipient in recipients(store, run)):
+        new = recipient.destination
+        if redirect and recipient.run.id == redirect[0] and recipient.takes_pieces:
             # A route's secrets never go to another server.
             new = Destination(url=redirect[1], done_file=new.done_file, direct=new.direct, overwrite=new.overwrite)
         new = checked(replace(new, overwrite=new.overwrite or overwrite, direct=new.direct or direct))
-        if new != run.task.deliver:
-            owed.redirect(store, run, new)
+        if new != recipient.destination:
+            owed.redirect(recipient, new)
 
 
 @report.unless_unread()
@@ -80,6 +82,6 @@ def show(sent: list[owed.Sent]) -> None:
         name = f"{run.source.name} (run {run.id})"
         report.show_faults(name, delivery.findings.faults, delivery.findings.fault_count)
         counts = f"{delivery.delivered:,} of {delivery.files:,} file(s)"
-        click.echo(report.printable(f"Owed by {name}: {counts} delivered to {target_of(run).url()}."))
+        click.echo(report.printable(f"Owed by {name}: {counts} delivered to {' and '.join(each.urls)}."))
         if delivery.findings.fault_count:
             click.echo(f"`bytesaw deliver DEST` tries again, and with `--forget {run.id}` gives this run up.")

@@ -12,7 +12,6 @@ import click
 
 from bytesaw import jobs, sizes
 from bytesaw.findings import Fault, Location, WarningCount
-from bytesaw.pipeline.delivery_state import target_of
 from bytesaw.pipeline.local.runner import Progress, Result
 from bytesaw.stored import Delivery
 
@@ -88,7 +87,7 @@ def show(result: Result, dest: str, seconds: float) -> None:
         change = f"{sizes.show(manifest.run.source.size)} became {sizes.show(manifest.output_bytes)}"
         click.echo(f"{change} in {printable(dest)}, in {seconds:.1f} s.")
     if result.delivery:
-        _show_delivery(name, result.delivery, target_of(result.run).url())
+        _show_delivery(name, result.delivery, " and ".join(result.urls))
 
 
 def _show_delivery(name: str, delivery: Delivery, url: str) -> None:

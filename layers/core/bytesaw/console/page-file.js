@@ -1,4 +1,4 @@
-// One file: its counts, faults and warnings, and its transactions or pieces.
+// One file: its counts, faults, warnings and acknowledgments, and its transactions or pieces.
 
 import { reload } from "./address.js";
 import { get, list } from "./api.js";
@@ -9,6 +9,7 @@ import { warnings } from "./warnings.js";
 import { button, downloadButton, empty, facts, heading, link, pager, section, status, table, when } from "./widgets.js";
 
 const FINDINGS = 100;
+const ACKNOWLEDGMENTS = 100;
 
 const FAULT_COLUMNS = [
   ["Where", (fault) => (Number.isInteger(fault.byte) ? `byte ${count(fault.byte)}` : "the whole file")],
@@ -24,6 +25,8 @@ export async function filePage({ parts, query, signal }) {
   const sections = await Promise.all([
     file.faultCount > 0 && faults(at, file, signal),
     file.warningCount > 0 && warnings(at, file.warningCount, signal),
+    file.duplicateOf?.length > 0 && duplicates(file),
+    !running && file.job === "fragment" && acknowledgments(at, signal),
     running
       ? h("div.card", empty("Still running", h("p", "Results appear once the run is sealed.")))
       : results(at, file, { parts: parts.slice(0, 2), query, signal }),
@@ -41,8 +44,7 @@ export async function filePage({ parts, query, signal }) {
 
 function summary(file) {
   const x12 = file.job === "fragment";
-  const total = (of) => of && [count(of.announced), of.heldBack > 0 && heldBack(of.heldBack)];
-  const { read, written, filtered, rejected } = file.records ?? {};
+  const { read, written, filtered, rejected, duplicate } = file.records ?? {};
   return facts([
     ["Job", file.job],
     ["Size", size(file.sizeBytes)],
@@ -56,11 +58,36 @@ function summary(file) {
     ["Written", count(written)],
     ["Filtered", count(filtered)],
     [x12 ? "Segments rejected" : "Rejected", count(rejected)],
+    duplicate > 0 && [x12 ? "Segments duplicate" : "Duplicate", count(duplicate)],
     ["Execution id", h("code", file.executionId)],
   ]);
 }
 
-const heldBack = (number) => h("span.problem", ` + ${count(number)} held back`);
+const total = (of) =>
+  of && [
+    count(of.announced),
+    of.heldBack > 0 && h("span.problem", ` + ${count(of.heldBack)} held back`),
+    of.duplicate > 0 && h("span.muted", ` + ${count(of.duplicate)} duplicate`),
+  ];
+
+function duplicates(file) {
+  const columns = [["Went out with", (id) => link(["files", id], id), "name"]];
+  const note = "What had gone out before was not sent again";
+  return section("Duplicates", note, table("Duplicates", columns, file.duplicateOf));
+}
+
+async function acknowledgments(at, signal) {
+  const { items, next } = await list([...at, "acknowledgments"], {}, ACKNOWLEDGMENTS, signal);
+  const download = (each) =>
+    downloadButton([...at, "acknowledgments", each.acknowledgmentIndex, "output"], baseName(each.name));
+  const columns = [
+    ["Acknowledgment", (each) => each.name, "name"],
+    ["Size", (each) => size(each.artifacts[0].sizeBytes), "figure"],
+    ["File", download, "figure"],
+  ];
+  const note = next && `The first ${count(items.length)}`;
+  return items.length > 0 && section("Acknowledgments", note, table("Acknowledgments", columns, items));
+}
 
 async function faults(at, file, signal) {
   const { items } = await list([...at, "faults"], {}, FINDINGS, signal);

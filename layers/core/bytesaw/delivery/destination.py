@@ -55,6 +55,7 @@ class Target:
     account: sftp_url.Account
     folder: str
     done_file: str | None
+    tag: str | None = None  # with one, files lie in the folder itself, and have it in their names
 
     @classmethod
     def of(cls, destination: Destination, fields: Mapping[str, str]) -> "Target":
@@ -68,6 +69,9 @@ class Target:
         return ids.digest(self.account.user, self.account.host, self.account.port or 22, self.folder)[:20]
 
     def path(self, name: str) -> str:
+        if name and self.tag:
+            stem, ending = posixpath.splitext(posixpath.basename(name))
+            name = f"{stem}-{self.tag}{ending}"
         return name if self.folder == "." else posixpath.join(self.folder, name)
 
     def url(self, name: str = "") -> str:

@@ -70,10 +70,13 @@ class Sender:
 
 @contextmanager
 def opened(
-    run: Run, target: Target, contents: Contents, out_of_time: Callable[[], bool], is_newer: Callable[[str], bool]
+    run: Run,
+    destination: Destination,
+    target: Target,
+    contents: Contents,
+    out_of_time: Callable[[], bool],
+    is_newer: Callable[[str], bool],
 ) -> Iterator[Sender]:
-    destination = run.task.deliver
-    assert destination is not None
     connections = Connections(_login(destination, target), destination.connections)
     overwrite = run.task.overwrite or destination.overwrite
     transfer = Transfer(run.id, target, connections, contents, overwrite, destination.direct, out_of_time, is_newer)

@@ -1,7 +1,11 @@
-"""What a sealed run has to deliver, and how much of it the ledger shows as done. It needs no server."""
+"""What a sealed run has to deliver, to whom, and how much of it the ledgers show as done. It needs no server."""
 
+import dataclasses
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import count
+
+from msgspec.structs import replace
 
 from bytesaw import ids, jobs
 from bytesaw.delivery.destination import Target
@@ -10,41 +14,114 @@ from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
 from bytesaw.jobs.base import run_fields
 from bytesaw.pipeline import layout, runs
-from bytesaw.stored import Manifest, Piece, Run, decode
+from bytesaw.stored import Destination, Manifest, Piece, Run, decode, encode
 from bytesaw.stores.base import Store
 
 DONE_PAGE = "done"
 
 
-def target_of(run: Run) -> Target:
-    assert run.task.deliver is not None
-    return Target.of(run.task.deliver, run_fields(run))
+@dataclasses.dataclass(frozen=True)
+class Recipient:
+    """One destination of one run: the task's takes the pieces, and a named one the acknowledgments that name it."""
+
+    store: Store
+    run: Run
+    destination: Destination
+    name: str | None = None
+
+    @property
+    def takes_pieces(self) -> bool:
+        return self.name is None
+
+    @cached_property
+    def target(self) -> Target:
+        target = Target.of(self.destination, run_fields(self.run))
+        # With the run's id in its name, an acknowledgment never meets an earlier one that is still to be collected.
+        return target if self.takes_pieces else dataclasses.replace(target, done_file=None, tag=self.run.id)
+
+    @cached_property
+    def id(self) -> str:
+        """Recipients that share a folder still have a ledger each."""
+        return self.target.id if self.takes_pieces else ids.digest(self.target.id, self.name)[:20]
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.store, layout.ledger(self.run.id, self.id))
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return runs.load_manifest(self.store, self.run.id)
+
+    def files(self) -> Iterator[tuple[Piece, Json]]:
+        """Each file to send, with the field by which the API finds it."""
+        if self.takes_pieces:
+            return _pieces(self.store, self.manifest)
+        named = (piece for piece in acknowledgments(self.store, self.manifest) if piece.key == self.name)
+        return ((piece, {"acknowledgmentIndex": piece.index}) for piece in named)
+
+    def done_file(self) -> Piece | None:
+        """A run with faults may lack pieces, so it is never called done. Nor is one that only repeats another."""
+        if (name := self.target.done_file) is None:
+            return None
+        totals = self.manifest.totals
+        is_duplicate = self.manifest.duplicates and not (totals.pieces.announced or totals.transactions.announced)
+        if self.manifest.findings.fault_count or is_duplicate:
+            return None
+        return Piece(name, 0, 0, role="other")
+
+    def is_owed(self) -> bool:
+        """Whether anything is left to send or to tidy. Every receipt is read, so a damaged one raises."""
+        unsettled = sum(not is_settled(page, batch) for page, batch in self._pages())
+        if done_file := self.done_file():
+            unsettled += not is_settled(page_or_empty(self.ledger, DONE_PAGE), [done_file])
+        return unsettled > 0 or not self.ledger.complete
+
+    def undelivered(self) -> Iterator[Piece]:
+        return (piece for page, batch in self._pages() for piece in batch if not page.has(piece))
+
+    def _pages(self) -> Iterator[tuple[Page, list[Piece]]]:
+        for number, batch in enumerate(batches(piece for piece, _ in self.files())):
+            yield page_or_empty(self.ledger, name_of_page(number)), batch
 
 
-def ledger_of(store: Store, run: Run) -> Ledger:
-    return Ledger(store, layout.ledger(run.id, target_of(run).id))
+def recipients(store: Store, run: Run) -> list[Recipient]:
+    """Those of a sealed run, with the one for its pieces first."""
+    found = [Recipient(store, run, run.task.deliver)] if run.task.deliver else []
+    job = jobs.get(run.task.job)
+    if others := job.other_destinations(decode(run.task.options, job.options)):
+        named = {piece.key for piece in acknowledgments(store, runs.load_manifest(store, run.id))}
+        others = others | _changed_destinations(store, run)
+        found += [Recipient(store, run, others[name], name) for name in sorted(others) if name in named]
+    return found
+
+
+def change_destination(store: Store, run: Run, name: str, destination: Destination) -> None:
+    """The job's options are part of the run's identity, so a change to a destination in them is kept beside them."""
+    store.write(_changes_key(run), encode(_changed_destinations(store, run) | {name: destination}))
+
+
+def _changed_destinations(store: Store, run: Run) -> dict[str, Destination]:
+    return runs.find(store, _changes_key(run), dict[str, Destination]) or {}
+
+
+def _changes_key(run: Run) -> str:
+    return f"{layout.ledgers(run.id)}destinations.json"
 
 
 def is_owed(store: Store, run: Run) -> bool:
-    """Whether anything is left to send or to tidy. Every receipt is read, so a damaged one raises."""
-    if run.task.deliver is None:
-        return False
-    ledger = ledger_of(store, run)
-    unsettled = sum(not is_settled(page, batch) for page, batch in _pages(store, run))
-    if done_file := done_file_of(store, run):
-        unsettled += not is_settled(page_or_empty(ledger, DONE_PAGE), [done_file])
-    return unsettled > 0 or not ledger.complete
+    return sum(recipient.is_owed() for recipient in recipients(store, run)) > 0
 
 
-def undelivered(store: Store, run: Run) -> Iterator[Piece]:
-    return (piece for page, batch in _pages(store, run) for piece in batch if not page.has(piece))
+def with_owed_destination(store: Store, run: Run) -> Run:
+    """A repeat that names no destination for the pieces leaves the run owing the one in its mark."""
+    if run.task.deliver or store.size(key := layout.owed(run.id)) is None or store.read(key) == encode(None):
+        return run
+    return replace(run, task=replace(run.task, deliver=runs.read(store, key, Destination)))
 
 
-def _pages(store: Store, run: Run) -> Iterator[tuple[Page, list[Piece]]]:
-    ledger = ledger_of(store, run)
-    pieces = (piece for piece, _ in files_to_deliver(store, runs.load_manifest(store, run.id)))
-    for number, batch in enumerate(batches(pieces)):
-        yield page_or_empty(ledger, name_of_page(number)), batch
+def acknowledgments(store: Store, manifest: Manifest) -> list[Piece]:
+    last = runs.load_sealed(store, manifest, manifest.receipts[-1:])
+    return [piece for sealed in last for piece in sealed.pieces if piece.role == "acknowledgment"]
 
 
 def name_of_page(number: int) -> str:
@@ -63,8 +140,7 @@ def is_settled(page: Page, pieces: list[Piece]) -> bool:
     return all(map(page.has, pieces)) and not page.untidy
 
 
-def files_to_deliver(store: Store, manifest: Manifest) -> Iterator[tuple[Piece, Json]]:
-    """Each file to send, with the field by which the API finds it."""
+def _pieces(store: Store, manifest: Manifest) -> Iterator[tuple[Piece, Json]]:
     run, indexes = manifest.run, count()
     job = jobs.get(run.task.job)
     roles = job.delivered_roles(decode(run.task.options, job.options))
@@ -74,19 +150,6 @@ def files_to_deliver(store: Store, manifest: Manifest) -> Iterator[tuple[Piece, 
                 yield piece, {"pieceIndex": next(indexes)}
             elif piece.role in roles:
                 yield piece, {"transactionId": ids.transaction_id(run.id, sealed.entry.range_number, piece.unit)}
-
-
-def done_file_of(store: Store, run: Run) -> Piece | None:
-    """A run with faults may lack pieces, so it is never called done. Nor is one that only repeats another."""
-    if (name := target_of(run).done_file) is None:
-        return None
-    manifest = runs.load_manifest(store, run.id)
-    is_duplicate = manifest.duplicates and not (
-        manifest.totals.pieces.announced or manifest.totals.transactions.announced
-    )
-    if manifest.findings.fault_count or is_duplicate:
-        return None
-    return Piece(name, 0, 0, role="other")
 
 
 def clear_owed(store: Store, run_id: str) -> None:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from bytesaw.errors import DamagedRecord, UsageError
 from bytesaw.events import Send
 from bytesaw.pipeline import attempts, delivery_state, layout, runs
+from bytesaw.pipeline.delivery_state import Recipient
 from bytesaw.pipeline.intact import has_content
 from bytesaw.pipeline.local import place
 from bytesaw.pipeline.newer_runs import NewerRuns
@@ -32,12 +33,17 @@ class Sent:
     run: Run
     outcome: Outcome
     delivery: Delivery
+    urls: list[str]
 
 
 def note(store: Store, run: Run) -> None:
     """Mark that the run may owe. The mark holds the destination, so that a repeat with none does not drop it."""
-    store.write(layout.owed(run.id), encode(run.task.deliver))
+    store.write(layout.owed(run.id), encode(delivery_state.with_owed_destination(store, run).task.deliver))
     store.delete(layout.given_up(run.id))
+
+
+def urls_of(store: Store, run: Run) -> list[str]:
+    return list(dict.fromkeys(recipient.target.url() for recipient in delivery_state.recipients(store, run)))
 
 
 def owing_runs(store: Store) -> list[Run]:
@@ -77,7 +83,7 @@ def send(
                 delivery = delivering.deliver(store, run, announce, progress=shown, unreachable=unreachable)
                 assert delivery is not None  # there is no time limit
                 _publish_if_unannounced(store, run, announce)
-                sent.append(Sent(run, publishing.finish(store, run.id, announce), delivery))
+                sent.append(Sent(run, publishing.finish(store, run.id, announce), delivery, urls_of(store, run)))
     if sent:
         store.sync()
     return sent
@@ -87,19 +93,24 @@ def set_aside(store: Store, skip: str) -> None:
     """Keep the undelivered pieces of the runs other than `skip` where --overwrite does not reach them."""
     owing = [run for run in owing_runs(store) if run.id != skip]
     if (own := runs.find(store, layout.run(skip), Run)) and own.task.deliver:
-        NewerRuns(store, own, delivery_state.target_of(own).id).keep()  # it may itself be an old run's retry
-    for run in owing:
-        NewerRuns(store, run, delivery_state.target_of(run).id).keep()
-        for piece in delivery_state.undelivered(store, run):
-            kept = layout.kept_piece(run.id, piece.name)
+        NewerRuns(store, own, Recipient(store, own, own.task.deliver).id).keep()  # it may be an old run's retry
+    for recipient in (recipient for run in owing for recipient in delivery_state.recipients(store, run)):
+        if recipient.takes_pieces:
+            NewerRuns(store, recipient.run, recipient.id).keep()
+        for piece in recipient.undelivered():
+            kept = layout.kept_piece(recipient.run.id, piece.name)
             if store.size(kept) is None and has_content(store, piece.name, piece):
                 _keep(store, piece.name, kept)
     if owing:
         store.sync()
 
 
-def redirect(store: Store, run: Run, destination: Destination) -> None:
-    """Change where, or how, the rest of a run is to be delivered."""
+def redirect(recipient: Recipient, destination: Destination) -> None:
+    """Change where, or how, the rest of a recipient's files is to be delivered."""
+    store, run = recipient.store, recipient.run
+    if recipient.name is not None:
+        delivery_state.change_destination(store, run, recipient.name, destination)
+        return
     task = replace(run.task, deliver=destination)
     note(store, attempts.begin(store, runs.load_run(store, run.id), task).run)
 
@@ -144,9 +155,7 @@ def _owing(store: Store, run_id: str) -> Run | None:
     """The run, with the destination that it owes."""
     if not place.is_placed(store, run_id) or store.size(layout.given_up(run_id)) is not None:
         return None
-    run = runs.load_run(store, run_id)
-    if run.task.deliver is None:
-        run = replace(run, task=replace(run.task, deliver=runs.find(store, layout.owed(run_id), Destination)))
+    run = delivery_state.with_owed_destination(store, runs.load_run(store, run_id))
     return run if delivery_state.is_owed(store, run) else None
 
 

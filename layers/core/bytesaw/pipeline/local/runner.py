@@ -11,7 +11,7 @@ from bytesaw import ids, limits
 from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 from bytesaw.events import Send
 from bytesaw.pipeline import attempts, feed, layout, runs, steps
-from bytesaw.pipeline.delivery_state import is_owed, ledger_of
+from bytesaw.pipeline.delivery_state import Recipient, is_owed, recipients
 from bytesaw.pipeline.local import identity, owed, recover, workers
 from bytesaw.pipeline.local.place import Notify, all_stand, forget, has_begun, is_placed, place
 from bytesaw.pipeline.local.turns import Placed
@@ -29,6 +29,7 @@ class Result:
     repeated: bool = False
     delivery: Delivery | None = None
     earlier: Sequence[owed.Sent] = ()  # what earlier runs owed, which went first
+    urls: Sequence[str] = ()  # of the folders that `delivery` is to
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Runner:
             return Result(run, steps.fail(store, run.id, str(error), self._announce))
 
         run = replace(run, task=task)
-        if task.deliver:
+        if delivers := bool(recipients(store, run)):
             owed.note(store, run)
         if refusal := place(store, manifest, task.overwrite, self.notify, recover.keep_owed):
             recover.discard_work(store, run.id)
@@ -106,11 +107,12 @@ class Runner:
 
         # The state machine's order. A failed delivery is a result, so the pieces are announced after it too.
         delivery = None
-        if task.deliver:
+        if delivers:
             delivery = steps.deliver(store, run, self._announce, progress=partial(self.progress, "Delivering"))
         if self.send:
             steps.publish_all(store, manifest, self.send)
-        return Result(run, steps.finish(store, run.id, self._announce), manifest, repeated, delivery)
+        outcome = steps.finish(store, run.id, self._announce)
+        return Result(run, outcome, manifest, repeated, delivery, urls=owed.urls_of(store, run))
 
 
 def why_stopped(error: BaseException) -> str:
@@ -135,8 +137,8 @@ def _take_up(store: Store, source: Source, task: Task) -> tuple[Run, bool]:
     repeated = is_placed(store, run.id) and not task.overwrite and not takes_again
     afresh = takes_again or (placed and not repeated and not _need_not_cut_again(store, run))
     if takes_again and task.deliver:
-        ledger_of(store, replace(run, task=task)).reset()
-    if task.overwrite and task.deliver:
+        Recipient(store, run, task.deliver).ledger.reset()
+    if task.overwrite:
         _forget_finished_delivery(store, replace(run, task=task))
     if not repeated or _has_more_to_do(store, replace(run, task=task)):
         run = attempts.begin(store, run, task).run
@@ -165,7 +167,8 @@ def _forget_finished_delivery(store: Store, run: Run) -> None:
     """--overwrite sends a finished delivery again. One that failed or was killed goes on, and sends nothing twice."""
     outcome = runs.load_outcome(store, run)
     if outcome and not outcome.failed and not is_owed(store, run):
-        ledger_of(store, run).reset()
+        for recipient in recipients(store, run):
+            recipient.ledger.reset()
 
 
 def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manifest:

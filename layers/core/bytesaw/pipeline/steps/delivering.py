@@ -1,4 +1,4 @@
-"""Deliver a sealed run's announced pieces to SFTP, and announce each. Only what the ledger lacks is sent.
+"""Deliver a sealed run's pieces and acknowledgments to SFTP, and announce each. Only what a ledger lacks is sent.
 
 One caller holds all of a run's connections, which is what keeps them under the cap.
 """
@@ -9,26 +9,25 @@ from functools import cached_property
 from itertools import islice, tee
 from typing import TYPE_CHECKING
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from bytesaw import ids, jobs
+from bytesaw import ids, jobs, limits
 from bytesaw.delivery.destination import NoLogin, Target
 from bytesaw.delivery.ledger import Page, batches
 from bytesaw.errors import DamagedRecord, Unreachable
 from bytesaw.events import Event, EventType, Json, Send, artifact, now
-from bytesaw.findings import Fault
+from bytesaw.findings import Fault, Findings
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.delivery_state import (
     DONE_PAGE,
+    Recipient,
     clear_owed,
-    done_file_of,
-    files_to_deliver,
     is_settled,
-    ledger_of,
     name_of_page,
     page_or_empty,
-    target_of,
-    undelivered,
+    recipients,
+    with_owed_destination,
 )
 from bytesaw.pipeline.newer_runs import NewerRuns
 from bytesaw.pipeline.series import Series
@@ -39,6 +38,12 @@ if TYPE_CHECKING:
     from bytesaw.delivery.sender import Sender
 
 LoginFailures = dict[Destination, str]  # why logging in failed
+
+
+class _Checkpoint(Struct):
+    finished: list[Delivery] = []  # one for each recipient so far
+    current: Delivery = field(default_factory=Delivery)
+    version: int = 1
 
 
 def deliver(
@@ -53,20 +58,40 @@ def deliver(
 
     Runs that share `unreachable` try a failing login once between them, since each try is slow or may lock the account.
     """
-    checkpoint, report = layout.delivery_checkpoint(run.id, run.attempt), Delivery()
+    key, checkpoint = layout.delivery_checkpoint(run.id, run.attempt), _Checkpoint()
     with suppress(DamagedRecord):  # it only saves time
-        report = runs.find(store, checkpoint, Delivery) or report
-    with ExitStack() as resources:
-        deliverer = _Deliverer(store, run, report, resources, out_of_time, {} if unreachable is None else unreachable)
-        if not deliverer.send_pieces(send, progress):
-            store.write(checkpoint, encode(report))
-            return None
-        deliverer.conclude()
+        checkpoint = runs.find(store, key, _Checkpoint) or checkpoint
+    unreachable = {} if unreachable is None else unreachable
+    for number, recipient in enumerate(recipients(store, run)[len(checkpoint.finished) :]):
+        with ExitStack() as resources:
+            deliverer = _Deliverer(recipient, checkpoint.current, resources, out_of_time, unreachable)
+            if (number and out_of_time()) or not deliverer.send_pieces(send, progress):
+                store.write(key, encode(checkpoint))
+                return None
+            deliverer.conclude()
+        checkpoint = _Checkpoint([*checkpoint.finished, checkpoint.current])
+    report = _total(checkpoint.finished)
     if runs.load_outcome(store, run) is None:
         store.write(layout.delivery(run.id, run.attempt), encode(report))
-    if run.placement is Placement.STAGED and not report.findings.fault_count:
+    if (
+        run.placement is Placement.STAGED
+        and not report.findings.fault_count
+        and with_owed_destination(store, run) == run
+    ):
         clear_owed(store, run.id)
     return report
+
+
+def _total(reports: list[Delivery]) -> Delivery:
+    faults = [fault for report in reports for fault in report.findings.faults][: limits.LISTED_FAULTS]
+    return Delivery(
+        pages=sum(report.pages for report in reports),
+        files=sum(report.files for report in reports),
+        delivered=sum(report.delivered for report in reports),
+        sent=sum(report.sent for report in reports),
+        stopped=next((report.stopped for report in reports if report.stopped), None),
+        findings=Findings(faults=faults, fault_count=sum(report.findings.fault_count for report in reports)),
+    )
 
 
 def _login_of(destination: Destination, target: Target) -> Destination:
@@ -79,28 +104,29 @@ class _Deliverer:
 
     def __init__(
         self,
-        store: Store,
-        run: Run,
+        recipient: Recipient,
         report: Delivery,
         resources: ExitStack,
         out_of_time: Callable[[], bool],
         unreachable: LoginFailures,
     ) -> None:
-        assert run.task.deliver is not None
-        self.store, self.run, self.report, self.destination = store, run, report, run.task.deliver
-        self.manifest = runs.load_manifest(store, run.id)
-        self.target, self.ledger = target_of(run), ledger_of(store, run)
+        store, run = recipient.store, recipient.run
+        self.store, self.run, self.report, self.recipient = store, run, report, recipient
+        self.destination, self.manifest = recipient.destination, recipient.manifest
+        self.target, self.ledger = recipient.target, recipient.ledger
         self.job = jobs.get(run.task.job)
-        self._roles = self.job.delivered_roles(decode(run.task.options, self.job.options))
+        self._options = decode(run.task.options, self.job.options)
+        # Each acknowledgment stands alone, so an earlier one is never stale.
+        self._numbered = self.job.numbered and recipient.takes_pieces
         self._resources, self._out_of_time = resources, out_of_time
         self._overwrite = run.task.overwrite or self.destination.overwrite
-        self._newer = NewerRuns(store, run, self.target.id)
+        self._newer = NewerRuns(store, run, recipient.id)
         self._unreachable, self._login = unreachable, _login_of(self.destination, self.target)
         # Each run lists here what it sends to this folder, so that a later one can tell its leftovers.
         self._series = Series(store, run, self.target.id)
 
     def send_pieces(self, send: Send, progress: Callable[[int, int], None]) -> bool:
-        report, totals = self.report, self.manifest.totals
+        report = self.report
         for number, (batch, addresses) in enumerate(islice(self._batches(), report.pages, None)):
             if number and self._out_of_time():
                 return False
@@ -113,8 +139,15 @@ class _Deliverer:
             report.pages += 1
             report.files += len(batch)
             report.delivered += len(arrived)
-            progress(report.files, totals.pieces.announced + totals.transactions.announced * (len(self._roles) > 1))
+            progress(report.files, self._file_count)
         return True
+
+    @cached_property
+    def _file_count(self) -> int:
+        if not self.recipient.takes_pieces:
+            return sum(1 for _ in self._pieces())
+        totals, roles = self.manifest.totals, self.job.delivered_roles(self._options)
+        return totals.pieces.announced + totals.transactions.announced * (len(roles) > 1)
 
     def conclude(self) -> None:
         report = self.report
@@ -122,7 +155,7 @@ class _Deliverer:
             self._remove_stale()
             if self._is_whole():
                 self.ledger.mark_complete()
-        if self._is_whole() and (done_file := done_file_of(self.store, self.run)):
+        if self._is_whole() and (done_file := self.recipient.done_file()):
             self._fail(*self._send(DONE_PAGE, [done_file])[1])
         if report.stopped:
             missing = report.files - report.delivered
@@ -133,10 +166,10 @@ class _Deliverer:
         return report.delivered == report.files and not report.stopped and not report.findings.fault_count
 
     def _pieces(self) -> Iterator[Piece]:
-        return (piece for piece, _ in files_to_deliver(self.store, self.manifest))
+        return (piece for piece, _ in self.recipient.files())
 
     def _batches(self) -> Iterator[tuple[list[Piece], dict[Piece, Json]]]:
-        leading, following = tee(files_to_deliver(self.store, self.manifest))
+        leading, following = tee(self.recipient.files())
         for batch in batches(piece for piece, _ in leading):
             yield batch, dict(islice(following, len(batch)))
 
@@ -174,16 +207,16 @@ class _Deliverer:
             raise NoLogin(self._unreachable[self._login])
         contents = Contents(self.store, self._key_of)
         connected = self._resources.enter_context(
-            sender.opened(self.run, self.target, contents, self._out_of_time, self._newer.has_sent)
+            sender.opened(self.run, self.destination, self.target, contents, self._out_of_time, self._newer.has_sent)
         )
-        if self.job.numbered and self._newer.has_sent_any():
+        if self._numbered and self._newer.has_sent_any():
             # Numbered pieces are read as a set, so the last ones of this run would pass for part of the newer one.
-            for batch in batches(undelivered(self.store, self.run)):
+            for batch in batches(self.recipient.undelivered()):
                 connected.check_collected(piece.name for piece in batch if self._newer.has_sent(piece.name))
         name = self.target.done_file
         if name and name not in page_or_empty(self.ledger, DONE_PAGE).states:
             connected.clear_done_file(name)
-        if self.job.numbered and not self._series.has_joined():
+        if self._numbered and not self._series.has_joined():
             self._series.join(self._pieces())
         return connected
 
@@ -198,7 +231,7 @@ class _Deliverer:
 
     def _remove_stale(self) -> None:
         """A shorter run that replaces a longer one must not leave the longer one's last pieces behind it."""
-        if not self._overwrite or not self.job.numbered or self.manifest.is_partial:
+        if not self._overwrite or not self._numbered or self.manifest.is_partial:
             return
         earlier = [run_id for run_id in self._series.other_runs() if run_id not in self._newer.run_ids]
         stale = self._series.stale(earlier, self._pieces())
@@ -221,12 +254,12 @@ class _Deliverer:
             self.report.findings.fault(Fault("DELIVERY_FAILURE", message), holds=None)
 
     @cached_property
-    def _media_type(self) -> str:
-        return self.job.piece_media_type(decode(self.run.task.options, self.job.options))
+    def _media_types(self) -> dict[str, str]:
+        return {"piece": self.job.piece_media_type(self._options), "acknowledgment": self.job.media_type}
 
     def _event(self, piece: Piece, page: Page, address: Json) -> Event:
         url = self.store.url(self.run.piece_key(piece.name))
-        media_type = self._media_type if piece.role == "piece" else "application/json"
+        media_type = self._media_types.get(piece.role, "application/json")
         detail = {
             "fileExecutionId": ids.execution_id(self.run.id),
             "processedAt": page.saved_at,

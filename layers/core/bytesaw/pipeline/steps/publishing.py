@@ -8,6 +8,7 @@ from bytesaw.events import Event, EventType, Send, artifact, now
 from bytesaw.findings import Counts, Fault
 from bytesaw.jobs.base import Sealed
 from bytesaw.pipeline import duplicates, layout, runs
+from bytesaw.pipeline.delivery_state import recipients
 from bytesaw.stored import Delivery, Manifest, Outcome, Placement, Run, Source, Tally, Task, Totals, encode
 from bytesaw.stores.base import Store
 
@@ -45,7 +46,7 @@ def finish(store: Store, run_id: str, send: Send, attempt: int | None = None) ->
     manifest = runs.load_manifest(store, run_id)
     duplicates.mark_announced(store, run_id)
     faults, count = manifest.findings.faults, manifest.findings.fault_count
-    if run.task.deliver:
+    if recipients(store, run):
         undelivered = runs.read(store, layout.delivery(run_id, run.attempt), Delivery).findings
         # Listed first: the input's faults are in the manifest too.
         faults, count = undelivered.faults + faults, count + undelivered.fault_count
