@@ -213,3 +213,60 @@ def test_the_schedules_catch_a_broken_step(make, monkeypatch, damage):
     with pytest.raises(AssertionError):
         for number in range(200):
             weather(make, number)
+
+
+class Racing(Stormy):
+    """Two copies of one file, whose executions take turns at random."""
+
+    def call(self, name, event):
+        if self.waiting and not self.nested and not self.calm and self.chance.random() < 0.25:
+            self.settle()
+        return super().call(name, event)
+
+    def trouble(self, moment, key):
+        if "/sent/" in key and self.waiting and not self.nested and self.chance.random() < 0.5:
+            self.settle()
+        return super().trouble(moment, key)
+
+
+def race(make, number):
+    settings, data = CASES[["fragment", "partition", "split"][number % 3]]
+    clean = make(settings)
+    clean.drop("in", data)
+    world = make(settings, number, kind=Racing)
+    world.kinds -= {"source", "no bus", "scratch"}
+    for key in ("in", "copy"):
+        world.notify("start", world.upload(key, data))
+    world.settle()
+
+    def latest():
+        ordered = sorted(world.outcomes, key=lambda event: event["detail"]["attempt"])
+        return {event["detail"]["fileExecutionId"]: event for event in ordered}
+
+    def senders():
+        return [event for event in latest().values() if event["detail"]["totals"]["pieces"]["announced"]]
+
+    world.calm, has_failed = True, not senders()
+    if has_failed:  # neither has announced, so a resend must go out
+        world.drop("resend", data)
+        assert len(senders()) == 1
+    for execution, event in latest().items():
+        if event["detail-type"] == "file.failed.v2":
+            world.notify("start", {"retry": {"executionId": execution}})
+            world.settle()
+    assert {event["detail-type"] for event in latest().values()} == {"file.processed.v2"}
+    [sender] = senders()
+    assert sender["detail"]["totals"] == clean.outcome["detail"]["totals"]
+    assert (len(world.pieces), world.violations) == (len(clean.pieces), [])
+    return has_failed
+
+
+def test_two_copies_that_race_go_out_once_between_them(make):
+    failures = 0
+    for number in range(SCHEDULES):
+        try:
+            failures += race(make, number)
+        except AssertionError as error:
+            error.add_note(f"in schedule {number}")
+            raise
+    assert 0 < failures < SCHEDULES

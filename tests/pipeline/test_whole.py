@@ -176,7 +176,7 @@ def test_an_old_piece_that_cannot_be_moved_blocks_no_other_file(cut, stop, monke
     monkeypatch.setattr(FolderStore, "move", refusing)
     ran = cut("split", name="other.txt")
     assert (ran.status, "in.txt_4 cannot be put in DEST: Permission denied" in ran.err) == (0, True)
-    assert cut("split").status == 1
+    assert cut("split", "--duplicates", "allow").status == 1
 
 
 def swap(path, text):

@@ -128,7 +128,7 @@ def test_a_999_after_a_ta1_is_translated(fragment):
     ],
 )
 def test_the_convention_chooses_the_guide_and_then_the_nearest_release(set_id, release, chosen):
-    assert catalog.find(set_id, release) is catalog.by_id(f"{set_id}-{chosen}") is not None
+    assert catalog.id_of(catalog.find(set_id, release)) == f"{set_id}-{chosen}"
 
 
 def test_an_unknown_set_or_id_has_no_guide():

@@ -1,0 +1,169 @@
+"""What has gone out from a store does not go out again."""
+
+import gzip
+import os
+
+import pytest
+
+from bytesaw import ids, limits
+from bytesaw.pipeline import steps
+from bytesaw.stores.folder import FolderStore
+from tests.support import CASES, bytesaw, interchange, inventory, run_job
+
+X12 = CASES / "x12"
+ORDERS = "id,v\n1,a\n2,b\n"
+
+
+def production(*transactions, control=1):
+    return interchange(*transactions, control=control).replace("*0*T*:", "*0*P*:")
+
+
+@pytest.fixture
+def send(tmp_path):
+    """Runs a job on new content under a name, into one DEST."""
+    clock = iter(range(1, 999))
+
+    def run(content, *options, name="in.edi", job="fragment"):
+        if content is not None:
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+            os.utime(tmp_path / name, (moment := next(clock), moment))
+        more = {"partition": ["--by", "id"]}.get(job, [])
+        return run_job(job, tmp_path / name, tmp_path / "out", *more, *options, records=1 if job == "split" else None)
+
+    return run
+
+
+def controls(ran):
+    return [detail["x12"]["metadata"]["transaction"]["controlNumber"] for detail in ran.details("transaction")]
+
+
+@pytest.mark.parametrize("to", ["json", "x12"])
+def test_an_interchange_that_comes_twice_in_a_file_goes_out_once(fragment, to):
+    ran = fragment(X12 / "same-interchange-twice.edi", "--to", to)
+    detail = ran.outcome["detail"]
+    assert (ran.status, detail["totals"]["transactions"]) == (0, {"announced": 1, "heldBack": 0, "duplicate": 1})
+    assert (detail["duplicateOf"], len({name.split("/")[1] for name in ran.files})) == ([detail["fileExecutionId"]], 1)
+    counts = ran.manifest["findings"]["counts"]
+    assert counts["duplicate"] == counts["written"] == (counts["read"] - counts["filtered"]) / 2
+    assert bytesaw("verify", ran.dest).status == 0
+
+
+@pytest.mark.parametrize("name", ["in.edi", "again.edi"])
+def test_a_corrected_resend_sends_only_what_was_held_back(send, name):
+    first = send((X12 / "resend-first.edi").read_bytes())
+    again = send((X12 / "resend-corrected.edi").read_bytes(), name=name)
+    assert (first.status, again.status, again.warnings) == (1, 0, {})
+    assert sorted(controls(first) + controls(again)) == ["0001", "0002"]
+    assert ids.parse_execution_id(first.outcome["detail"]["fileExecutionId"]) in again.out
+    assert bytesaw("verify", again.dest).status == 0
+
+
+def test_a_copy_later_in_the_file_or_wrapped_anew_is_still_a_duplicate(send):
+    one, two = production(inventory(2)), production(inventory(1, "0002"), control=2)
+    assert controls(send(one + two + one)) == ["0001", "0002"]
+    assert controls(send(two.replace("~", "~\r\n"), name="b.edi")) == []
+
+
+def test_the_same_isa13_over_other_content_goes_out_with_a_warning(send):
+    send(production(inventory(1)))
+    ran = send(production(inventory(2)), name="b.edi")
+    assert (ran.status, controls(ran), "ISA13" in ran.err) == (0, ["0001"], True)
+
+
+def test_other_settings_or_partners_are_not_duplicates(send):
+    text = production(inventory(2))
+    send(text)
+    for number, ran in enumerate([[text, "--batch-size", 1], [text.replace("*ZZ*R ", "*ZZ*Q ")]]):
+        ran = send(*ran, name=f"{number}.edi")
+        assert (controls(ran), ran.warnings) == (["0001"], {})
+
+
+def test_test_data_is_never_a_duplicate_and_has_keys_of_its_own(send):
+    runs = [
+        send(text, name=f"{n}.edi")
+        for n, text in enumerate([*[interchange(inventory(1))] * 2, production(inventory(1))])
+    ]
+    one, two, real = (ran.details("transaction")[0]["idempotencyKey"] for ran in runs)
+    assert one == two != real
+
+
+def test_a_duplicate_of_a_transaction_with_rejected_items_fails_nothing(send):
+    damaged = (X12 / "lost-clm.edi").read_text().replace("*T*:", "*P*:")
+    assert send(damaged).status == 1
+    ran = send(damaged, name="b.edi")
+    assert (ran.status, ran.outcome["detail-type"], len(ran.events)) == (0, "file.processed.v2", 1)
+    assert bytesaw("verify", ran.dest).status == 0
+
+
+@pytest.mark.parametrize("job", ["partition", "split"])
+def test_a_flat_file_is_known_by_its_bytes(send, job):
+    first = send(ORDERS, name="a.csv", job=job)
+    for content, name in ((ORDERS, "a.csv"), (ORDERS, "b.csv"), (gzip.compress(ORDERS.encode()), "c.csv.gz")):
+        ran = send(content, name=name, job=job)
+        assert (ran.status, len(ran.events), ran.files) == (0, 1, first.files)
+        assert ran.outcome["detail"]["duplicateOf"] == [first.outcome["detail"]["fileExecutionId"]]
+    assert len(send("id,v\n3,c\n", name="d.csv", job=job).events) > 1
+    assert bytesaw("verify", first.dest).status == 0
+
+
+def test_the_digest_is_the_same_however_a_large_source_is_read(tmp_path):
+    lines = b"".join(b"%09d\n" % number for number in range(260_000))
+    (tmp_path / "a").write_bytes(lines)
+    (tmp_path / "b.gz").write_bytes(gzip.compress(lines, 1))
+    first, second = (bytesaw("split", tmp_path / name, 10**5, tmp_path / "out") for name in ("a", "b.gz"))
+    assert ("Duplicate" in first.out, "Duplicate: 260000" in second.out) == (False, True)
+
+
+@pytest.mark.parametrize("option", [["--duplicates", "allow"], ["--overwrite"]])
+@pytest.mark.parametrize("was_held", [False, True])
+def test_a_duplicate_is_taken_again_on_request(send, option, was_held):
+    text = production(inventory(1))
+    send(text)
+    if was_held:
+        assert controls(send(text, name="b.edi")) == []
+    ran = send(None if was_held else text, *option, name="b.edi")
+    assert (ran.status, controls(ran), len(ran.files)) == (0, ["0001"], 6)
+
+
+def test_a_run_that_failed_before_announcing_makes_no_duplicate(send, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/in.edi.pieces").write_text("in the way")
+    assert send(production(inventory(1))).status == 1
+    assert controls(send(production(inventory(1)), name="b.edi")) == ["0001"]
+    (tmp_path / "out/in.edi.pieces").unlink()
+    assert controls(send(None)) == []
+
+
+@pytest.mark.parametrize(
+    "stop", [(FolderStore, "move"), (steps, "publish_all"), (steps, "finish"), (FolderStore, "sync")]
+)
+def test_a_stopped_run_and_its_copy_go_out_once_between_them(send, monkeypatch, stop):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(*stop, interrupt)
+        assert send(production(inventory(1))).status == 1
+    copy, first = send(production(inventory(1)), name="b.edi"), send(None)
+    assert (copy.status, first.status, controls(copy), len(first.files)) == (0, 0, ["0001"], 3)
+
+
+def test_a_check_reads_one_record_for_an_interchange_whatever_the_store_holds(send, monkeypatch):
+    send("".join(production(inventory(1), control=number) for number in range(1, 300)))
+    text, touched = production(*(inventory(1, f"{number:04}") for number in range(50)), control=999), []
+
+    def spy(real):
+        return lambda store, key, *more: (touched.append(key), real(store, key, *more))[1]
+
+    for name in ("read", "create", "keys"):
+        monkeypatch.setattr(FolderStore, name, spy(getattr(FolderStore, name)))
+    assert len(controls(send(text, name="b.edi"))) == 50
+    assert len([key for key in touched if "/sent/" in key and "/sent/runs/" not in key]) == 1
+
+
+def test_a_long_interchange_is_claimed_in_parts(send, monkeypatch):
+    monkeypatch.setattr(limits, "CLAIM_UNITS", 3)
+    transactions = [inventory(1, f"{number:04}") for number in range(8)]
+    first = send(production(*transactions[:7]))
+    assert (len(controls(first)), first.warnings) == (7, {})
+    assert controls(send(production(*transactions), name="b.edi")) == ["0007"]
