@@ -1,4 +1,4 @@
-"""fragment.processed.v2 and transaction.processed.v2, in Stedi's shapes."""
+"""fragment.processed.v2 and transaction.processed.v2, in Stedi's shapes, and acknowledgment.created.v1."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,6 +8,7 @@ from bytesaw import ids
 from bytesaw.events import Event, EventType, Json, artifact
 from bytesaw.jobs.base import Sealed
 from bytesaw.jobs.fragment import identities
+from bytesaw.jobs.fragment.acks.answers import Answered
 from bytesaw.jobs.fragment.plan import Translated
 from bytesaw.stored import decode
 from bytesaw.x12 import MEDIA_TYPE
@@ -56,6 +57,37 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
             yield Event(source, EventType.TRANSACTION_PROCESSED, common | detail, (own["output"]["url"],))
 
 
+def acknowledgments(sealed: Sealed) -> Iterator[Event]:
+    run, answered = sealed.manifest.run, decode(sealed.receipt.detail, list[Answered])
+    for piece in sealed.pieces:
+        answer, url = answered[piece.index], sealed.url(piece)
+        envelope, verdicts = answer.envelope, answer.verdicts
+        detail = {
+            "fileExecutionId": ids.execution_id(run.id),
+            "acknowledgmentIndex": piece.index,
+            "direction": "OUTBOUND",
+            "mode": _MODES.get(envelope.usage, "other"),
+            "processedAt": sealed.manifest.sealed_at,
+            "partnership": _partnership(answer.partnership_id, answer.sender_id, answer.receiver_id),
+            "types": answer.types,
+            "controlNumber": answer.number,
+            "interchange": {
+                "controlNumber": values.control_number(envelope.interchange_control),
+                "sender": _party(envelope.sender),
+                "receiver": _party(envelope.receiver),
+                "rejected": answer.is_interchange_rejected,
+            },
+            "transactions": {
+                "accepted": verdicts.get("A", 0),
+                "acceptedWithErrors": verdicts.get("E", 0),
+                "rejected": verdicts.get("R", 0),
+            },
+            "artifacts": [artifact(MEDIA_TYPE, "output", "acknowledgment", url, piece.size)],
+            "idempotencyKey": ids.idempotency_key(run.id, piece.name, piece.crc32),
+        }
+        yield Event(run.task.event_source, EventType.ACKNOWLEDGMENT_CREATED, detail, (url,))
+
+
 def _common(sealed: Sealed, translated: Translated) -> Json:
     transaction, run = translated.transaction, sealed.manifest.run
     envelope, setup = transaction.envelope, transaction.setup
@@ -66,12 +98,7 @@ def _common(sealed: Sealed, translated: Translated) -> Json:
         "mode": _MODES.get(envelope.usage, "other"),
         "processedAt": sealed.manifest.sealed_at,
         "fragments": translated.fragments,
-        "partnership": {
-            "partnershipId": setup.partnership_id,
-            "partnershipType": "x12",
-            "sender": {"profileId": setup.sender_id},
-            "receiver": {"profileId": setup.receiver_id},
-        },
+        "partnership": _partnership(setup.partnership_id, setup.sender_id, setup.receiver_id),
         "x12": {
             "transactionSetting": {
                 "guideId": setup.guide_id,
@@ -97,6 +124,15 @@ def _common(sealed: Sealed, translated: Translated) -> Json:
                 "sender": _party(envelope.sender),
             },
         },
+    }
+
+
+def _partnership(partnership_id: str, sender_id: str, receiver_id: str) -> Json:
+    return {
+        "partnershipId": partnership_id,
+        "partnershipType": "x12",
+        "sender": {"profileId": sender_id},
+        "receiver": {"profileId": receiver_id},
     }
 
 

@@ -5,8 +5,9 @@ from msgspec import Raw
 from bytesaw import x12
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.base import Context, Guess, Identity, Job, Output, Scanner, Sealed
+from bytesaw.jobs.base import Context, Guess, Identity, Job, Output, Scanner, Sealed, Verdicts
 from bytesaw.jobs.fragment import describe, events, identities, processing, writers
+from bytesaw.jobs.fragment.acks import answers
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
 from bytesaw.jobs.fragment.plan import RangeDetail
 from bytesaw.jobs.fragment.scan.scanner import X12Scanner
@@ -31,7 +32,15 @@ class FragmentJob(Job[Options]):
     def process(self, context: Context[Options], work: Range, output: Output) -> object:
         return processing.process(context, decode(work.detail, RangeDetail), output)
 
+    def concludes(self, options: Options) -> bool:
+        return options.acknowledges
+
+    def conclude(self, context: Context[Options], verdicts: Callable[[], Iterator[Verdicts]], output: Output) -> object:
+        return answers.write(context, verdicts, output)
+
     def identities(self, run: Run, digest: str | None, receipt: Receipt) -> Iterable[Identity]:
+        if answers.are_in(receipt):
+            return ()
         return identities.for_duplicates(decode(run.task.options, Options), receipt)
 
     def piece_media_type(self, options: Options) -> str:
@@ -47,6 +56,8 @@ class FragmentJob(Job[Options]):
         return options.with_ack_destinations(check)
 
     def events(self, sealed: Sealed) -> Iterator[Event]:
+        if answers.are_in(sealed.receipt):
+            return events.acknowledgments(sealed)
         return events.events(sealed, _writer(sealed.manifest).media_type)
 
     def summary(self, manifest: Manifest) -> list[str]:
@@ -65,6 +76,8 @@ class FragmentJob(Job[Options]):
             lines.append(f"Duplicate: {transactions.duplicate:,} transaction(s).")
         if transactions.held_back:
             lines.append(f"Held back: {transactions.held_back:,} transaction(s).")
+        if decode(manifest.run.task.options, Options).acknowledges:
+            lines.append(f"Acknowledged: {manifest.receipts[-1].files:,} interchange(s).")
         return lines + _writer(manifest).summary(manifest)
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from bytesaw.x12.grammar.spans import Extent, Fragment
 from bytesaw.x12.syntax.envelopes import Envelope
 from bytesaw.x12.syntax.isa import Delimiters
+from bytesaw.x12.syntax.notes import Note
 
 
 class Setup(Struct, frozen=True, array_like=True):
@@ -81,9 +82,10 @@ class Loose(Struct, array_like=True):
     segments: int = 0
 
 
-class RangeDetail(Struct):
+class RangeDetail(Struct, omit_defaults=True):
     parts: list[Part] = []
     loose: list[Loose] = []
+    notes: list[Note] = []  # only if the run may acknowledge
 
 
 def scanned_key(scratch: str, unit: int) -> str:

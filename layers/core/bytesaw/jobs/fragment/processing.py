@@ -5,22 +5,36 @@ import re
 from bytesaw import names
 from bytesaw.jobs.base import Context, Output
 from bytesaw.jobs.fragment import rejects, writers
+from bytesaw.jobs.fragment.acks.journal import Journal
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, RangeDetail, Scanned, Transaction, Translated, scanned_key
 from bytesaw.jobs.fragment.reporting import HeldBack, Reporter
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.jobs.fragment.writers.base import Folder, Writer
 from bytesaw.jobs.fragment.writers.json import JsonWriter
+from bytesaw.spilling import SpillFile
 from bytesaw.stored import decode_stored
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar import totals
 from bytesaw.x12.grammar.review import Review
-from bytesaw.x12.grammar.spans import Fragment
+from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.translation.forms import Object
 
 
 def process(context: Context[Options], detail: RangeDetail, output: Output) -> list[Translated]:
+    if not context.options.acknowledges:
+        return _process(context, detail, output, None)
+    with SpillFile() as file:
+        journal = Journal(context, detail.notes, file)
+        translated = _process(context, detail, output, journal)
+        journal.save(output)
+    return translated
+
+
+def _process(
+    context: Context[Options], detail: RangeDetail, output: Output, journal: Journal | None
+) -> list[Translated]:
     options = context.options
     writer = writers.get(options.to)(context, output)
     setups = Setups(options, context.run.task.encoding)
@@ -32,16 +46,20 @@ def process(context: Context[Options], detail: RangeDetail, output: Output) -> l
             continue
         table = setups.table(transaction)
         report = Reporter(output.findings, options.strict, part.unit, transaction.number, transaction.control)
+        if journal and setups.ack_set(transaction.envelope):
+            report.located, report.is_validated = [], options.validate
         folder = Folder(
             _folder_name(context, transaction), scanned, table, _fragment_detail(transaction, table), report
         )
         for fragment in part.fragments:
             with report.working_on(fragment.index):
                 _write_fragment(context, writer, folder, fragment)
+            _note_errors(journal, folder, fragment.body)
         if part.has_frame:
             with report.working_on(-1):
                 _check_frame(context, folder)
                 writer.frame(folder)
+            _note_errors(journal, folder, scanned.extent.frame)
             span = transaction.start, transaction.end
             output.copy(f"{folder.name}/input.edi", context.source, *span, role="input", unit=part.unit)
         translated.append(Translated(transaction, folder.detail))
@@ -53,6 +71,12 @@ def process(context: Context[Options], detail: RangeDetail, output: Output) -> l
     return translated
 
 
+def _note_errors(journal: Journal | None, folder: Folder, spans: list[Span]) -> None:
+    if journal and folder.report.located:
+        journal.add(folder, folder.report.located, spans)
+        folder.report.located.clear()
+
+
 def _write_fragment(context: Context[Options], writer: Writer, folder: Folder, fragment: Fragment) -> None:
     """Write what is sound of a fragment, and set the rest aside."""
     options, delimiters, report = context.options, folder.scanned.transaction.delimiters, folder.report
@@ -61,15 +85,20 @@ def _write_fragment(context: Context[Options], writer: Writer, folder: Folder, f
         return
     review = Review(context.text, folder.table, delimiters, options.validate)
     verdict = review.fragment(fragment, writer.keeps_bare_ancestors)
+    report.locate(verdict.fatal + [finding for each in verdict.rejected for finding in each.findings])
     if verdict.fatal:
-        raise _held_back(verdict.fatal[0])
+        report.hold_back(_held_back(verdict.fatal[0]))
     if not verdict.rejected:
         writer.fragment(folder, fragment, is_whole=True)
         return
     first = next(finding for each in verdict.rejected for finding in each.findings)
-    if options.strict:
-        raise HeldBack(f"{first.message}. --strict holds back its whole transaction.", first.byte)
-    writer.fragment(folder, verdict.sound, is_whole=False)
+    is_all_or_nothing = options.strict or report.located is not None
+    if is_all_or_nothing:
+        option = "--strict" if options.strict else "--ack"
+        report.hold_back(HeldBack(f"{first.message}. {option} holds back its whole transaction.", first.byte))
+    writer.fragment(folder, verdict.sound, is_whole=False)  # even if it will not go out, for its warnings
+    if is_all_or_nothing:
+        return
     name, items = f"rejected-{fragment.index:06}.jsonl", sum(each.index is not None for each in verdict.rejected)
     writer.output.write(
         f"{folder.name}/{name}",
@@ -90,21 +119,29 @@ def _check_frame(context: Context[Options], folder: Folder) -> None:
     report.add_warnings(folder.scanned.warnings)
     if transaction.setup.guide_id is None:
         set_id = transaction.set if re.fullmatch("[0-9]{3}", transaction.set) else "transaction set"
+        no_guide = Finding(Kind.NO_GUIDE, transaction.start, 1, "ST", subject=set_id)
         if context.options.validate:
+            report.locate([no_guide])
             raise HeldBack(
                 f"the {set_id} has no guide to validate it against. Give one with --guide.", transaction.start
             )
-        report.warn(Finding(Kind.NO_GUIDE, transaction.start, 1, "ST", subject=set_id))
+        report.warn(no_guide)
         return
     validate = context.options.validate
     for finding in (
         Review(context.text, folder.table, transaction.delimiters, True).frame(extent.frame) if validate else ()
     ):
-        raise _held_back(finding)
+        _reject(report, finding)
     for finding in totals.check(context.source, transaction.delimiters, folder.table, extent, validate):
         if validate:
-            raise _held_back(finding)
-        report.warn(finding)
+            _reject(report, finding)
+        else:
+            report.warn(finding)
+
+
+def _reject(report: Reporter, finding: Finding) -> None:
+    report.locate([finding])
+    report.hold_back(_held_back(finding))
 
 
 def _validates(options: Options, folder: Folder) -> bool:

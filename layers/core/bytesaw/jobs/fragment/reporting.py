@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bytesaw.findings import Fault, Findings, Location
-from bytesaw.x12.findings import Finding
+from bytesaw.x12.findings import Finding, Kind
 
 _SHOWN = 20  # characters of a control number; more than that is not one
 
@@ -25,17 +25,39 @@ class Reporter:
     number: int = 0  # the transaction's, or 0 for segments outside any
     control: str = ""
     fragment: int = -1  # that is being written, or -1 for the frame
+    located: list[Finding] | None = None  # all that is found in the fragment or frame, if it is to be acknowledged
+    is_validated: bool = False
+    _in_error: set[int] = field(default_factory=set)  # the positions of the errors among those
     _warnings: int = 0
+    _held_back: HeldBack | None = None
+
+    def locate(self, errors: list[Finding]) -> None:
+        if self.located is not None:
+            self.located += errors
+            self._in_error.update(error.position for error in errors)
+
+    def hold_back(self, error: HeldBack) -> None:
+        """Raises it, unless an acknowledgment needs the work to go on, so that every error is found."""
+        if self.located is None:
+            raise error
+        self._held_back = self._held_back or error
 
     def warn(self, finding: Finding) -> None:
-        """Under --strict, this raises `HeldBack`."""
+        """Under --strict, this holds the transaction back."""
+        if self.located is not None and not self._repeats_an_error(finding):
+            self.located.append(finding)
         if self.strict:
-            raise HeldBack(f"{finding.message}. --strict makes this a fault.", finding.byte)
+            self.hold_back(HeldBack(f"{finding.message}. --strict makes this a fault.", finding.byte))
+            return
         self._warnings += 1
         location = Location(finding.byte, self.number, self.control[:_SHOWN], self.fragment, finding.position)
         self.findings.warn_at(
             location, finding.kind.code, finding.message, finding.segment or None, finding.element_name
         )
+
+    def _repeats_an_error(self, warning: Finding) -> bool:
+        """Validation has said it already. For a missing segment, that may have been in another fragment."""
+        return self.is_validated and (warning.kind is Kind.MISSING_SEGMENT or warning.position in self._in_error)
 
     def add_warnings(self, count: int) -> None:
         """Count some that have been reported already."""
@@ -57,7 +79,11 @@ class Reporter:
     def working_on(self, fragment: int) -> Iterator[None]:
         """Turns `HeldBack` into a fault."""
         self.fragment = fragment
+        self._in_error.clear()
         try:
             yield
         except HeldBack as error:
-            self.fault(error.message, error.byte, holds_back=True)
+            self._held_back = self._held_back or error
+        if first := self._held_back:
+            self._held_back = None
+            self.fault(first.message, first.byte, holds_back=True)

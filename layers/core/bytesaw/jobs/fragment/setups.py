@@ -15,6 +15,7 @@ from bytesaw.x12.guides.model import COMPOSITE, Guide
 from bytesaw.x12.guides.outline import Outline
 from bytesaw.x12.syntax.bare import Divisible
 from bytesaw.x12.syntax.envelopes import NOBODY, Envelope, Party
+from bytesaw.x12.writing.acknowledgments import FUNCTIONAL_CODE, AckSet, usual_set
 
 _UNKNOWN = "unknown"  # the profile id of a partner that no envelope names
 
@@ -25,9 +26,21 @@ class Setups:
         self._encoding = encoding
         self._setup = lru_cache(maxsize=1024)(self._work_out)
         self._guide = lru_cache(maxsize=1024)(self._find_guide)
+        self._partnership = lru_cache(maxsize=1024)(self._find_partnership)
 
     def choose(self, envelope: Envelope, set_id: str, release: str) -> Setup:
         return self._setup(envelope.sender, envelope.receiver, set_id, release)
+
+    def partnership(self, envelope: Envelope) -> Partnership:
+        return self._partnership(envelope.sender, envelope.receiver)
+
+    def ack_set(self, envelope: Envelope) -> AckSet | None:
+        """What answers the group, if anything does. Nothing answers an answer, or a source with no envelope."""
+        if envelope.functional_code == FUNCTIONAL_CODE or not (envelope.interchange_control or envelope.sender.id):
+            return None
+        own = self.partnership(envelope).ack
+        ack = self._options.ack if own is None else own
+        return usual_set(envelope) if ack is True else ack or None
 
     def table(self, transaction: Transaction) -> Table:
         setup = transaction.setup
@@ -103,7 +116,7 @@ class Setups:
         general = self._options.loop
         return own or (general if general and Outline(guide, None).matching(general) else guide.fragment_on)
 
-    def _partnership(self, sender: Party, receiver: Party) -> Partnership:
+    def _find_partnership(self, sender: Party, receiver: Party) -> Partnership:
         senders, receivers = self._profile_ids(sender), self._profile_ids(receiver)
         for partnership in self._options.partnerships:
             if partnership.sender in senders and partnership.receiver in receivers:

@@ -1,6 +1,8 @@
 """Follows ISA, GS and ST to their trailers. A trailer that is missing or disagrees holds back what it closes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,6 +18,7 @@ _HEADERS = ("ISA13", "GS06", "ST02")
 _TRAILERS = ("IEA", "GE", "SE")
 _COUNTED = ("group", "transaction", "segment")
 _RESEND = "Ask the sender for a whole file"
+_MOST_STATED = 999_999  # that AK902 can hold
 _SHOWN = 20  # characters of an identifier; more than that is not one
 
 
@@ -44,13 +47,33 @@ class Envelope(Struct, frozen=True, array_like=True):
     release: str = ""
 
 
-class Level(Struct):
+class Flaw(Enum):
+    """What was wrong with an interchange, a group or a transaction as a whole."""
+
+    NO_TRAILER = "no trailer"
+    CONTROL = "control"
+    COUNT = "count"
+    CONTENT = "content"
+
+
+class Closed(Struct, frozen=True, array_like=True, tag="end"):
+    """The end of a level, for an acknowledgment."""
+
+    unit: int  # the next one of the source
+    depth: int
+    held: bool
+    flaws: set[Flaw]
+    stated: int | None  # the trailer's count, if it has one that can be repeated
+
+
+class Level(Struct, omit_defaults=True):
     control: str
     first_unit: int
     count: int = 0
     held: bool = False
     warnings: int = 0
     implied: bool = False  # the source has no header for it, so no trailer is due
+    flaws: set[Flaw] = set()
 
 
 class Nesting(Struct):
@@ -67,6 +90,7 @@ class Envelopes:
     encoding: str
     lenient: bool
     strict: bool
+    on_close: Callable[[Closed], None] | None = None
 
     @property
     def depth(self) -> int:
@@ -119,13 +143,15 @@ class Envelopes:
         """Check the innermost level against its trailer, and say whether it is sound."""
         depth, level = self.depth - 1, self.nesting.levels[-1]
         trailer, count, control = _TRAILERS[depth], self.value(row, 1), self.value(row, 2)
-        if control_number(count) != level.count:
+        if (stated := control_number(count)) != level.count:
+            level.flaws.add(Flaw.COUNT)
             said = f"says {count[:_SHOWN]} {_COUNTED[depth]}(s)" if count.isdigit() else "is not a number"
             self._disagree(trailer, 1, f"{trailer}01 {said}, but there are {level.count}", byte)
         if control_number(control) != control_number(level.control):
+            level.flaws.add(Flaw.CONTROL)
             said = f"{trailer}02 is {control[:_SHOWN] or 'empty'}"
             self._disagree(trailer, 2, f"{said}, but {_HEADERS[depth]} is {level.control[:_SHOWN]}", byte)
-        return self._leave()
+        return self._leave(stated if isinstance(stated, int) and stated <= _MOST_STATED else None)
 
     def abandon(self, depth: int, byte: int, cause: str) -> None:
         """Close the levels from `depth` inwards, whose trailers never came."""
@@ -135,6 +161,7 @@ class Envelopes:
             self.fault(f"{cause} with no {trailers} before it. {_RESEND}.", byte)
             self.nesting.levels[stated[0]].held = True
         while self.depth > depth:
+            self.nesting.levels[-1].flaws.add(Flaw.NO_TRAILER)
             self._leave()
 
     def fault(self, message: str, byte: int, code: str = "FAILED_TO_PARSE", hold: bool = False) -> None:
@@ -142,6 +169,7 @@ class Envelopes:
         if self.depth:
             level = self.nesting.levels[-1]
             level.held |= hold
+            level.flaws.add(Flaw.CONTENT)
             if not level.implied:
                 place += f", {_NAMES[self.depth - 1]} {level.control[:_SHOWN]}"
         self.findings.fault(Fault(code, f"{place}: {message}", byte), None)
@@ -157,6 +185,7 @@ class Envelopes:
         if self.depth > TRANSACTION:
             level = self.nesting.levels[-1]
             level.warnings += 1
+            level.flaws.add(Flaw.CONTENT)
             location = Location(finding.byte, self.nesting.transactions, level.control[:_SHOWN])
         self.findings.warn_at(
             location, finding.kind.code, finding.message, finding.segment or None, finding.element_name
@@ -168,8 +197,10 @@ class Envelopes:
         else:
             self.fault(f"{message}. {_RESEND}, or pass --lenient.", byte, hold=True)
 
-    def _leave(self) -> bool:
-        level = self.nesting.levels.pop()
+    def _leave(self, stated: int | None = None) -> bool:
+        is_enveloped, level = self.is_stated(INTERCHANGE), self.nesting.levels.pop()
+        if self.on_close and is_enveloped:
+            self.on_close(Closed(self.nesting.units, self.depth, level.held, level.flaws, stated))
         if level.held and level.first_unit < self.nesting.units:
             self.findings.holds.append((level.first_unit, self.nesting.units))
         return not level.held

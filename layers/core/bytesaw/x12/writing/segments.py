@@ -19,9 +19,7 @@ class SegmentWriter:
         after = re.match(rb"\r?\n?", source.read(sample[1], sample[1] + 2))
         assert after is not None
         # The terminator, with the line break that the source puts beside it.
-        self._ending = (
-            "\r\n" if source.read(*sample).endswith(b"\r\n") else found.delimiters.segment + after[0].decode()
-        )
+        self.ending = "\r\n" if source.read(*sample).endswith(b"\r\n") else found.delimiters.segment + after[0].decode()
 
     def row_at(self, start: int, end: int) -> Row:
         """The source's first segment in these bytes."""
@@ -29,4 +27,4 @@ class SegmentWriter:
         return unwrapped(text, self.delimiters).split(self.delimiters.element)
 
     def write(self, *rows: Row) -> bytes:
-        return "".join(self.delimiters.element.join(row) + self._ending for row in rows).encode("latin-1")
+        return "".join(self.delimiters.element.join(row) + self.ending for row in rows).encode("latin-1")

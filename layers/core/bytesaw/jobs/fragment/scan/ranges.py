@@ -8,6 +8,7 @@ from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Loose, Part, RangeDetail, Scanned, scanned_key
 from bytesaw.stored import Expected, Range, encode
 from bytesaw.x12.grammar.spans import Fragment
+from bytesaw.x12.syntax.notes import Note
 
 
 class OpenRange(Struct):
@@ -64,6 +65,12 @@ class RangeBuilder:
         self._open.detail.loose.append(loose)
         self._open.pieces += 1
         self._open.expected.append(Expected(loose.unit, loose.segments, 1))
+        self.close_if_full(end)
+
+    def add_note(self, note: Note) -> None:
+        self._open.detail.notes.append(note)
+
+    def close_if_full(self, end: int) -> None:
         if self._is_full(end):
             self.close(end)
 

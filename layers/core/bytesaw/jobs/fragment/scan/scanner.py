@@ -20,8 +20,11 @@ from bytesaw.x12.syntax import bare, isa
 from bytesaw.x12.syntax.envelopes import ENVELOPE, GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
 from bytesaw.x12.syntax.framing import Block, Framer, Stray, Unframed
 from bytesaw.x12.syntax.isa import Delimiters, Header
+from bytesaw.x12.syntax.notes import GroupOpened, InterchangeOpened, TransactionOpened
+from bytesaw.x12.writing.segments import SegmentWriter
 
 _BETWEEN_GROUPS = frozenset({"TA1", "ISB", "ISE"})
+_NOTED = 80  # characters of an element of GS or ST; more than that is no identifier
 
 
 class _State(Struct):
@@ -47,8 +50,12 @@ class X12Scanner(Scanner):
         self._state = state = decode(checkpoint, _State) if checkpoint else _State(unused=self._setups.demands())
         self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
         self._findings = state.range.findings
-        self._envelopes = Envelopes(state.nesting, self._findings, context.encoding, options.lenient, options.strict)
         self._ranges = RangeBuilder(context, state.range)
+        self._acknowledges = options.acknowledges
+        on_close = self._ranges.add_note if self._acknowledges else None
+        self._envelopes = Envelopes(
+            state.nesting, self._findings, context.encoding, options.lenient, options.strict, on_close
+        )
         self._planner = writers.get(options.to).planner(context, state.planner)
         self._transactions = TransactionScanner(context, self._framer, self._ranges, self._planner)
 
@@ -109,11 +116,32 @@ class X12Scanner(Scanner):
     def _header(self, header: Header) -> None:
         self._abandon(INTERCHANGE, header.start, "ISA comes")
         self._state.seen_isa = True
-        self._findings.count(read=1, filtered=1)
         self._envelopes.open_interchange(header.row)
+        if self._takes_notes:
+            self._note_interchange(header)
+        self._findings.count(read=1, filtered=1)
         self._state.headers = [(header.start, header.end)]
         if not header.is_padded:
             self._envelopes.warn(Finding(Kind.ISA_WIDTH, header.start))
+
+    @property
+    def _takes_notes(self) -> bool:
+        return self._acknowledges and self._envelopes.is_stated(INTERCHANGE)
+
+    def _note_interchange(self, header: Header) -> None:
+        nesting, span = self._state.nesting, (header.start, header.end)
+        assert nesting.envelope is not None
+        ending = SegmentWriter(self._context.source, span, span).ending
+        self._ranges.close_if_full(header.start)  # or envelopes with nothing in them would pile up
+        self._ranges.add_note(
+            InterchangeOpened(nesting.units, header.padded_row, nesting.envelope, header.delimiters, ending)
+        )
+
+    def _note_group(self, row: list[str], start: int) -> None:
+        nesting = self._state.nesting
+        assert nesting.envelope is not None
+        self._ranges.close_if_full(start)
+        self._ranges.add_note(GroupOpened(nesting.units, [each[:_NOTED] for each in row[:9]], nesting.envelope))
 
     def _stray(self, stray: Stray) -> None:
         if self._framer.done and not self._state.seen_isa:
@@ -164,6 +192,8 @@ class X12Scanner(Scanner):
         if row[0] == "GS":
             envelopes.abandon(GROUP, start, "GS comes")
             envelopes.open_group(row)
+            if self._takes_notes:
+                self._note_group(row, start)
             state.headers = [state.headers[0], (start, block.end_of(index))]
         elif row[0] == "IEA" and envelopes.is_stated(INTERCHANGE):
             envelopes.abandon(GROUP, start, "IEA comes")
@@ -204,6 +234,8 @@ class X12Scanner(Scanner):
         if state.unused:
             state.unused -= self._setups.demands_met(setup)
         envelopes.open_inner(control)
+        if self._takes_notes:
+            self._ranges.add_note(TransactionOpened(state.nesting.units, [each[:_NOTED] for each in row[:4]]))
         state.nesting.transactions += 1
         self._findings.count(transactions=1)
         transaction = Transaction(
@@ -224,6 +256,8 @@ class X12Scanner(Scanner):
         level = self._state.nesting.levels[-1]
         level.count = current.segments
         last, extent = cutter.finish(end, current.segments), self._extent(current, start)
+        if current.located_damage and self._takes_notes:
+            self._ranges.add_note(current.located_damage)
         if current.damage:
             byte, message = current.damage
             remedy = "It is in no item that could be rejected alone. Ask the sender for a whole file."

@@ -20,15 +20,17 @@ from bytesaw.x12.grammar.walker import Walker, WalkerState
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.envelopes import ENVELOPE
 from bytesaw.x12.syntax.framing import Block, Framer
+from bytesaw.x12.syntax.notes import Located
 
 
-class OpenTransaction(Struct):
+class OpenTransaction(Struct, omit_defaults=True):
     transaction: Transaction
     cutter: Cutter
     summed_to: int  # how far its checksum has got
     segments: int = 0
     state: WalkerState = WalkerState()
     damage: tuple[int, str] | None = None  # the first that is in no item: its byte and message
+    located_damage: Located | None = None  # the same, for an acknowledgment
 
 
 class TransactionScanner:
@@ -64,7 +66,8 @@ class TransactionScanner:
                     start = block.start_of(index)
                     here = Span(start, start, before + index + 1, walker.state_before(state, move))
                     if move.spoils_previous or move.may_be_stray:
-                        _doubt(current, state.node, Finding(Kind.ABSORBED, start), is_sure=move.spoils_previous)
+                        absorbed = Finding(Kind.ABSORBED, start, here.position, segment_id)
+                        _doubt(current, state.node, absorbed, is_sure=move.spoils_previous)
                     if fragment := cutter.take(state, move, here, keeps_together):
                         self._ranges.add_fragment(transaction.unit, fragment, cutter.open.start)
                     if move.damage:
@@ -119,3 +122,4 @@ def _doubt(current: OpenTransaction, node: Node, finding: Finding, is_sure: bool
         current.cutter.doubt(owner, finding.byte)
     elif is_sure and current.damage is None:
         current.damage = finding.byte, finding.message
+        current.located_damage = Located.of(current.transaction.unit, finding)

@@ -1,7 +1,8 @@
 """What the scan and the process step ask of a piece format."""
 
+import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -85,3 +86,9 @@ class Writer(ABC):
     def write(self, report: Reporter, name: str, chunks: Iterable[bytes], **details: Any) -> None:
         """Write one of a unit's files, with the warnings that have been reported since the last."""
         self.output.write(name, chunks, unit=report.unit, warnings=report.take_warnings(), **details)
+
+
+def in_own_encoding(context: Context[Options], chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """X12 from a source that was converted to be read goes out in the encoding that it came in."""
+    read_as, given_as = context.encoding, context.run.task.encoding
+    return chunks if read_as == given_as else codecs.iterencode(codecs.iterdecode(chunks, read_as), given_as)

@@ -1,9 +1,9 @@
-"""Control numbers for pieces. Receivers drop a repeated ISA13, so each pair of partners has a counter in the store.
+"""Control numbers. Receivers drop a repeated ISA13, so each pair of partners has a counter in the store.
 
 A counter is a chain of blocks, each made by a conditional write, so two runs never get the same number.
 """
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -17,6 +17,7 @@ from bytesaw.stored import decode_stored, encode
 from bytesaw.stores.base import Store
 from bytesaw.x12.syntax.envelopes import Envelope
 
+FOR_PIECES, FOR_ACKS = "control-numbers.json", "ack-numbers.json"  # a run's records of its blocks
 _COUNTERS = f"{HIDDEN_FOLDER}/control-numbers/"
 _FIRST_LINK = 10**12 - 1  # links count down, so that the latest is listed first
 _DAMAGED_BLOCK = 10**7  # numbers passed over for a block that cannot be read: more than any source needs
@@ -27,6 +28,11 @@ class Need(Struct):
 
     count: int = 0
     checksum: int = 0
+
+
+class Wanted(NamedTuple):
+    size: int
+    start: int  # if the counter is new
 
 
 class _Reservation(Struct, frozen=True):
@@ -60,30 +66,37 @@ def nth(first: int, offset: int) -> int:
     return (first + offset - 1) % limits.CONTROL_NUMBER + 1
 
 
+def far_start(seed: int) -> int:
+    """Far from the low numbers that the partners have used, and unlike another file's in another store."""
+    return 10**8 + seed % (8 * 10**8)
+
+
 def reserve(context: Context[Options], needs: dict[str, Need]) -> None:
+    given = context.options.first_control_number
+    blocks = {pair: Wanted(need.count, given or far_start(need.checksum)) for pair, need in needs.items()}
+    reserve_blocks(context, FOR_PIECES, blocks)
+
+
+def reserve_blocks(context: Context[Options], record: str, blocks: dict[str, Wanted]) -> None:
     """Once for a run: a retry finds its blocks in the run's records. Blocks that a crash leaves unused stay unused."""
-    if context.store.size(_key(context)) is None:
-        first = {pair: _take(context, pair, need) for pair, need in needs.items()}
-        context.store.create(_key(context), encode(_Reserved(first)))
+    key = context.job_folder + record
+    if context.store.size(key) is None:
+        first = {counter: _take(context, counter, wanted) for counter, wanted in blocks.items()}
+        context.store.create(key, encode(_Reserved(first)))
 
 
-def reserved(context: Context[Options]) -> dict[str, int]:
-    return decode_stored(_key(context), context.store.read(_key(context)), _Reserved).first
+def reserved(context: Context[Options], record: str) -> dict[str, int]:
+    key = context.job_folder + record
+    return decode_stored(key, context.store.read(key), _Reserved).first
 
 
-def _key(context: Context[Options]) -> str:
-    return f"{context.job_folder}control-numbers.json"
-
-
-def _take(context: Context[Options], pair: str, need: Need) -> int:
-    store, folder = context.store, f"{_COUNTERS}{pair}/"
-    # Far from the low numbers that the sender has used, and unlike another file's in another store.
-    start = context.options.first_control_number or 10**8 + need.checksum % (8 * 10**8)
+def _take(context: Context[Options], counter: str, wanted: Wanted) -> int:
+    store, folder, start = context.store, f"{_COUNTERS}{counter}/", wanted.start
     while True:
         latest = next(store.keys(folder), None)
         link = int(latest.removeprefix(folder)) - 1 if latest else _FIRST_LINK
         first = _next_free(store, folder, start) if latest else start
-        if store.create(f"{folder}{link:012}", encode(_Reservation(first, need.count, context.run.id))):
+        if store.create(f"{folder}{link:012}", encode(_Reservation(first, wanted.size, context.run.id))):
             return first
 
 

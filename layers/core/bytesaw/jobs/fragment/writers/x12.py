@@ -1,6 +1,5 @@
 """Pieces as smaller X12: each fragment is a whole interchange."""
 
-import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -13,7 +12,7 @@ from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Transaction
 from bytesaw.jobs.fragment.reporting import HeldBack
 from bytesaw.jobs.fragment.writers import control_numbers
-from bytesaw.jobs.fragment.writers.base import Folder, KeepsTogether, Planner, Writer
+from bytesaw.jobs.fragment.writers.base import Folder, KeepsTogether, Planner, Writer, in_own_encoding
 from bytesaw.stored import NOTHING, Manifest, decode, encode
 from bytesaw.x12 import MEDIA_TYPE
 from bytesaw.x12.findings import Finding, Kind
@@ -103,7 +102,7 @@ class X12Writer(Writer):
                         checks.check_balance(source, transaction.delimiters, extent)
                 chunks = interchanges.cut(fragment, number, is_last, is_whole)
         name, records = f"{folder.name}/fragment-{fragment.index:06}.edi", sum(span.segments for span in fragment.body)
-        self.write(folder.report, name, self._encoded(chunks), records=records, index=fragment.index)
+        self.write(folder.report, name, in_own_encoding(self.context, chunks), records=records, index=fragment.index)
 
     def frame(self, folder: Folder) -> None:
         transaction, extent = folder.scanned.transaction, folder.scanned.extent
@@ -127,12 +126,7 @@ class X12Writer(Writer):
 
     @cached_property
     def _first_numbers(self) -> dict[str, int]:
-        return control_numbers.reserved(self.context)
-
-    def _encoded(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
-        """A source that was converted to be read goes out in the encoding that it came in."""
-        read_as, given_as = self.context.encoding, self.context.run.task.encoding
-        return chunks if read_as == given_as else codecs.iterencode(codecs.iterdecode(chunks, read_as), given_as)
+        return control_numbers.reserved(self.context, control_numbers.FOR_PIECES)
 
 
 @contextmanager

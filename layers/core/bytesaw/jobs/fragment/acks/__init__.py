@@ -1,0 +1,1 @@
+"""Acknowledgments. The scan notes the envelopes, the process step adds the errors, and the seal has the verdicts."""
