@@ -37,7 +37,9 @@ def seed(definition: str = IDLE) -> str:
         name = VARIABLES[variable].rpartition("/")[2]
         boto3.client("sqs").create_queue(QueueName=name, Attributes={"FifoQueue": "true"} if ".fifo" in name else {})
 
-    _start(RUN_ID, SAMPLE.name, SAMPLE.read_bytes(), settings.default().task_for(SAMPLE.name))
+    # The sample event for `start` runs the same file, which must not make this run a duplicate.
+    task = replace(settings.default().task_for(SAMPLE.name), duplicates="allow")
+    _start(RUN_ID, SAMPLE.name, SAMPLE.read_bytes(), task)
     # Only `partition` has anything to merge.
     routes = settings.parse(b"routes: [{match: '*', job: partition, by: id}]", "the seed", lambda _: b"")
     store = _start(PARTITION_RUN_ID, "orders.csv", b"id,sku\nA,1\nB,2\nA,3\n", routes.task_for("orders.csv"))

@@ -106,10 +106,13 @@ class Stack:
     def configure(self, files: dict[str, bytes]) -> None:
         """Makes `files` the whole of the settings bucket."""
         bucket = self.outputs["SettingsBucket"]
-        for stale in self.s3.list_objects_v2(Bucket=bucket).get("Contents", []):
-            self.s3.delete_object(Bucket=bucket, Key=stale["Key"])
+        self.remove_all(bucket)
         for key, body in files.items():
             self.s3.put_object(Bucket=bucket, Key=key, Body=body)
+
+    def remove_all(self, bucket: str, prefix: str = "") -> None:
+        for found in self.s3.list_objects_v2(Bucket=bucket, Prefix=prefix).get("Contents", []):
+            self.s3.delete_object(Bucket=bucket, Key=found["Key"])
 
     def drop(self, key: str, body: bytes) -> None:
         self.s3.put_object(Bucket=self.outputs["InputBucket"], Key=key, Body=body)

@@ -21,7 +21,7 @@ CONTENT = interchange(inventory(5))
 
 @pytest.fixture
 def ran(fragment):
-    return fragment(CONTENT, "--batch-size", 2)
+    return fragment(CONTENT, "--batch-size", 2, "--ack")
 
 
 @contextmanager

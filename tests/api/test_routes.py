@@ -162,7 +162,7 @@ def test_a_users_guide_comes_from_its_run(fragment, tmp_path):
 
 
 def test_every_route_answers_as_the_openapi_document_says(fragment, serve):
-    ran = fragment(DAMAGED.replace("QTY*33*1~", "QTY*33*x~"))
+    ran = fragment(DAMAGED.replace("QTY*33*1~", "QTY*33*x~"), "--ack")
     api, detail = serve(ran.dest), ran.details("transaction")[0]
     document = fetch(f"{api}/openapi.json").json
     validate(document)
@@ -249,3 +249,25 @@ def test_a_transaction_has_only_its_own_warnings_though_another_shares_its_numbe
     )
     assert sound == []
     assert [(place["transaction"], place["fragment"]) for each in warned for place in each["locations"]] == [(2, 1)]
+
+
+def test_acknowledgments_are_listed_and_served(fragment, serve):
+    ran = fragment(MIXED + interchange(inventory(2), control=2), "--ack")
+    api = serve(ran.dest)
+    assert_artifacts_resolve(ran, api)
+    listed = Counted(ran.dest).all(execution(ran) + "/acknowledgments", pageSize=1)
+    linked = [with_api_urls("acknowledgment.created.v1", d, "http://localhost") for d in ran.details("acknowledgment")]
+    assert [each["artifacts"] for each in listed] == [each["artifacts"] for each in linked]
+    assert [each["acknowledgmentIndex"] for each in listed] == [0, 1]
+    assert fetch(f"{api}{execution(ran)}/acknowledgments/2/output").status == 404
+
+
+def test_an_execution_shows_what_is_duplicate(fragment, tmp_path):
+    first = fragment(MIXED.replace("*T*:", "*P*:"))
+    (tmp_path / "again.edi").write_bytes(first.dest.with_name("in.edi").read_bytes())
+    store, again = Counted(first.dest), run_job("fragment", tmp_path / "again.edi", first.dest)
+    original, found = store.get(execution(first)), store.get(execution(again))
+    assert (found["status"], found["duplicateOf"]) == ("COMPLETED", [original["executionId"]])
+    assert found["totals"]["transactions"] == {"announced": 0, "heldBack": 0, "duplicate": 4}
+    assert found["records"]["duplicate"] == original["records"]["written"]
+    assert store.all(execution(again) + "/transactions") == original["duplicateOf"] == []

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.samples import LONG_NUMBER, MARKUP, PARTNER
-from tests.support import bytesaw, interchange, run_job, transaction
+from tests.support import bytesaw, interchange, inventory, run_job, transaction
 
 expect.set_options(timeout=15_000)
 
@@ -243,3 +243,20 @@ def test_the_key_is_asked_for_and_goes_only_to_the_api(page, url, errors):
     [download] = [each for each in requests if each.url.endswith(answer.value.json()["documentDownloadUrl"])]
     assert "authorization" not in download.headers
     errors[:] = [error for error in errors if not re.search("40[13]", error)]
+
+
+def test_a_duplicate_leads_to_its_original_and_its_acknowledgment_downloads(
+    page, empty_url, tmp_path, tmp_path_factory
+):
+    folder = tmp_path_factory.mktemp("sources")
+    for name in ("first.edi", "again.edi"):
+        (folder / name).write_text(interchange(inventory(2)).replace("*T*:", "*P*:"))
+        assert bytesaw("fragment", folder / name, tmp_path, "--ack", "--workers", 1).status == 0
+    page.goto(empty_url)
+    follow(page, "again.edi")
+    expect(page.get_by_text("0 + 1 duplicate").first).to_be_visible()
+    with page.expect_download() as download:
+        rows(page, "Acknowledgments").get_by_role("button", name="Download").click()
+    assert b"ST*997*" in download.value.path().read_bytes()
+    rows(page, "Duplicates").get_by_role("link").click()
+    expect(page.get_by_role("heading", name="first.edi")).to_be_visible()

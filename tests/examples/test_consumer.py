@@ -89,6 +89,7 @@ def test_a_failed_load_is_handed_back_and_not_counted(cloud):
 
 
 def test_two_transactions_with_one_key_are_loaded_once_and_both_counted(cloud):
+    cloud.configure("bytesaw.yaml", "routes: [{match: '*', job: fragment, duplicates: allow}]")
     *announced, outcome = cloud.run("a.edi", inventory(2) * 2)
     assert (len(announced), len({event["detail"]["idempotencyKey"] for event in announced})) == (4, 2)
     deliver(outcome, *announced[1:])

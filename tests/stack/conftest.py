@@ -11,8 +11,9 @@ def deployment():
 
 @pytest.fixture
 def stack(deployment):
-    """The template on ministack, deployed once, and with no settings at the start of each test."""
+    """The template on ministack, deployed once. Each test starts with no settings, and with nothing a duplicate."""
     deployment.configure({})
+    deployment.remove_all(deployment.outputs["OutputBucket"], ".bytesaw/sent/")
     return deployment
 
 

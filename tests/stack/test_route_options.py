@@ -46,8 +46,12 @@ CASES = {
         {"job": "fragment", "release": "004010", "validate": True},
         (DATA / "cases/x12/no-envelope.edi").read_bytes(),
     ),
+    "twice": ({"job": "fragment", "duplicates": "allow"}, inventory(2) * 2),
     "whole": ({"job": "fragment", "fragments": False, "strict": True}, inventory(2)),
 }
+
+# An acknowledgment has the time and the store's next control number in it, so it has a test of its own.
+ANSWERING = {"job": "fragment", "ack": True, "ack_deliver": None}
 
 
 def settings_files(route):
@@ -67,7 +71,7 @@ def stored(stack, outcome):
     ("job", "model"), [("fragment", RouteOptions), ("partition", PartitionRouteOptions), ("split", Options)]
 )
 def test_no_option_lacks_a_case(job, model):
-    routes = [route for route, _ in CASES.values()]
+    routes = [route for route, _ in CASES.values()] + [ANSWERING]
     assert set(model.__struct_fields__) <= {key for route in routes if route["job"] == job for key in route}
     assert set(settings._Route.__struct_fields__) <= {"match", "deliver"}.union(*routes)
 
@@ -101,6 +105,25 @@ def test_every_delivery_option_works(stack, tmp_path):
         events = stack.run("daily", b"c\n", 60)
         assert partner.files() == stored(stack, events[-1]) | {"done": b""} == {"daily_1": b"c\n", "done": b""}
         assert (events[0]["detail"]["connection"]["connectionId"], partner.peak) == ("erp", 1)
+
+
+def test_a_claim_file_is_answered_on_its_senders_server_and_goes_out_once(stack, tmp_path):
+    claims = (DATA / "cases/x12/837i.edi").read_bytes()
+    stack.client("secretsmanager").create_secret(Name="bytesaw/sftp/sender", SecretString=PASSWORD)
+    with serving(tmp_path / "server") as sender:
+        server = {"url": sender.url(), "host_key": sender.host_key, "password": "secretsmanager:bytesaw/sftp/sender"}
+        stack.configure(settings_files(ANSWERING | {"ack_deliver": server}))
+        first = stack.run("claims.edi", claims, 60)
+        [answer] = [content for name, content in stored(stack, first[-1]).items() if "ack-" in name]
+        assert list(sender.files().values()) == [answer]
+        assert b"ST*999*" in answer
+        assert b"IK5*A~" in answer
+        assert kinds(first)["transaction.processed"] == kinds(first)["acknowledgment.created"] == 1
+
+        second = stack.run("claims.edi", claims, 60)
+        assert kinds(second) == {"acknowledgment.created": 1, "file.delivered": 1, "file.processed": 1}
+        assert second[-1]["detail"]["duplicateOf"] == [first[-1]["detail"]["fileExecutionId"]]
+        assert [b"IK5*A~" in content for content in sender.files().values()] == [True, True]
 
 
 @pytest.mark.parametrize(("function", "case", "item"), [("Process", "fixed", 0), ("Merge", "rejects", 1)])

@@ -40,7 +40,7 @@ def test_sam_build_makes_a_layer_for_lambdas_python_under_a_path_with_spaces(tmp
     compiled = [path.name for path in layer.rglob("*.so")]
     assert compiled
     assert all(name.endswith((".cpython-313-aarch64-linux-gnu.so", ".abi3.so")) for name in compiled)
-    assert (layer / "bytesaw" / "pipeline" / "steps.py").exists()
+    assert (layer / "bytesaw" / "pipeline" / "steps" / "sealing.py").exists()
     assert not (layer / "aws_xray_sdk").exists()
     library = (layer / "bytesaw" / "kernel" / "kernel.lib").read_bytes()
     assert (library[:4], int.from_bytes(library[18:20], "little")) == (b"\x7fELF", 183)  # arm64

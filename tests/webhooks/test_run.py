@@ -44,6 +44,13 @@ def failed(*options):
     return [json.loads(line) for line in bytesaw("webhooks", "list", "out", "--json", *options).out.splitlines()]
 
 
+def test_an_acknowledgment_arrives_as_text(run, receiver):
+    server = receiver()
+    ran = run(hook(server), routes=[{"match": "*", "job": "fragment", "ack": True}])
+    [sent], [detail] = server.bodies("acknowledgment"), ran.details("acknowledgment")
+    assert sent["artifact"]["detail"].encode() == path_of(detail["artifacts"][0]["url"]).read_bytes()
+
+
 def test_the_846_arrives_in_stedis_bodies_signed_and_with_its_key(run, receiver, shared):
     server = receiver()
     webhook = hook(server, signing_secret="env:SIGNING", auth={"header": "X-API-Key", "secret": "env:KEY"})

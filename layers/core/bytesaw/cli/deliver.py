@@ -10,7 +10,7 @@ from bytesaw.cli import event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.names import HIDDEN_FOLDER
-from bytesaw.pipeline.delivery_state import recipients
+from bytesaw.pipeline.delivery_state import Recipient, recipients
 from bytesaw.pipeline.local import owed
 from bytesaw.stored import Destination
 from bytesaw.stores import folder, lock
@@ -59,13 +59,10 @@ def command(
 
 
 def _change_destinations(store: Store, redirect: tuple[str, str] | None, overwrite: bool, direct: bool) -> None:
-    owing = owed.owing_runs(store)
-    if redirect and all(run.id != redirect[0] for run in owing):
-        raise UsageError(f"No run {redirect[0]!r} owes a delivery. `bytesaw verify` names those that do.")
-    if redirect and any(run.id == redirect[0] and run.task.deliver is None for run in owing):
-        remedy = f"Run its command with another --ack-deliver, and give it up with --forget {redirect[0]}."
-        raise UsageError(f"Run {redirect[0]} owes only acknowledgments, and --redirect is for pieces. {remedy}")
-    for recipient in (recipient for run in owing for recipient in recipients(store, run)):
+    owing = [each for run in owed.owing_runs(store) for each in recipients(store, run) if each.is_owed()]
+    if redirect:
+        _check_redirect(redirect[0], [each for each in owing if each.run.id == redirect[0]])
+    for recipient in owing:
         new = recipient.destination
         if redirect and recipient.run.id == redirect[0] and recipient.takes_pieces:
             # A route's secrets never go to another server.
@@ -73,6 +70,14 @@ def _change_destinations(store: Store, redirect: tuple[str, str] | None, overwri
         new = checked(replace(new, overwrite=new.overwrite or overwrite, direct=new.direct or direct))
         if new != recipient.destination:
             owed.redirect(recipient, new)
+
+
+def _check_redirect(run_id: str, owing: list[Recipient]) -> None:
+    if not owing:
+        raise UsageError(f"No run {run_id!r} owes a delivery. `bytesaw verify` names those that do.")
+    if not any(each.takes_pieces for each in owing):
+        remedy = f"Send them yourself, and then pass --forget {run_id}."
+        raise UsageError(f"Run {run_id} owes only acknowledgments, and --redirect is for pieces. {remedy}")
 
 
 @report.unless_unread()
