@@ -44,7 +44,7 @@ def test_sam_build_makes_a_layer_for_lambdas_python_under_a_path_with_spaces(tmp
     assert not (layer / "aws_xray_sdk").exists()
     library = (layer / "bytesaw" / "kernel" / "kernel.lib").read_bytes()
     assert (library[:4], int.from_bytes(library[18:20], "little")) == (b"\x7fELF", 183)  # arm64
-    assert b"skim_records" in library
+    assert b"records_take" in library
     assert library == (emulator.ROOT / ".tools/kernel/lambda.lib").read_bytes()
     assert not kernel.LIBRARY.exists() or library != kernel.LIBRARY.read_bytes()
     assert sum(path.stat().st_size for path in layer.rglob("*")) < 200e6
