@@ -54,7 +54,7 @@ def test_verdicts_and_positions_agree_with_pyx12s_on_nearly_all_damage(fragment,
     for each in corpus if ROUNDS else chance.sample(corpus, SAMPLE):
         if not x12valid(each.text()) or fragment(each.text().encode("latin-1"), "--validate").status:
             continue
-        for case in (damaged(each, chance) for _ in range(ROUNDS or 2)):
+        for case in (damaged(each, chance) for _ in range(ROUNDS or 6)):
             if x12valid(case.text()) is None:
                 continue
             x12n_document.x12n_document(params.params(), io.StringIO(case.text()), written := io.StringIO(), None)
