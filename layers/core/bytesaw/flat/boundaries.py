@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bytesaw import kernel, limits
+from bytesaw.flat.delimited import Syntax
 from bytesaw.kernel import rows as row_kernel
 from bytesaw.reader import Reader
 
@@ -43,9 +44,12 @@ def count_lines(data: bytes) -> int:
 
 
 class Boundaries:
-    def __init__(self, delimiter: str | None) -> None:
-        """With no delimiter, a record is a line."""
-        self._ends = b"\r\n" + (delimiter or "").encode()
+    def __init__(self, syntax: Syntax | str | None, encoding: str = "utf-8") -> None:
+        """A delimiter alone stands for ordinary CSV, and with None a record is a line. `encoding` extends ASCII."""
+        syntax = Syntax(syntax) if isinstance(syntax, str) else syntax
+        self._unusual = _UnusualRows(syntax, encoding) if syntax and not syntax.is_plain else None
+        delimiter = syntax.delimiter if syntax and syntax.is_plain else ""
+        self._ends = b"\r\n" + delimiter.encode()
         ends = re.escape(self._ends)
         sound = rb'[^"]*+(?:(?:(?<=[^%b])"|%b(?=[%b]))[^"]*+)*+' % (ends, _QUOTED, ends)
         self._sound = re.compile(sound) if delimiter else None
@@ -71,6 +75,8 @@ class Boundaries:
 
     def find(self, data: bytes, position: int, target: int, final: bool) -> tuple[int, int | None] | None:
         """The first boundary after `target`, and the first bad quote before it. None if that takes more data."""
+        if self._unusual:
+            return self._unusual.find(data, position, target, final)
         bad_quote = None
         while (end := _line_end(data, max(position, target), final)) is not None:
             if self._sound is None or data.find(b'"', position, end) < 0:
@@ -95,6 +101,53 @@ class Boundaries:
         sound = self._sound and self._sound.match(data, position, end)
         assert sound is not None
         return sound.end()
+
+
+class _UnusualRows:
+    """Another quote, an escape, a long separator or padding: such rows are read field by field."""
+
+    def __init__(self, syntax: Syntax, encoding: str) -> None:
+        def compiled(pattern: str) -> re.Pattern[bytes]:
+            # A separator that the encoding lacks is in no row.
+            return re.compile(pattern.encode(encoding, "xmlcharrefreplace"))
+
+        parts = syntax.patterns()
+        leading = f"(?:{parts.field}{parts.delimiter})*+"
+        self._marks = [mark.encode() for mark in (syntax.quote, syntax.escape) if mark]
+        self._whole_rows = compiled(f"(?:{leading}{parts.field}(?:\r\n|\n|\r(?=[^\n])))*+")
+        self._leading, self._field = compiled(leading), compiled(parts.field)
+        self._delimiter_bytes = len(syntax.delimiter.encode())
+
+    def find(self, data: bytes, position: int, target: int, final: bool) -> tuple[int, int | None] | None:
+        end = _line_end(data, max(position, target), final)
+        if end is None or all(data.find(mark, position, end) < 0 for mark in self._marks):
+            return None if end is None else (end, None)
+        bad_quote, target = None, max(position, target)
+        while True:
+            position = _end_of(self._whole_rows, data, position, target)
+            last = _end_of(self._leading, data, position, len(data))
+            field = self._field.match(data, last, last + limits.RECORD_BYTES + 1)
+            if field and data[field.end() : field.end() + 1] in (b"\r", b"\n", b""):
+                end = _line_end(data, field.end(), final)
+            elif not final and len(data) < (
+                field.end() + self._delimiter_bytes if field else last + limits.RECORD_BYTES
+            ):
+                return None
+            else:
+                bad_quote = last if bad_quote is None else bad_quote
+                end = _line_end(data, last, final)
+            if end is None:
+                return None
+            if end - position > limits.RECORD_BYTES:
+                raise TooLong
+            if end > target or end == len(data):
+                return end, bad_quote
+            position = end
+
+
+def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int, end: int) -> int:
+    found = pattern.match(data, start, end)
+    return found.end() if found else start
 
 
 def _line_end(data: bytes, position: int, final: bool) -> int | None:
