@@ -14,6 +14,13 @@ _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkey
     ("false", "f", "no", "n", "0"), "false"
 )
 _LONGEST = 100
+# COBOL's signed numbers fold the sign into the last digit.
+_OVERPUNCH = {
+    letter: f"{digit}{sign}"
+    for sign, letters in (("+", "{ABCDEFGHI"), ("-", "}JKLMNOPQR"))
+    for digit, letter in enumerate(letters)
+}
+_GROUP_OR_FRACTION = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000[-+]?")
 
 
 def converter(column: Column, decimal_mark: str | None) -> Callable[[str], str]:
@@ -31,10 +38,14 @@ def _number_pattern(mark: str | None) -> re.Pattern[str]:
     groups = {None: "", ".": ", '\xa0\u202f", ",": ". '\xa0\u202f"}[mark]
     whole = f"[0-9]{{1,3}}(?:[{groups}][0-9]{{3}})+|[0-9]*" if groups else "[0-9]*"
     point = re.escape(mark or ".")
-    return re.compile(f"([-+]?)(?={point}?[0-9])({whole})(?:{point}([0-9]*))?([Ee][-+]?[0-9]{{1,3}})?(-?)")
+    return re.compile(f"([-+]?)(?={point}?[0-9])({whole})(?:{point}([0-9]*))?([Ee][-+]?[0-9]{{1,3}})?([-+]?)")
 
 
 def _number(pattern: re.Pattern[str], column: Column, mark: str | None, text: str) -> str:
+    if text.isdigit() and text.isascii() and len(text) <= _LONGEST:
+        return _with_point(text, column.decimals)
+    if len(text) == column.length and text[-1] in _OVERPUNCH and text[:-1].isdigit():
+        text = text[:-1] + _OVERPUNCH[text[-1]]
     found = len(text) <= _LONGEST and pattern.fullmatch(text)
     if not found or (found[1] and found[5]):
         hint = ". If it has commas or groups of digits, give the layout a `decimal_mark`" if mark is None else ""
@@ -42,13 +53,20 @@ def _number(pattern: re.Pattern[str], column: Column, mark: str | None, text: st
     before, whole, fraction, exponent, after = found.groups("")
     whole = re.sub("[^0-9]", "", whole)
     if column.type == "integer":
+        if mark is None and _GROUP_OR_FRACTION.fullmatch(text):
+            raise ValueError("clear: its point could mark thousands or decimals. Give the layout a `decimal_mark`")
         if exponent or fraction.strip("0"):
-            raise ValueError("a whole number")
+            grouped = mark is None and len(fraction) == 3
+            raise ValueError("a whole number" + ". If its point marks thousands, set `decimal_mark`" * grouped)
         fraction = ""
     elif column.decimals and found[3] is None:
-        digits = whole.zfill(column.decimals)
-        whole, fraction = digits[: -column.decimals], digits[-column.decimals :]
+        whole, fraction = _with_point(whole, column.decimals).split(".")
     return f"{(before + after).strip('+')}{whole.lstrip('0') or '0'}{fraction and '.'}{fraction}{exponent}"
+
+
+def _with_point(digits: str, decimals: int) -> str:
+    digits = digits.lstrip("0").zfill(decimals + 1)
+    return f"{digits[:-decimals]}.{digits[-decimals:]}" if decimals else digits
 
 
 def _boolean(text: str) -> str:

@@ -1,0 +1,121 @@
+"""Cuts a fixed-width record into a layout's fields, and refuses one whose fields would come out wrong.
+
+    cutter = Cutter(layout, encoding, sample(source, start, layout), key=[0])
+    fields = cutter.cut(record)
+
+`start` is where the source's first record starts, whichever range is being cut, so that every range judges alike. A
+record comes without its line end. `cut` gives a value for each of the layout's columns, or none for a blank record,
+and raises `Misfit` or `UnicodeDecodeError`. The scan has only to end records: at line ends, or with
+`layout.record_length` after so many bytes.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from operator import itemgetter
+
+from bytesaw import limits
+from bytesaw.flat.layout import Layout, span, width
+from bytesaw.reader import Reader
+
+BLANK = " \t\r\n\x1a\xa0"
+_SAMPLE = 64 * limits.KB
+_PADDED_AT_LEFT = re.compile(r" +\S|[-+]?0[0-9]")
+
+
+class Misfit(Exception):
+    """The record does not fit the layout. The message has no full stop at its end, and quotes no value."""
+
+
+def sample(source: Reader, start: int, layout: Layout) -> list[bytes]:
+    """The first records, which show how long a record is and how its numbers are aligned."""
+    size = max(_SAMPLE, 4 * (layout.record_length or width(layout.columns)))
+    data = source.read(start, start + size)
+    length = layout.record_length
+    records = [data[at : at + length] for at in range(0, len(data), length)] if length else data.splitlines()
+    whole = records if start + size >= source.size else records[:-1]
+    return [record for record in whole if record.strip(b" \t\r\n\x1a")]
+
+
+class Cutter:
+    def __init__(self, layout: Layout, encoding: str, first: Sequence[bytes], key: Sequence[int] = ()) -> None:
+        """`first` is a sample of records with these columns. `key` has the indexes of those that must be there."""
+        self._layout, self._encoding = layout, encoding
+        self._in_bytes = layout.count == "bytes"
+        self._spans = [span(column) for column in layout.columns]
+        self._slices = itemgetter(*self._spans, slice(0))  # the spare slice makes even one column a tuple
+        self._width = width(layout.columns)
+        self._key_start = max((self._spans[index].start for index in key), default=-1)
+        texts = [record.decode("latin-1" if self._in_bytes else encoding, "replace") for record in first]
+        self._longest = layout.record_length or self._usual_length(texts)
+        self._even_length = self._length_in_other_unit(first)
+        self._numbers = [
+            (column, at, [text[at] for text in texts if len(text) >= at.stop])
+            for column, at in zip(layout.columns, self._spans, strict=True)
+            if column.type in ("integer", "number") and not column.omit
+        ]
+        self._ends_in_sign = {c.name for c, _, seen in self._numbers if any(v[-1] == "-" for v in seen)}
+        self._at_right = {c.name for c, _, seen in self._numbers if any(map(_PADDED_AT_LEFT.match, seen))}
+
+    def cut(self, record: bytes) -> list[str]:
+        text = record.decode(self._encoding)
+        if not text.strip(BLANK):
+            return []
+        if len(text) == len(record):
+            if len(text) != self._width:
+                self._check_length(text)
+            return [value.strip(" ") for value in self._slices(text)[:-1]]
+        return self._cut_wide(record, text)
+
+    def _cut_wide(self, record: bytes, text: str) -> list[str]:
+        """For a record with characters of several bytes."""
+        by_characters = [text[at].strip(" ") for at in self._spans]
+        try:
+            by_bytes = [record[at].decode(self._encoding).strip(" ") for at in self._spans]
+        except UnicodeDecodeError:
+            by_bytes = None
+        if by_bytes != by_characters and self._even_length == len(text if self._in_bytes else record):
+            other = "characters" if self._in_bytes else "bytes"
+            raise Misfit(
+                f"the records agree in {other} and not in {self._layout.count}, so its columns would shift."
+                f" Give the layout `count: {other}`"
+            )
+        self._check_length(record.decode("latin-1") if self._in_bytes else text)
+        if not self._in_bytes:
+            return by_characters
+        if by_bytes is None:
+            raise Misfit("a column's edge falls inside a character, so the widths may not be in bytes")
+        return by_bytes
+
+    def _check_length(self, text: str) -> None:
+        length = len(text)
+        if length >= self._width:
+            if length > self._longest and text[self._longest :].strip(BLANK):
+                raise Misfit(
+                    f"it has {length:,} {self._layout.count} where {self._longest:,} are expected. If records have no"
+                    " line ends, give the layout a `record_length`. If the rest is not wanted, add a column for it"
+                    " with `omit: true`"
+                )
+            return
+        # Editors trim trailing blanks, so a short record is wrong only if it lacks its key or the end of a number.
+        if length <= self._key_start:
+            raise Misfit("it ends before its key")
+        for column, at, _ in self._numbers:
+            if at.start < length < at.stop - (column.name in self._ends_in_sign) and text[at].strip(BLANK):
+                implied = column.decimals and (self._layout.decimal_mark or ".") not in text[at]
+                if implied or column.name in self._at_right or _PADDED_AT_LEFT.match(text[at]):
+                    raise Misfit(f"it ends in the middle of the number {column.name}")
+
+    def _usual_length(self, texts: list[str]) -> int:
+        """More than the layout's width, if that selects some columns of records that have one length."""
+        lengths = Counter(map(len, texts))
+        usual = min(lengths, key=lambda length: (-lengths[length], length), default=0)
+        may_be_many = len(texts) == 1 and usual >= 2 * self._width and not self._layout.records
+        return self._width if may_be_many or self._width in lengths else max(usual, self._width)
+
+    def _length_in_other_unit(self, first: Sequence[bytes]) -> int | None:
+        """The one length that the records have in the unit that the layout does not count, if that is no accident."""
+        sizes = {len(record) for record in first}
+        characters = {len(record.decode(self._encoding, "replace")) for record in first}
+        counted, other = (sizes, characters) if self._in_bytes else (characters, sizes)
+        return min(other) if len(other) == 1 and min(other) in {*counted, self._width} else None
