@@ -7,7 +7,6 @@ import pytest
 
 from bytesaw import settings
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.command import command
 from bytesaw.x12.findings import Kind
 from bytesaw.x12.writing import ack_codes
 from tests.support import CASES, bytesaw, in_small_steps, interchange, inventory, run_job, transaction
@@ -102,8 +101,9 @@ def test_a_missing_segment_is_told_once_though_it_shows_in_the_next_fragment(fra
 
 def test_an_acknowledgments_destination_is_stored_with_no_password(fragment):
     values = {"ack": True, "ack_deliver": "sftp://me:secret@127.0.0.1/acks"}
-    options = command.callback(None, False, None, **values)
-    assert options.ack_destinations()[""].url == "sftp://me@127.0.0.1/acks"
+    ran = fragment("not X12, so nothing is sent", "--ack", "--ack-deliver", values["ack_deliver"])
+    [run] = ran.dest.glob(".bytesaw/runs/*/run.json")
+    assert ("sftp://me@127.0.0.1/acks" in run.read_text(), "secret" in run.read_text()) == (True, False)
     with pytest.raises(UsageError, match="settings hold no password"):
         settings.parse(json.dumps({"routes": [{"match": "*", "job": "fragment", **values}]}).encode(), "s", None)
     assert "--ack-deliver needs --ack" in fragment(claims(), "--ack-deliver", "sftp://me@127.0.0.1/acks").err

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import click
 from msgspec.structs import replace
 
-from bytesaw import limits, settings, sizes, sources, stores
+from bytesaw import jobs, limits, settings, sizes, sources, stores
 from bytesaw.cli import deliver, event_file, report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
@@ -128,7 +128,8 @@ def job_command(job: str) -> click.Command:
     def run(**values: Any) -> None:
         invocation = Invocation(**{name: values.pop(name) for name in Invocation.__dataclass_fields__})
         assert own.callback is not None
-        invocation.run(Task(job=job, options=encode_options(own.callback(**values))))
+        options = jobs.get(job).with_destinations(own.callback(**values), checked)
+        invocation.run(Task(job=job, options=encode_options(options)))
 
     return click.Command(job, callback=run, params=own.params + shared_options(), help=own.help, epilog=own.epilog)
 

@@ -8,7 +8,6 @@ import click
 from bytesaw import limits
 from bytesaw.errors import UsageError
 from bytesaw.jobs.fragment.options import Format, Options, check_loop
-from bytesaw.servers import sftp_url
 from bytesaw.x12.guides import catalog
 
 
@@ -50,12 +49,8 @@ from bytesaw.x12.guides import catalog
 )
 def command(loop: str | None, no_fragments: bool, guide: str | None, **values: Any) -> Options:
     """Cut X12 on a repeating loop, into JSON fragments or smaller X12."""
-    if url := values["ack_deliver"]:
-        if not values["ack"]:
-            raise UsageError("--ack-deliver needs --ack.")
-        account, folder = sftp_url.parse(url)
-        sftp_url.keep_password(url)
-        values["ack_deliver"] = account.url(folder)  # options are stored, and a password must not be
+    if values["ack_deliver"] and not values["ack"]:
+        raise UsageError("--ack-deliver needs --ack.")
     guides = {}
     if guide:
         file = Path(guide).as_posix()

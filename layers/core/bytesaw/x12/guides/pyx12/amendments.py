@@ -164,3 +164,13 @@ def services_review_5010() -> Part:
 
 def _health_codes(name: str = "Health Care Information Codes") -> Part:
     return Part("HI", name, elements=numbered(1, ["C022 Health Care Code Information"] * 12))
+
+
+def acknowledgment(file_name: str) -> Part:
+    """The map lists only health care groups and sets, but any may be acknowledged."""
+    draft = read(file_name)
+    for segment in (part for part in draft.walk() if part.id in ("AK1", "AK2") and part.elements):
+        first, *others = segment.elements
+        segment.codes = {}
+        segment.elements = (replace(first, rules=first.rules._replace(codes=frozenset())), *others)
+    return draft

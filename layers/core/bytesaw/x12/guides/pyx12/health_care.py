@@ -81,9 +81,15 @@ RECIPES = (
     _claim("005010X298", "Claim Reporting: Professional", lambda: amended.post_adjudicated(amended.professional())),
     _claim("005010X299", "Claim Reporting: Institutional", lambda: amended.post_adjudicated(amended.institutional())),
     _claim("005010X300", "Claim Reporting: Dental", lambda: amended.post_adjudicated(amended.dental())),
-    Recipe("997", "004010", "Functional Acknowledgment", "AK2", _map("997.4010")),
-    Recipe("997", "005010", "Functional Acknowledgment", "AK2", lambda: in_5010(read("997.4010"))),
-    Recipe("999", "005010X231A1", "Implementation Acknowledgment", "AK2", _map("999.5010X231.A1")),
+    Recipe("997", "004010", "Functional Acknowledgment", "AK2", partial(amended.acknowledgment, "997.4010")),
+    Recipe("997", "005010", "Functional Acknowledgment", "AK2", lambda: in_5010(amended.acknowledgment("997.4010"))),
+    Recipe(
+        "999",
+        "005010X231A1",
+        "Implementation Acknowledgment",
+        "AK2",
+        partial(amended.acknowledgment, "999.5010X231.A1"),
+    ),
 )
 
 
