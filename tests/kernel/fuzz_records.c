@@ -13,7 +13,7 @@ typedef struct {
 } Taken;
 
 void records_take(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
-                  size_t most_kept, size_t most_bytes, uint8_t *out, Taken *result);
+                  uint8_t delimiter, size_t most_kept, size_t most_bytes, uint8_t *out, Taken *result);
 
 void fuzz_records(const uint8_t *data, size_t size) {
     if (size < 5) return;
@@ -22,17 +22,19 @@ void fuzz_records(const uint8_t *data, size_t size) {
     RecordType types[] = {{data + 5, first}, {data + 5 + first, second}};
     size_t type_count = data[2] / 2 % 3, most_kept = data[3], most_bytes = data[4];
     bool omits = data[2] % 2;
+    uint8_t delimiter = data[2] & 0x80 ? ',' : 0;
     data += head;
     size -= head;
 
     uint8_t *out = malloc(most_bytes); /* no larger, so that the sanitizer sees a write past the end */
     Taken copied, counted;
-    records_take(data, size, types, type_count, omits, most_kept, most_bytes, out, &copied);
-    records_take(data, size, types, type_count, omits, most_kept, most_bytes, NULL, &counted);
+    records_take(data, size, types, type_count, omits, delimiter, most_kept, most_bytes, out, &copied);
+    records_take(data, size, types, type_count, omits, delimiter, most_kept, most_bytes, NULL, &counted);
     if (memcmp(&copied, &counted, sizeof copied)) abort();
     if (copied.end > size || copied.kept > most_kept || copied.kept_bytes > most_bytes) abort();
     size_t line_ends = 0;
     for (size_t i = 0; i < copied.end; i++) line_ends += data[i] == '\n';
-    if (line_ends != copied.read || (copied.end && data[copied.end - 1] != '\n')) abort();
+    if (delimiter ? line_ends < copied.read : line_ends != copied.read) abort();
+    if (copied.end && data[copied.end - 1] != '\n') abort();
     free(out);
 }

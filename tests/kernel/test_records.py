@@ -19,12 +19,15 @@ from tests.support import run_job
 pytestmark = pytest.mark.skipif(not kernel.library(), reason="needs the kernel")
 
 PARTS = [b"H", b"D", b"D", b"DD", b"x" * 9, b"y" * 40, "é".encode(), b"\xff", b"\0", b"\r", b"\xef\xbb\xbf", b"\xef"]
+PARTS += [b",", b',"a"', b',"a\nb",', b',"\r\n"""', b'"']
 RECORD = st.tuples(st.lists(st.sampled_from(PARTS), max_size=4).map(b"".join), st.sampled_from([b"\n", b"\r\n"]))
 TYPES = st.lists(st.sampled_from(["H", "D", "DD", "é", "D\r"]), min_size=1, max_size=3).map(",".join)
 OPTIONS = st.tuples(
     st.just(()) | st.tuples(st.sampled_from(["--preserve", "--omit"]), TYPES),
     st.just(()) | st.tuples(st.just("--max-bytes"), st.integers(20, 300)),
-    st.sampled_from([(), (), ("--header", 1), ("--group", "H"), ("--encoding", "latin-1"), ("--line-end", "any")]),
+    st.sampled_from([(), (), ("--header", 1), ("--group", "H"), ("--encoding", "latin-1")]),
+    st.sampled_from([("--line-end", "lf")] * 4 + [(), ("--line-end", "any")]),
+    st.sampled_from([(), ("--csv",)]),
     st.tuples(st.just("--range-size"), st.integers(1, 300)),
 ).map(lambda parts: sum(parts, ()))
 
@@ -46,7 +49,7 @@ def split(source, records, options, pure):
     OPTIONS,
     st.sampled_from([1, 2, 5, 16, 1024]),
     st.sampled_from([7, 64, 4096]),
-    accepted=0.5,
+    accepted=0.4,
 )
 def test_the_kernel_agrees_with_python(data, unfinished, records, options, block_size, reader_block):
     context = runs.context
@@ -72,3 +75,11 @@ def test_the_kernel_takes_plain_records_across_blocks(tmp_path):
     with mock.patch.object(Framer, "block", side_effect=AssertionError("Python was asked")):
         ran = run_job("split", source, tmp_path / "out", "-pDTL", records=10**6)
     assert ran.files == {"in.txt_1": b"DTL one\r\n" * 150_000}
+
+
+def test_the_kernel_takes_rows_with_line_ends_in_quotes(tmp_path):
+    source, row = tmp_path / "in.csv", b'DTL,"one\r\nAUD ""two""",36" wide\r\n'
+    source.write_bytes((row + b"AUD,a,b\r\n") * 1000)
+    with mock.patch.object(Framer, "block", side_effect=AssertionError("Python was asked")):
+        ran = run_job("split", source, tmp_path / "out", "-pDTL", records=10**6)
+    assert ran.files == {"in.csv_1": row * 1000}

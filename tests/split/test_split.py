@@ -125,8 +125,9 @@ def test_a_doubtful_result_is_a_warning(split, content, options, warning):
 
 def test_a_stray_cr_cuts_no_record_unless_asked(split):
     content = "DTLa\rrest\nDTLb\r\n"
-    ran = split(content, 9, "-pDTL")
-    assert pieces(ran) == [content.encode()]
+    assert pieces(split(content, 9, "-pDTL", "--line-end", "lf")) == [content.encode()]
+    ran = split(content, 1)
+    assert pieces(ran) == [b"DTLa\rrest\n", b"DTLb\r\n"]
     assert "--line-end any (1 time(s), at byte 4)" in ran.err
     assert pieces(split(content, 9, "-pDTL", "--line-end", "any")) == [b"DTLa\rDTLb\r\n"]
 
@@ -158,7 +159,10 @@ def test_names_may_be_padded(split):
         [1, "--name", "../{number}"],
         [1, "--name", "{number:0<3}"],
         [1, "--record-length", 3, "--line-end", "cr"],
-        [1, "-p€", "--encoding", "cp037"],
+        [1, "-p€", "--encoding", "latin-1"],
+        [1, "--record-length", "vb"],
+        [1, "--record-length", 3, "--csv"],
+        [1, "--no-csv", "--escape", "^"],
     ],
 )
 def test_wrong_usage(split, arguments):

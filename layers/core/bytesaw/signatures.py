@@ -1,7 +1,4 @@
-"""What a file's first bytes give away: an archive, a workbook, or text in UTF-16, UTF-32 or EBCDIC.
-
-Each format words its own fault from these.
-"""
+"""What a file's first bytes give away: a format that no job reads, an archive, or text in UTF-16, UTF-32 or EBCDIC."""
 
 import re
 
@@ -10,6 +7,37 @@ _EBCDIC = "cp037"
 _ZIP = b"PK\x03\x04"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _OTHER_ARCHIVE = rb"BZh[1-9]1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|7z\xbc\xaf\x27\x1c|\x1f\x8b\x08"
+
+START_BYTES = 64 * 1024  # enough for `unreadable`
+
+# A message opens with a session key: its packet's tag and length, then the version and algorithm that it names.
+_PGP = (
+    rb"\s*-----BEGIN PGP (?:SIGNED )?MESSAGE"
+    rb"|(?:\x84.|\x85[\0-\x08].|\xc1[\x20-\xbf]|\xc1[\xc0-\xc7].)"
+    rb"(?:\x03.{8}[\x01\x02\x10\x12\x19\x1a]|\x06(?:\x15\x04|\x21\x06))"
+    rb"|[\x8c\xc3][\x04-\x60](?:[\x04\x05]|\x06.)[\x01-\x0d][\0-\x04]"
+)
+_SAVE_AS_CSV = "Save the sheet as CSV."
+_UNREADABLE = {
+    _PGP: "this is a PGP message. Decrypt it first, as with `gpg --decrypt`.",
+    _OLD_WORKBOOK: f"this is an Excel workbook, or another Office file. {_SAVE_AS_CSV}",
+    rb"(?=PK\x03\x04).*?PK\x03\x04.{26}xl/": f"this is an Excel workbook. {_SAVE_AS_CSV}",
+    rb"PK\x03\x04.{26}mimetypeapplication/vnd\.oasis\.opendocument\.spr": f"this is a workbook. {_SAVE_AS_CSV}",
+    rb".{257}ustar(?:\x0000|  \0)": "this is a tar archive. Unpack it first, and give the files that it holds.",
+    rb"%PDF-[12]\.": "this is a PDF document. Ask the sender for the data as X12, CSV or a flat file.",
+}
+_EDIFACT = re.compile(r"[\ufeff\s]*(?:UNA[^A-Za-z0-9]{6}\s*U[NI]B|UNB[+\x1d][A-Z]{4}[:\x1f][0-9])")
+
+
+def unreadable(start: bytes, encoding: str) -> str | None:
+    """What a file is and what to do about it, if no job can read it."""
+    for pattern, message in _UNREADABLE.items():
+        if re.match(pattern, start, re.DOTALL):
+            return message
+    encodings = (marked_encoding(start) or "utf-8", _EBCDIC, encoding if encoding in WIDE_ENCODINGS else "latin-1")
+    if any(_EDIFACT.match(start[:200].decode(each, "replace")) for each in encodings):
+        return "this is EDIFACT, which bytesaw does not read. Use an EDIFACT translator, or ask the sender for X12."
+    return None
 
 
 def is_zip(start: bytes) -> bool:

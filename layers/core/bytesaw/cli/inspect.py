@@ -15,6 +15,8 @@ from bytesaw.pipeline.local import workers
 from bytesaw.pipeline.local.trial import try_out
 from bytesaw.stored import Source
 
+_LAST_RESORT = 1
+
 
 @click.command("inspect", epilog="Example: bytesaw inspect inventory.edi")
 @click.argument("source")
@@ -46,7 +48,8 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
     click.echo(f"  {findings.fault_count:,} fault(s), {sum(w.count for w in findings.warnings.values()):,} warning(s).")
     report.show_warnings(found.name, list(findings.warnings.values()))
     report.show_faults(found.name, findings.faults, findings.fault_count)
-    if result.guess:
+    # A source that fails even as the last resort, a flat file, is not text to be cut.
+    if result.guess and not (findings.fault_count and result.guess.certainty <= _LAST_RESORT):
         _suggest(job, result.guess, found, found.url if "://" in source else source, encoding)
     if findings.fault_count:
         raise click.exceptions.Exit(1)

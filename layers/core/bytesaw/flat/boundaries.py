@@ -6,6 +6,7 @@ A quote that is never closed, or is closed in the middle of a field, spoils its 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from bytesaw import kernel, limits
 from bytesaw.flat.delimited import Syntax
@@ -47,6 +48,7 @@ class Boundaries:
     def __init__(self, syntax: Syntax | str | None, encoding: str = "utf-8") -> None:
         """A delimiter alone stands for ordinary CSV, and with None a record is a line. `encoding` extends ASCII."""
         syntax = Syntax(syntax) if isinstance(syntax, str) else syntax
+        self._syntax, self._encoding = syntax or Syntax(",", quote=None), encoding
         self._unusual = _UnusualRows(syntax, encoding) if syntax and not syntax.is_plain else None
         delimiter = syntax.delimiter if syntax and syntax.is_plain else ""
         self._ends = b"\r\n" + delimiter.encode()
@@ -64,6 +66,12 @@ class Boundaries:
                 return Block(start, data[: found[0]], found[1])
             slack *= 8
         raise TooLong
+
+    def sound_rows(self, data: bytes) -> list[bytes]:
+        """The ended rows that `data` starts with, up to the first bad quote. Far quicker than `records`."""
+        pattern = _compiled(f"({_row(self._syntax)})|(?s:.+)", self._encoding)
+        rows = list(filter(None, pattern.findall(data)))
+        return rows if len(data) <= limits.RECORD_BYTES else list(takewhile(_is_within_limit, rows))
 
     def records(self, block: Block, final: bool = True, position: int = 0) -> Iterator[Block]:
         while position < len(block.data) and (found := self.find(block.data, position, position, final)):
@@ -107,15 +115,11 @@ class _UnusualRows:
     """Another quote, an escape, a long separator or padding: such rows are read field by field."""
 
     def __init__(self, syntax: Syntax, encoding: str) -> None:
-        def compiled(pattern: str) -> re.Pattern[bytes]:
-            # A separator that the encoding lacks is in no row.
-            return re.compile(pattern.encode(encoding, "xmlcharrefreplace"))
-
         parts = syntax.patterns()
-        leading = f"(?:{parts.field}{parts.delimiter})*+"
         self._marks = [mark.encode() for mark in (syntax.quote, syntax.escape) if mark]
-        self._whole_rows = compiled(f"(?:{leading}{parts.field}(?:\r\n|\n|\r(?=[^\n])))*+")
-        self._leading, self._field = compiled(leading), compiled(parts.field)
+        self._whole_rows = _compiled(f"(?:{_row(syntax)})*+", encoding)
+        self._leading = _compiled(f"(?:{parts.field}{parts.delimiter})*+", encoding)
+        self._field = _compiled(parts.field, encoding)
         self._delimiter_bytes = len(syntax.delimiter.encode())
 
     def find(self, data: bytes, position: int, target: int, final: bool) -> tuple[int, int | None] | None:
@@ -143,6 +147,19 @@ class _UnusualRows:
             if end > target or end == len(data):
                 return end, bad_quote
             position = end
+
+
+def _row(syntax: Syntax) -> str:
+    parts = syntax.patterns()
+    return f"{parts.field}(?:{parts.delimiter}{parts.field})*+(?:\r\n|\n|\r(?=[^\n]))"
+
+
+def _compiled(pattern: str, encoding: str) -> re.Pattern[bytes]:
+    return re.compile(pattern.encode(encoding, "xmlcharrefreplace"))  # a separator that it lacks is in no row
+
+
+def _is_within_limit(row: bytes) -> bool:
+    return len(row) <= limits.RECORD_BYTES
 
 
 def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int, end: int) -> int:

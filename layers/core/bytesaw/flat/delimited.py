@@ -11,6 +11,7 @@ text of a quote, a separator, a line end or itself. Before anything else it is t
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -95,6 +96,27 @@ def check_options(delimiter: str | None, quote: str | None, escape: str | None) 
         raise UsageError("The escape is the same as the quote. Leave it out: a doubled quote is always read as one.")
     if delimiter is not None and (not delimiter or {quote, escape, "\r", "\n"}.intersection(delimiter)):
         raise UsageError("The delimiter must be `tab`, or characters other than the quote, the escape and line ends.")
+
+
+def likeliest_syntax(head: str, delimiter: str | None, quote: str | None, escape: str | None) -> Syntax:
+    """The separator, unless it is given, is the one beside the quotes, or else the one that most rows agree on."""
+    bare = without_quoted_text(head, quote)
+
+    def likelihood(mark: str) -> tuple[int, int, int]:
+        counts = Counter(filter(None, (line.count(mark) for line in bare.splitlines())))
+        beside = bare.count(mark + quote) + bare.count(quote + mark) if quote else 0
+        return beside, *max(((rows, count) for count, rows in counts.items()), default=(0, 0))
+
+    delimiter = delimiter or max(USUAL_DELIMITERS, key=likelihood)
+    return Syntax(delimiter, quote, escape, padded=quote is not None and f"{delimiter} {quote}" in bare)
+
+
+def without_quoted_text(head: str, quote: str | None) -> str:
+    """Near enough to judge a file by, while its separator is unknown."""
+    if quote is None:
+        return head
+    mark = re.escape(quote)
+    return re.sub(rf"(?<!\w){mark}[^{mark}]*+(?:{mark}{mark}[^{mark}]*+)*+{mark}", 2 * quote, head)
 
 
 def _parsed(syntax: Syntax, text: str) -> Iterator[list[str]]:

@@ -1,17 +1,25 @@
 """How a source spells its line ends and record types, decided once from the options and the source's first bytes."""
 
 import codecs
+import re
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bytesaw import limits, signatures
 from bytesaw.findings import Fault
+from bytesaw.flat import rdw
+from bytesaw.flat.delimited import Syntax, likeliest_syntax, without_quoted_text
 from bytesaw.reader import Reader
 
 _HEAD = 64 * limits.KB
+# Control characters that text has no use for. Hive and others separate fields with 1 to 3, and with 28 to 31.
+_NOT_TEXT = "\0\x04-\x08\x0e-\x19"
+_NOT_EBCDIC_TEXT = "\0-\x08\x0e-\x19\x1c-\x1f\x7f-\x84\x86-\x9f"
 
 LineEnd = Literal["lf", "cr", "nel", "any"]
+RecordLength = int | Literal["rdw"] | None
 
 
 class Refused(Exception):
@@ -22,10 +30,23 @@ class Refused(Exception):
         self.fault = Fault("FAILED_TO_PARSE", f"{where}: {message}", byte)
 
 
+class BadRecord(Refused):
+    """The first record that was asked for has no sure end. Whoever counts the records can say which it is."""
+
+    def __init__(self, message: str, byte: int) -> None:
+        super().__init__(message, byte)
+        self._message = message
+
+    def numbered(self, record: int) -> Refused:
+        return Refused(self._message, self.fault.byte, record)
+
+
 class Dialect(Struct, frozen=True):
     codec: str  # one that writes no BOM
     line_end: LineEnd = "lf"
     first: int = 0  # the length of a BOM at the start, which is part of the first record
+    prefix: int = 0  # the bytes before each record's text: an RDW's
+    csv: Syntax | None = None  # if records are rows, whose fields may hold line ends
 
     @property
     def width(self) -> int:
@@ -45,12 +66,19 @@ class Dialect(Struct, frozen=True):
 
 
 def find_dialect(
-    source: Reader, encoding: str, record_length: int | None, line_end: LineEnd | None, *, has_types: bool
+    source: Reader, encoding: str, record_length: RecordLength, line_end: LineEnd | None, *, has_types: bool
 ) -> Dialect:
     """`has_types` says that records will be told apart by their text, so even fixed-length ones must be text."""
     head = source.read(0, _HEAD)
     if signatures.is_archive(head):
         raise Refused("this is an archive, and bytesaw unpacks only one layer of gzip. Unpack it first.")
+    if record_length == "rdw":
+        if rdw.is_blocked(head):
+            raise Refused("these records are in blocks. Ask for a file with RDWs and no block descriptor words.")
+        return Dialect(_codec(head, encoding, is_text=False), prefix=rdw.SIZE)
+    is_framed = record_length or line_end
+    if not is_framed and rdw.describes(head, encoding):
+        raise Refused("each record seems to start with its length. Pass --record-length rdw, or else --line-end.")
     dialect = Dialect(_codec(head, encoding, is_text=has_types or not record_length))
     first = len(dialect.bom) if head.startswith(dialect.bom) else 0
     if source.size % dialect.width:
@@ -58,9 +86,39 @@ def find_dialect(
     if record_length:
         _check_length(source, dialect, first, record_length)
         return Dialect(dialect.codec, first=first)
+    if not is_framed and _is_binary(head, dialect):
+        raise Refused(
+            "this holds binary data, in which any byte may look like a line end. Say where records end,"
+            " with --record-length BYTES, --record-length rdw or --line-end. If it is text, check --encoding."
+        )
     if line_end == "nel" and "nel" not in dialect.line_ends:
         raise Refused("NEL is a line end only in EBCDIC. Name the code page with --encoding, such as cp037.")
     return Dialect(dialect.codec, line_end or _commonest_end(source, dialect), first)
+
+
+def with_csv(
+    dialect: Dialect,
+    source: Reader,
+    line_end: LineEnd | None,
+    delimiter: str | None,
+    quote: str | None,
+    escape: str | None,
+) -> Dialect:
+    """`dialect`, for records that are CSV rows. Line ends inside quotes have no say in which kind ends them."""
+    head = source.read(dialect.first, _HEAD).decode(dialect.codec, "replace")
+    bare = without_quoted_text(head, quote).encode(dialect.codec, "replace")
+    return replace(
+        dialect,
+        line_end=line_end or _commonest_in(bare, dialect) or dialect.line_end,
+        csv=likeliest_syntax(head, delimiter, quote, escape),
+    )
+
+
+def _is_binary(head: bytes, dialect: Dialect) -> bool:
+    """Whether over one character in a hundred is no text. A stray one, or zeros after the last line, prove nothing."""
+    text = head.decode(dialect.codec, "replace").rstrip("\0")
+    controls = _NOT_EBCDIC_TEXT if "nel" in dialect.line_ends else _NOT_TEXT
+    return len(re.findall(f"[{controls}]", text)) > max(1, len(text) // 100)
 
 
 def _codec(head: bytes, encoding: str, is_text: bool) -> str:
@@ -85,10 +143,15 @@ def _commonest_end(source: Reader, dialect: Dialect) -> LineEnd:
     for start in range(0, min(source.size, limits.RECORD_BYTES), _HEAD):
         head = source.read(start, start + _HEAD + dialect.width)
         if any(end in head[:_HEAD] for end in ends.values()):
-            counts = {kind: head.count(end) for kind, end in ends.items()}
-            counts["cr"] -= sum(head.count(ends["cr"] + end) for kind, end in ends.items() if kind != "cr")
-            return max(counts, key=counts.__getitem__)
+            return _commonest_in(head, dialect) or "lf"
     return "lf"
+
+
+def _commonest_in(data: bytes, dialect: Dialect) -> LineEnd | None:
+    ends = dialect.line_ends
+    counts = {kind: data.count(end) for kind, end in ends.items()}
+    counts["cr"] -= sum(data.count(ends["cr"] + end) for kind, end in ends.items() if kind != "cr")
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
 def _check_length(source: Reader, dialect: Dialect, first: int, length: int) -> None:

@@ -12,7 +12,7 @@ class Matcher:
     def __init__(self, types: Iterable[str], type_at: int, dialect: Dialect) -> None:
         """`type_at` is the character where a type starts, counted from 1."""
         self._types = tuple(types)
-        self._at = type_at - 1
+        self._at, self._prefix = type_at - 1, dialect.prefix
         self._codec, self._bom, self._narrow = dialect.codec, dialect.bom, dialect.width == 1
         try:
             self._encoded = tuple(each.encode(self._codec) for each in self._types)
@@ -24,6 +24,8 @@ class Matcher:
 
     def __call__(self, block: RecordBlock) -> list[bool]:
         records, data = block.records, block.data
+        if self._prefix:
+            records = [record[self._prefix :] for record in records]
         if self._bom[:1] in data and self._bom in data:  # one byte is far quicker to look for
             records = [record.removeprefix(self._bom) for record in records]
         if not self._at:

@@ -1,13 +1,20 @@
-"""Cuts bytes into records, a block at a time. A record includes its line end, so records tile the source."""
+"""Cuts bytes into records, a block at a time. A record includes its line end or its RDW, so records tile the source.
+
+A record is a line, a CSV row, so many bytes, or as many as its RDW says.
+"""
 
 import io
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from bytesaw import limits
-from bytesaw.flat.dialect import Dialect, Refused
+from bytesaw.flat import rdw
+from bytesaw.flat.boundaries import TooLong
+from bytesaw.flat.csv_rows import CsvRows
+from bytesaw.flat.dialect import BadRecord, Dialect, RecordLength, Refused
 from bytesaw.reader import SourceText
 
 
@@ -18,6 +25,7 @@ class RecordBlock(NamedTuple):
     end: int
     records: list[bytes]
     data: bytes
+    strays: list[int] | None = None  # for CSV rows, where only those outside quotes count
 
     def offsets(self) -> list[int]:
         """Where each record starts, and where the last one ends."""
@@ -25,10 +33,12 @@ class RecordBlock(NamedTuple):
 
 
 class Framer:
-    def __init__(self, text: SourceText, dialect: Dialect, record_length: int | None) -> None:
+    def __init__(self, text: SourceText, dialect: Dialect, record_length: RecordLength) -> None:
         self._source = text.source
         self._block_size = 4 * text.block_size  # the fastest size, and a whole number of characters in any encoding
         self._length = record_length
+        self._codec = dialect.codec
+        self._rows = CsvRows(dialect.csv, dialect) if dialect.csv else None
         self._first = dialect.first
         self._width = dialect.width
         ends, kind = dialect.line_ends, dialect.line_end
@@ -37,6 +47,7 @@ class Framer:
         choices = list(ends.values()) if kind == "any" else [ends[kind]]
         if kind in ("any", "cr"):
             choices.insert(0, ends["cr"] + ends["lf"])
+        self._endings = tuple(choices)
         self._line_end = re.compile(b"|".join(map(re.escape, choices)))
 
     def blocks(self, start: int, end: int) -> Iterator[RecordBlock]:
@@ -47,9 +58,13 @@ class Framer:
 
     def block(self, start: int, end: int) -> RecordBlock:
         """At least one record from `start`. Both `start` and `end` must be on a record's edge."""
+        if self._length == "rdw":
+            return self._described(start, end)
         if self._length:
             return self._fixed(start, end, self._length)
         data = self._source.read(start, min(start + self._block_size, end))
+        if self._rows and not self._rows.are_lines(data):
+            return self._csv(self._rows, start, end)
         records = io.BytesIO(data).readlines() if self._plain else self._lines(data)
         if start + len(data) == end:
             return RecordBlock(start, end, records, data)
@@ -60,33 +75,95 @@ class Framer:
 
     def one(self, start: int, end: int) -> RecordBlock:
         """A single record, however long."""
+        if self._length == "rdw":
+            return _first_of(self._described(start, end))
         if self._length:
             return self._fixed(start, end, self._length, most=1)
+        if self._rows:
+            return _first_of(self._csv(self._rows, start, end))
         size, most = self._block_size, limits.RECORD_BYTES + 4
         while True:
             size = min(2 * size, most)
             data = self._source.read(start, min(start + size, end))
             length = next(self._ends(data), len(data))
             if length > limits.RECORD_BYTES:
-                raise Refused(
-                    f"a record is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB."
-                    " If records have no line ends, pass --record-length. Otherwise check --encoding and --line-end.",
-                    start,
-                )
+                raise _too_long(start)
             if length < len(data) or start + length == end:
                 record = data[:length]
                 return RecordBlock(start, start + length, [record], record)
 
     def stray_line_ends(self, block: RecordBlock) -> Iterator[int]:
         """Where a record holds a line end of a kind that does not end records."""
+        if block.strays is not None:
+            yield from block.strays
+            return
         for other in self._others:
             if other in block.data:
                 positions = list(map(bytes.find, block.records, repeat(other), repeat(0), repeat(-2 * self._width)))
+                if not block.records[-1].endswith(self._endings):
+                    positions[-1] = block.records[-1].find(other, 0, -self._width)
                 if max(positions) >= 0:
                     found = zip(block.offsets(), positions, strict=False)
                     yield from (
                         start + position for start, position in found if position >= 0 and not position % self._width
                     )
+
+    def first_joined(self, block: RecordBlock) -> tuple[int, int] | None:
+        """The first record that may be two, as text follows a stray line end in it: where each of those starts."""
+        strays = sorted(self.stray_line_ends(block))
+        offsets = block.offsets() if strays else []
+        for stray in strays:
+            after = bisect_right(offsets, stray)
+            rest = block.data[stray - block.start : offsets[after] - block.start]
+            if rest.decode(self._codec, "replace").strip("\r\n\x85\x1a"):
+                return offsets[after - 1], stray
+        return None
+
+    def _csv(self, rows: CsvRows, start: int, end: int) -> RecordBlock:
+        size = self._block_size
+        while True:
+            data = self._source.read(start, min(start + size, end))
+            try:
+                found = rows.cut(data, start, final=start + len(data) == end)
+            except TooLong:
+                raise _too_long(start) from None
+            block = self._joined_at_strays(start, end, found, data)
+            if block.records and max(map(len, block.records)) <= limits.RECORD_BYTES:
+                return block
+            if block.records and len(block.records[0]) <= limits.RECORD_BYTES:
+                return _first_of(block)
+            if block.records or size > 4 * limits.RECORD_BYTES:
+                raise _too_long(start)
+            if start + len(data) == end:
+                rows.cut(data[sum(map(len, found)) :], start + sum(map(len, found)), final=True)  # raises its fault
+            size *= 2
+
+    def _joined_at_strays(self, start: int, end: int, rows: list[bytes], data: bytes) -> RecordBlock:
+        """As with lines, a line end of another kind stays inside its record."""
+        ended = list(map(bytes.endswith, rows, repeat(self._endings)))
+        if all(ended):
+            return RecordBlock(start, start + sum(map(len, rows)), rows, data, [])
+        edges, strays, inside = [start], list[int](), list[int]()
+        for offset, is_ended in zip(accumulate(map(len, rows)), ended, strict=True):
+            if is_ended or start + offset == end:
+                edges.append(start + offset)
+                strays += inside[:1]
+                inside = []
+            else:
+                inside.append(start + offset - self._width)
+        return RecordBlock(start, edges[-1], [data[a - start : b - start] for a, b in pairwise(edges)], data, strays)
+
+    def _described(self, start: int, end: int) -> RecordBlock:
+        data = self._source.read(start, min(start + max(self._block_size, rdw.LONGEST), end))
+        if records := rdw.records(data):
+            return RecordBlock(start, start + sum(map(len, records)), records, data)
+        if length := rdw.length_at(data, 0):
+            raise BadRecord(f"the last record has {len(data):,} of {length:,} bytes. Ask for a whole file.", start)
+        raise BadRecord(
+            "there is no RDW here: a length that counts its own four bytes, then two zeros."
+            " Check --record-length, and that the file was sent as binary with its RDWs.",
+            start,
+        )
 
     def _ends(self, data: bytes) -> Iterator[int]:
         # In UTF-16, the halves of two neighbouring characters can look like a line end.
@@ -104,3 +181,17 @@ class Framer:
         data = self._source.read(start, stop)
         edges = [0, *range(base - start + length, len(data) - length + 1, length), len(data)]
         return RecordBlock(start, stop, [data[a:b] for a, b in pairwise(edges)], data)
+
+
+def _first_of(block: RecordBlock) -> RecordBlock:
+    record = block.records[0]
+    end = block.start + len(record)
+    return RecordBlock(block.start, end, [record], record, block.strays and [at for at in block.strays if at < end])
+
+
+def _too_long(start: int) -> Refused:
+    return Refused(
+        f"a record is longer than the limit of {limits.RECORD_BYTES // limits.MB} MB."
+        " If records have no line ends, pass --record-length. Otherwise check --encoding and --line-end.",
+        start,
+    )

@@ -38,6 +38,12 @@ static const uint8_t *past_quoted(const uint8_t *at, const uint8_t *end) {
     return at;
 }
 
+/* Just past the field that opens at `quote`, or 0 if it does not close at a field's end. */
+size_t rows_past_field(const uint8_t *data, size_t quote, size_t size, uint8_t delimiter) {
+    const uint8_t *end = data + size, *at = past_quoted(data + quote, end);
+    return at && at < end && ends_field(*at, delimiter) ? (size_t)(at - data) : 0;
+}
+
 /* Where, from `start`, the first quote stands that opens a field and does not close before a field's end. Or `size`. */
 EXPORT size_t rows_sound(const uint8_t *data, size_t start, size_t size, uint8_t delimiter) {
     if (start >= size) return size;

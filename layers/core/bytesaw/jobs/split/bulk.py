@@ -15,7 +15,8 @@ class BulkFilter:
         self._room = min(16 * context.block_size, limits.RECORD_BYTES)  # so no record over the limit fits
         options = context.options
         types = [each.encode(dialect.codec) for each in listed(options.preserve or options.omit or [])]
-        self._filter = RecordFilter(library, types, not options.preserve, self._room)
+        delimiter = dialect.csv.delimiter if dialect.csv else None
+        self._filter = RecordFilter(library, types, not options.preserve, self._room, delimiter)
 
     def count(self, start: int, end: int, most_kept: int, most_bytes: int) -> Taken:
         return self._filter.count(self._read(start, end), most_kept, most_bytes)
@@ -36,4 +37,5 @@ def bulk_filter(context: Context[Options], dialect: Dialect) -> BulkFilter | Non
     """None if there is no kernel, or it is no use for this source. `Filter` must have accepted the types."""
     library, options = kernel.library(), context.options
     lines = not options.record_length and dialect.line_end == "lf" and dialect.line_ends["lf"] == b"\n"
-    return BulkFilter(library, context, dialect) if library and lines and options.type_at == 1 else None
+    is_plain = lines and (not dialect.csv or dialect.csv.is_plain)
+    return BulkFilter(library, context, dialect) if library and is_plain and options.type_at == 1 else None

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from bytesaw import limits
-from bytesaw.flat.dialect import LineEnd
+from bytesaw.flat.dialect import LineEnd, RecordLength
 from bytesaw.jobs.split.options import DEFAULT_NAME, Options, listed
 
 _LENGTH = click.IntRange(1, limits.RECORD_BYTES)
@@ -14,6 +14,12 @@ _LENGTH = click.IntRange(1, limits.RECORD_BYTES)
 
 def _types(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[str]:
     return [each for value in values for each in listed(value)]
+
+
+def _record_length(context: click.Context, parameter: click.Parameter, value: str | None) -> RecordLength:
+    if value is None:
+        return None
+    return "rdw" if value.lower() == "rdw" else int(_LENGTH.convert(value, parameter, context))
 
 
 @click.command("split", epilog="Example: bytesaw split in.txt 8000 out/ -pDTL")
@@ -26,7 +32,16 @@ def _types(context: click.Context, parameter: click.Parameter, values: tuple[str
     "--group", multiple=True, callback=_types, metavar="TYPES", help="These start a group, which stays in one piece."
 )
 @click.option("--type-at", type=_LENGTH, default=1, metavar="N", help="The character where the type starts.")
-@click.option("--record-length", type=_LENGTH, metavar="BYTES", help="For records with no line ends.")
+@click.option(
+    "--record-length",
+    callback=_record_length,
+    metavar="BYTES|rdw",
+    help="For records with no line ends: their length, or rdw if each starts with its own.",
+)
+@click.option("--csv/--no-csv", default=None, help="Cut only between CSV rows.  [default: for a source named .csv]")
+@click.option("--delimiter", metavar="TEXT", help="What separates CSV fields.  [default: comma, semicolon, tab or |]")
+@click.option("--quote", metavar="CHAR|none", help='What encloses a CSV field.  [default: "]')
+@click.option("--escape", metavar="CHAR", help="What makes text of a quote, separator or line end after it.")
 @click.option(
     "--line-end",
     type=click.Choice(get_args(LineEnd), case_sensitive=False),

@@ -3,22 +3,33 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from bytesaw.flat import rdw
+from bytesaw.flat.delimited import USUAL_DELIMITERS
 from bytesaw.flat.dialect import Refused
 from bytesaw.flat.records import Framer
 from bytesaw.jobs.base import Context, Guess
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import dialect_of
+from bytesaw.reader import Reader
 
 _RECORDS = 8_000
 _TYPE_LENGTHS = (3, 2, 1)
 _MOST_TYPES = 12  # more than this, and a record's start is its data
 # A record's start is shown only in a file that uses the usual codes. In any other it may be the start of a value.
 _USUAL_TYPES = {"HDR", "DTL", "TRL", "TLR", "HD", "DT"}
-_SEPARATORS = ",;\t|"
 
 
-def guess() -> Guess[Options]:
+def guess(source: Reader, encoding: str) -> Guess[Options]:
     """Any file can be split."""
+    if rdw.describes(source.read(0, rdw.LONGEST), encoding):
+        return Guess(
+            "a flat file with RDWs",
+            Options(records=_RECORDS, record_length="rdw"),
+            ["--record-length", "rdw"],
+            {"records": _RECORDS, "record_length": "rdw"},
+            1,
+            before_dest=[str(_RECORDS)],
+        )
     return Guess("a flat file", Options(records=_RECORDS), [], {"records": _RECORDS}, 1, before_dest=[str(_RECORDS)])
 
 
@@ -28,19 +39,23 @@ def describe(context: Context[Options]) -> Iterator[str]:
     types: dict[int, Counter[bytes]] = {length: Counter() for length in _TYPE_LENGTHS}
     try:
         dialect = dialect_of(context)
-        for block in Framer(context.text, dialect, context.options.record_length).blocks(
-            dialect.first, context.source.size
-        ):
-            first = first or [record.decode(dialect.codec, "replace") for record in block.records[:100]]
+        framer = Framer(context.text, dialect, context.options.record_length)
+        for block in framer.blocks(dialect.first, context.source.size):
+            first = first or [
+                record[dialect.prefix :].decode(dialect.codec, "replace") for record in block.records[:100]
+            ]
             lengths = {extreme([*lengths, *map(len, block.records)]) for extreme in (min, max)}
             for length, counts in types.items():
-                counts.update(record[: length * dialect.width] for record in block.records)
+                counts.update(
+                    record[dialect.prefix : dialect.prefix + length * dialect.width] for record in block.records
+                )
             types = {length: counts for length, counts in types.items() if len(counts) <= _MOST_TYPES}
     except Refused:
         return  # the scan has reported it
     if lengths:
-        yield f"Records of {' to '.join(f'{length:,}' for length in sorted(lengths))} bytes, with their line ends"
-    is_delimited = any(2 * sum(mark in record for record in first) > len(first) for mark in _SEPARATORS)
+        ends = "RDWs" if dialect.prefix else "line ends"
+        yield f"Records of {' to '.join(f'{length:,}' for length in sorted(lengths))} bytes, with their {ends}"
+    is_delimited = any(2 * sum(mark in record for record in first) > len(first) for mark in USUAL_DELIMITERS)
     for counts in types.values():
         names = {start.decode(dialect.codec, "replace").strip(): count for start, count in counts.most_common()}
         if 1 < len(names) < counts.total() and _are_types(set(names) - {""}, first[0], is_delimited):

@@ -33,7 +33,7 @@ class SplitJob(FlatFileJob[Options]):
         pieces.process(context, decode(range_.detail, RangeDetail), output)
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
-        return describe.guess()
+        return describe.guess(source, encoding)
 
     def describe(self, context: Context[Options], ranges: Iterable[Range]) -> Iterable[str]:
         return describe.describe(context)

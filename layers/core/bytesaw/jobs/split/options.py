@@ -2,12 +2,13 @@
 
 import re
 import string
-from typing import Annotated
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
 from bytesaw import limits, names, sizes
 from bytesaw.errors import UsageError
+from bytesaw.flat import delimited
 from bytesaw.flat.dialect import LineEnd
 
 DEFAULT_NAME = "{source}_{number}"
@@ -17,16 +18,30 @@ Length = Annotated[int, Meta(ge=1, le=limits.RECORD_BYTES)]
 
 
 class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    LATER_FIELDS: ClassVar = ("csv", "delimiter", "quote", "escape")
+
     records: Annotated[int, Meta(ge=1)]
     preserve: Types = []
     omit: Types = []
     group: Types = []
     type_at: Length = 1
-    record_length: Length | None = None
+    record_length: Length | Literal["rdw"] | None = None
     line_end: LineEnd | None = None
     max_bytes: str | None = None
     header: Annotated[int, Meta(ge=0, le=limits.TITLE_ROWS)] = 0
     name: str = DEFAULT_NAME
+    csv: bool | None = None  # None leaves it to the source's name
+    delimiter: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+
+    @property
+    def has_types(self) -> bool:
+        return bool(self.preserve or self.omit or self.group)
+
+    @property
+    def describes_csv(self) -> bool:
+        return bool(self.csv or self.delimiter or self.quote or self.escape)
 
     def __post_init__(self) -> None:
         _check_name(self.name)
@@ -34,6 +49,9 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise UsageError("Choose either preserve or omit.")
         if self.record_length and self.line_end:
             raise UsageError("Choose either a record length or a line end.")
+        delimited.check_options(self.delimiter, self.quote, self.escape)
+        if self.describes_csv and (self.record_length or self.csv is False):
+            raise UsageError("The options csv, delimiter, quote and escape do not go with no-csv or a record length.")
         every = [*listed(self.preserve), *listed(self.omit), *listed(self.group)]
         if not all(every):
             raise UsageError("A record type is empty. List them like this: AUD,HDR.")

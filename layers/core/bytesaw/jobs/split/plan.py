@@ -2,7 +2,9 @@
 
 from msgspec import Struct
 
-from bytesaw.flat.dialect import Dialect, find_dialect
+from bytesaw import names
+from bytesaw.flat.delimited import delimiter_of, quote_of
+from bytesaw.flat.dialect import Dialect, find_dialect, with_csv
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.split.options import Options
 
@@ -25,5 +27,11 @@ class RangeDetail(Struct, frozen=True):
 
 def dialect_of(context: Context[Options]) -> Dialect:
     options = context.options
-    has_types = bool(options.preserve or options.omit or options.group)
-    return find_dialect(context.source, context.encoding, options.record_length, options.line_end, has_types=has_types)
+    source, line_end = context.source, options.line_end
+    dialect = find_dialect(source, context.encoding, options.record_length, line_end, has_types=options.has_types)
+    is_named_csv = names.uncompressed(context.run.source.name).lower().endswith(".csv")
+    if options.describes_csv or (is_named_csv and options.csv is None and not options.record_length):
+        return with_csv(
+            dialect, source, line_end, delimiter_of(options.delimiter), quote_of(options.quote), options.escape
+        )
+    return dialect

@@ -6,9 +6,9 @@ from msgspec import Raw, Struct, field
 
 from bytesaw import limits
 from bytesaw.findings import Findings
-from bytesaw.flat.dialect import Dialect, Refused
+from bytesaw.flat.dialect import BadRecord, Dialect, Refused
 from bytesaw.flat.record_types import Matcher
-from bytesaw.flat.records import Framer
+from bytesaw.flat.records import Framer, RecordBlock
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.split.bulk import bulk_filter
 from bytesaw.jobs.split.cutter import Cutter, Mark, Marks
@@ -64,6 +64,8 @@ class SplitScanner(Scanner):
         try:
             for closed in self._read() if self.offset < self._size else self._finish():
                 ranges.append(closed)
+        except BadRecord as bad:
+            ranges.append(self._give_up(bad.numbered(self._context.options.header + self._state.marks.here.read + 1)))
         except Refused as refusal:
             ranges.append(self._give_up(refusal))
         return ranges
@@ -72,13 +74,28 @@ class SplitScanner(Scanner):
         state = self._state
         if self._bulk and self._cutter.add_in_bulk(self._bulk, self._size):
             return iter(())
-        block = self._framer.block(self.offset, self._size)
+        block = self._next_block()
         for byte in self._framer.stray_line_ends(block):
             message = "A record holds a line end of another kind. If that should end it, pass --line-end any"
             state.findings.warn("MIXED_LINE_ENDS", message, byte)
         opens_group = self._opens_group(block) if self._opens_group else None
         state.grouped = state.grouped or any(opens_group or ())
         return self._add_to_ranges(self._cutter.add(block, self._filter(block), opens_group))
+
+    def _next_block(self) -> RecordBlock:
+        """It stops short of a record that may be two, so that any earlier fault is the one reported."""
+        options, block = self._context.options, self._framer.block(self.offset, self._size)
+        joined = self._framer.first_joined(block) if options.has_types and not options.line_end else None
+        if not joined:
+            return block
+        start, stray = joined
+        if start > block.start:
+            return self._framer.block(block.start, start)
+        raise BadRecord(
+            "this record holds a line end of another kind, so it may be two records of different types."
+            f" Pass --line-end any if it is, or --line-end {self._state.dialect.line_end} if it is one.",
+            stray,
+        )
 
     def _finish(self) -> Iterator[Range]:
         state, total = self._state, self._state.marks.here

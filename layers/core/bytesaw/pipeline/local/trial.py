@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from bytesaw import jobs, sources
 from bytesaw.errors import SourceError
+from bytesaw.flat import rdw
 from bytesaw.jobs.base import Guess
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.local import runner
@@ -54,7 +55,10 @@ def try_out(source: Source, task: Task | None, encoding: str, worker_count: int,
 def _guess(store: FolderStore, source: Source, encoding: str) -> tuple[Source, Task, Guess[Any]]:
     """The likeliest job, and the source as plain text, so that it is fetched and unpacked only once."""
     try:
-        plain, encoding = unpack(store, "guess", source, encoding, decodes=True)
+        plain, _ = unpack(store, "guess", source, encoding, decodes=False)
+        # Decoding would spoil the lengths in RDWs.
+        if not rdw.describes(sources.open_source(plain).read(0, rdw.LONGEST), encoding):
+            plain, encoding = unpack(store, "decoded", plain, encoding, decodes=True)
     except Unreadable as error:
         raise SourceError(f"{source.name}: {error.fault.message}") from None
     reader = sources.open_source(plain)

@@ -1,6 +1,7 @@
 """Jobs read byte ranges, and find boundaries by looking for ASCII. A source that allows neither is copied out first.
 
 That is one on a server, one that is compressed, or one in an encoding such as UTF-16.
+A source in a format that no job reads is refused here, for all of them.
 """
 
 import codecs
@@ -9,7 +10,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from bytesaw import sources
+from bytesaw import signatures, sources
 from bytesaw.findings import Fault
 from bytesaw.pipeline import layout
 from bytesaw.sources import compression
@@ -24,26 +25,32 @@ class Unreadable(Exception):
 
 def unpack(store: Store, run_id: str, source: Source, encoding: str, decodes: bool) -> tuple[Source, str]:
     """The source that the scan should read, and its encoding."""
-    rest = sources.stream(source)
-    first = b""
-    while len(first) < compression.START_BYTES and (more := next(rest, None)) is not None:
-        first += more
-    chunks: Iterable[bytes] = chain([first], rest)
+    first, chunks = _peek(sources.stream(source))
     compressed = compression.detect(source.name, first)
     converted = decodes and not _keeps_ascii(encoding)
-    if not compressed and not converted and sources.is_seekable(source):
-        return source, encoding
-    if compressed:
-        chunks = compression.decompressed(chunks, compressed)
-    if converted:
-        chunks, encoding = _as_utf8(chunks, encoding), "utf-8"
     key = layout.plain_copy(run_id)
     try:
+        if compressed:
+            first, chunks = _peek(compression.decompressed(chunks, compressed))
+        if message := signatures.unreadable(first[: signatures.START_BYTES], encoding):
+            raise Unreadable(message, 0)
+        if not compressed and not converted and sources.is_seekable(source):
+            return source, encoding
+        if converted:
+            chunks, encoding = _as_utf8(chunks, encoding), "utf-8"
         store.write(key, chunks)
     except compression.Damaged as damage:
         raise Unreadable(damage.message, damage.byte) from None
     store.sync()  # the plan will vouch for the copy
     return replace(sources.find_source(store.url(key)), stamp=None), encoding
+
+
+def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """Enough of the start to tell its format, and all of the chunks again."""
+    first = b""
+    while len(first) < signatures.START_BYTES and (more := next(chunks, None)) is not None:
+        first += more
+    return first, chain([first], chunks)
 
 
 def _keeps_ascii(encoding: str) -> bool:

@@ -85,8 +85,6 @@ def diagnose(start: bytes) -> str:
         return f"the file seems to be {name} text. Pass --encoding {name}."
     if signatures.is_zip(start):
         return "this is a zip archive, not X12. Unpack it first."
-    if start.lstrip().startswith((b"UNA", b"UNB")):
-        return "this is EDIFACT, not X12."
     if b"ISA" in start[:100]:
         return "the ISA segment is cut short or malformed. It needs 16 elements and a terminator."
     return "this is not X12: there is no ISA segment."

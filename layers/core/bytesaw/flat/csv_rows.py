@@ -1,0 +1,52 @@
+"""CSV rows as records that are copied whole, in any encoding. `Boundaries` says where they end."""
+
+import re
+from itertools import accumulate, pairwise
+
+from bytesaw.flat.boundaries import Block, Boundaries
+from bytesaw.flat.delimited import Syntax
+from bytesaw.flat.dialect import BadRecord, Dialect
+
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")  # in UTF-16
+
+
+class CsvRows:
+    def __init__(self, syntax: Syntax, dialect: Dialect) -> None:
+        self._dialect, self._quote = dialect, (syntax.quote or "").encode()
+        self._recodes = dialect.line_ends["lf"] != b"\n"
+        self._boundaries = Boundaries(syntax, "latin-1" if self._recodes else dialect.codec)
+        self._marks = [mark.encode(dialect.codec) for mark in (syntax.quote, syntax.escape) if mark]
+
+    def are_lines(self, data: bytes) -> bool:
+        """Whether there is nothing in `data` that could make text of a line end."""
+        return not any(mark in data for mark in self._marks)
+
+    def cut(self, data: bytes, start: int, final: bool) -> list[bytes]:
+        """The whole rows that `data` starts with, up to any that reads two ways. `start` is its place in the source."""
+        bom = self._dialect.first if start == 0 else 0
+        text = self._as_ascii(data[bom:]) if self._recodes else data[bom:]
+        rows = self._boundaries.sound_rows(text)
+        for row in self._boundaries.records(Block(0, text), final, sum(map(len, rows))):
+            # Quotes in the wrong place leave no doubt of a row's end, so long as they pair off within its line.
+            if row.bad_quote is not None and row.data.count(self._quote) % 2:
+                if rows:
+                    break
+                raise BadRecord(
+                    "a quote opens a field, and is not closed at the end of one. Mend the row, or say how it is"
+                    " written with --delimiter, --escape or --quote none.",
+                    start + bom + row.bad_quote * self._dialect.width,
+                )
+            rows.append(row.data)
+        if not bom and not self._recodes:
+            return rows
+        ends = (bom + end * self._dialect.width for end in accumulate(map(len, rows)))
+        return [data[a:b] for a, b in pairwise([0, *ends])]
+
+    def _as_ascii(self, data: bytes) -> bytes:
+        """One byte for each of the encoding's units, so that offsets carry over."""
+        text = data.decode(self._dialect.codec, "replace")
+        if self._dialect.width == 1:
+            text = text.replace("\x85", "\n")
+        elif self._dialect.width == 2:
+            text = _TWO_UNITS.sub("??", text)
+        return text.encode("latin-1", "replace")
