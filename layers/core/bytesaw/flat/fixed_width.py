@@ -12,6 +12,7 @@ and raises `Misfit` or `UnicodeDecodeError`. The scan has only to end records: a
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import repeat
 from operator import itemgetter
 
 from bytesaw import limits
@@ -37,9 +38,18 @@ def sample(source: Reader, start: int, layout: Layout) -> list[bytes]:
     return [record for record in whole if record.strip(b" \t\r\n\x1a")]
 
 
+def length_of(record: bytes, layout: Layout, encoding: str) -> int:
+    return len(record if layout.count == "bytes" else record.decode(encoding, "replace"))
+
+
 class Cutter:
-    def __init__(self, layout: Layout, encoding: str, first: Sequence[bytes], key: Sequence[int] = ()) -> None:
-        """`first` is a sample of records with these columns. `key` has the indexes of those that must be there."""
+    def __init__(
+        self, layout: Layout, encoding: str, first: Sequence[bytes], key: Sequence[int] = (), longest: int = 0
+    ) -> None:
+        """`first` is a sample of records with these columns. `key` has the indexes of those that must be there.
+
+        `longest` is how far a record may go on past them, if the sample is not to decide that.
+        """
         self._layout, self._encoding = layout, encoding
         self._in_bytes = layout.count == "bytes"
         self._spans = [span(column) for column in layout.columns]
@@ -47,7 +57,7 @@ class Cutter:
         self._width = width(layout.columns)
         self._key_start = max((self._spans[index].start for index in key), default=-1)
         texts = [record.decode("latin-1" if self._in_bytes else encoding, "replace") for record in first]
-        self._longest = layout.record_length or self._usual_length(texts)
+        self._longest = max(layout.record_length or longest or self._usual_length(texts), self._width)
         self._even_length = self._length_in_other_unit(first)
         self._numbers = [
             (column, at, [text[at] for text in texts if len(text) >= at.stop])
@@ -66,6 +76,17 @@ class Cutter:
                 self._check_length(text)
             return [value.strip(" ") for value in self._slices(text)[:-1]]
         return self._cut_wide(record, text)
+
+    def cut_all(self, records: list[bytes]) -> list[list[str]]:
+        """The values of each column, for one or more records that are not blank. Far quicker than `cut` for each."""
+        texts = list(map(bytes.decode, records, repeat(self._encoding)))
+        lengths = list(map(len, texts))
+        if sum(lengths) != sum(map(len, records)):
+            return [list(column) for column in zip(*map(self.cut, records), strict=True)]
+        if min(lengths) < self._width or max(lengths) > self._longest:
+            for text in texts:
+                self._check_length(text)
+        return [[text[at].strip(" ") for text in texts] for at in self._spans]
 
     def _cut_wide(self, record: bytes, text: str) -> list[str]:
         """For a record with characters of several bytes."""
@@ -110,7 +131,7 @@ class Cutter:
         """More than the layout's width, if that selects some columns of records that have one length."""
         lengths = Counter(map(len, texts))
         usual = min(lengths, key=lambda length: (-lengths[length], length), default=0)
-        may_be_many = len(texts) == 1 and usual >= 2 * self._width and not self._layout.records
+        may_be_many = len(texts) == 1 and usual >= 2 * self._width
         return self._width if may_be_many or self._width in lengths else max(usual, self._width)
 
     def _length_in_other_unit(self, first: Sequence[bytes]) -> int | None:

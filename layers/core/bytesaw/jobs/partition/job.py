@@ -7,6 +7,10 @@ from bytesaw.jobs.base import Context, Guess, Output, Scanner
 from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.partition import describe, formats, merge, rows
 from bytesaw.jobs.partition.options import Options, configure
+from bytesaw.jobs.partition.orders import merge as order_merge
+from bytesaw.jobs.partition.orders import plan as order_plan
+from bytesaw.jobs.partition.orders import process as order_process
+from bytesaw.jobs.partition.orders.scanner import OrderScanner
 from bytesaw.jobs.partition.plan import RangeDetail
 from bytesaw.jobs.partition.scanner import RowScanner
 from bytesaw.reader import Reader
@@ -24,13 +28,16 @@ class PartitionJob(FlatFileJob[Options]):
         return options.template
 
     def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
-        return RowScanner(context, checkpoint)
+        return (OrderScanner if _has_record_types(context) else RowScanner)(context, checkpoint)
 
     def process(self, context: Context[Options], range_: Range, output: Output) -> None:
-        rows.process(context, decode(range_.detail, RangeDetail), range_.end, output)
+        if _has_record_types(context):
+            order_process.process(context, decode(range_.detail, order_plan.RangeDetail), range_.end, output)
+        else:
+            rows.process(context, decode(range_.detail, RangeDetail), range_.end, output)
 
     def merge(self, context: Context[Options], bucket: int, plan: Plan, output: Output) -> None:
-        merge.merge(context, bucket, plan.ranges, output)
+        (order_merge if _has_record_types(context) else merge).merge(context, bucket, plan.ranges, output)
 
     def piece_media_type(self, options: Options) -> str:
         return formats.MEDIA_TYPES[options.to]
@@ -39,7 +46,11 @@ class PartitionJob(FlatFileJob[Options]):
         return describe.guess(source, encoding)
 
     def describe(self, context: Context[Options], ranges: Iterable[Range]) -> Iterable[str]:
-        return describe.describe(context)
+        return () if _has_record_types(context) else describe.describe(context)
+
+
+def _has_record_types(context: Context[Options]) -> bool:
+    return bool(context.options.layout and context.options.layout.records)
 
 
 JOB = PartitionJob()

@@ -1,0 +1,164 @@
+"""Reads a source whose layout has record types: where its records are, the type of each, and their fields."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, islice, repeat
+from operator import itemgetter
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bytesaw import limits
+from bytesaw.flat import fixed_width
+from bytesaw.flat.boundaries import Block, Boundaries, count_lines
+from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax
+from bytesaw.flat.fixed_width import BLANK, Cutter, Misfit
+from bytesaw.flat.layout import Layout, span
+from bytesaw.reader import Reader
+
+NO_TYPE = ""  # of a record that is blank, or padding
+UNKNOWN = " "  # a type never has spaces around it
+_SAMPLE = 64 * limits.KB
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:sep=.(?:\r\n?|\n))?")
+
+
+class Format(Struct, frozen=True):
+    start: int  # of the first record
+    line: int
+    syntax: Syntax | None = None  # None for fixed width
+    recoded: bool = False  # the source was turned into UTF-8, so a `record_length` counts characters
+
+
+def find_format(
+    source: Reader, encoding: str, layout: Layout, delimiter: str | None, marks: Syntax, recoded: bool
+) -> Format:
+    """`marks` has the quote and the escape. The separator is the one that gives the most records a known type."""
+    head = source.read(0, _SAMPLE)
+    preamble = _PREAMBLE.match(head)
+    found = Format(preamble.end() if preamble else 0, 1, recoded=recoded)
+    for _ in range(layout.skip_lines):
+        if found.start < source.size:
+            found = replace(found, start=Records(source, encoding, layout, found).read(found.start, 1).end)
+    lines = layout.skip_lines if layout.record_length else count_lines(source.read(0, found.start))
+    found = replace(found, line=lines + 1)
+    if layout.is_fixed:
+        return found
+
+    def known(candidate: Format) -> int:
+        records = Records(source, encoding, layout, candidate)
+        rows = islice(records.boundaries.records(Block(0, head[found.start :]), len(head) == source.size), 100)
+        return sum(map(layout.records.__contains__, records.types([r.data for r in rows if r.bad_quote is None])))
+
+    syntaxes = (
+        replace(marks, delimiter=each, padded=f"{each} {marks.quote}".encode() in head)
+        for each in ([delimiter] if delimiter else USUAL_DELIMITERS)
+    )
+    return max((replace(found, syntax=syntax) for syntax in syntaxes), key=known)
+
+
+class Records:
+    def __init__(self, source: Reader, encoding: str, layout: Layout, format_: Format) -> None:
+        assert layout.type
+        self._source, self._encoding, self._layout, self._format = source, encoding, layout, format_
+        self._type_span, self._type_field = span(layout.type), (layout.type.column or 1) - 1
+        self._syntax, self._length = format_.syntax, layout.record_length
+        self.boundaries = Boundaries(format_.syntax, encoding)
+        self.unit = "record" if self._length else "line"
+        self._by_characters = encoding == "utf-8" and layout.count == "characters"
+
+    def read(self, start: int, size: int, end: int | None = None) -> Block:
+        """Whole records that come to about `size` bytes, and at least one."""
+        end = self._source.size if end is None else end
+        if not self._length:
+            return self.boundaries.read(self._source, start, size, end)
+        size = -(-size // self._length) * self._length
+        if not self._format.recoded:
+            return Block(start, self._source.read(start, min(start + size, end)))
+        text = self._source.read(start, min(start + 4 * size, end)).decode(errors="ignore")
+        return Block(start, text[:size].encode())
+
+    def split(self, block: Block) -> list[bytes]:
+        """The records with their line ends, so that they tile the block."""
+        data, length = block.data, self._length
+        if length and self._format.recoded and not data.isascii():
+            text = data.decode()
+            return [text[at : at + length].encode() for at in range(0, len(text), length)]
+        if length:
+            return [data[at : at + length] for at in range(0, len(data), length)]
+        lines, syntax = data.splitlines(keepends=True), self._syntax
+        has_marks = syntax and any(mark and mark.encode() in data for mark in (syntax.quote, syntax.escape))
+        if has_marks and (block.bad_quote is not None or len(lines) != len(self._rows(data))):
+            return [record.data for record in self.boundaries.records(block)]
+        return lines
+
+    def count_lines(self, block: Block) -> int:
+        if not self._length:
+            return count_lines(block.data)
+        return -(-len(block.data.decode() if self._format.recoded else block.data) // self._length)
+
+    def lines(self, block: Block, records: list[bytes], first: int) -> Sequence[int]:
+        """The line that each record starts on."""
+        if self._syntax and self.count_lines(block) + (block.data[-1:] not in b"\r\n") != len(records):
+            return list(accumulate(map(count_lines, records), initial=first))
+        return range(first, first + len(records))
+
+    def types(self, records: list[bytes]) -> list[str]:
+        """For each record a key of the layout's `records`, or NO_TYPE, or UNKNOWN."""
+        data, known = b"".join(records), self._layout.records
+        if self._syntax:
+            at = self._type_field
+            types = [row[at].strip(BLANK) if len(row) > at else "" for row in self._rows(data)]
+        elif self._by_characters and not data.isascii():
+            types = [record.decode(errors="replace")[self._type_span].strip(BLANK) for record in records]
+        else:
+            cells = list(map(itemgetter(self._type_span), records))
+            codes = {cell: cell.decode(self._encoding, "replace").strip(BLANK) for cell in set(cells)}
+            types = list(map(codes.__getitem__, cells))
+        padding = self._layout.padding or ""
+        doubtful = {code for code in set(types) if code not in known or not code.strip(padding)}
+        if doubtful:
+            blank = BLANK + (self._syntax.delimiter if self._syntax else "")
+            for index in [index for index, code in enumerate(types) if code in doubtful]:
+                text = records[index].decode(self._encoding, "replace").strip(blank)
+                if not text or (len(text) > len(types[index]) and not text.strip(padding)):
+                    types[index] = NO_TYPE
+                elif types[index] not in known:
+                    types[index] = UNKNOWN
+        return types
+
+    def columns(self, code: str, records: list[bytes]) -> list[list[str]]:
+        """The values of each column, for records of one type. Raises `Misfit` or `UnicodeDecodeError`."""
+        if not self._syntax:
+            return self._cutters[code].cut_all(list(map(bytes.rstrip, records, repeat(b"\r\n"))))
+        rows = list(self._syntax.rows(b"".join(records).decode(self._encoding)))
+        fields = max(len(self._layout.records[code].columns), self._type_field) + 1
+        if set(map(len, rows)) != {fields}:
+            for row in rows:
+                if len(row) < fields or "".join(row[fields:]).strip(BLANK):
+                    raise Misfit(f"it has {len(row)} field(s) where {fields} are expected, with its type")
+        columns = [list(map(itemgetter(at), rows)) for at in range(fields) if at != self._type_field]
+        return columns[: len(self._layout.records[code].columns)]
+
+    def _rows(self, data: bytes) -> list[list[str]]:
+        assert self._syntax
+        return list(self._syntax.rows(data.decode(self._encoding, "replace")))
+
+    @cached_property
+    def _cutters(self) -> dict[str, Cutter]:
+        """A record may go on past its columns, as far as most of the source's first records do."""
+        first = [record.rstrip(b"\r\n") for record in self.split(self.read(self._format.start, _SAMPLE))]
+        typed = [(code, record) for code, record in zip(self.types(first), first, strict=True) if code]
+        lengths = Counter(fixed_width.length_of(record, self._layout, self._encoding) for _, record in typed)
+        usual = max((length for length, count in lengths.items() if 2 * count > len(typed)), default=0)
+        return {
+            code: Cutter(
+                replace(self._layout, columns=record.columns),
+                self._encoding,
+                [each for its_code, each in typed if its_code == code],
+                longest=max(usual, self._type_span.stop),
+            )
+            for code, record in self._layout.records.items()
+            if record.columns
+        }

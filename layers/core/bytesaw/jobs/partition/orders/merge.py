@@ -1,0 +1,117 @@
+"""The merge step: each order's parts become one piece. The first bucket also settles the ledger."""
+
+from collections.abc import Callable, Iterable, Iterator
+from decimal import localcontext
+from functools import partial
+from itertools import chain
+
+import orjson
+from msgspec.json import Decoder
+
+from bytesaw.findings import Fault, Findings
+from bytesaw.flat.layout import Layout
+from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.partition import spill
+from bytesaw.jobs.partition.groups import Groups
+from bytesaw.jobs.partition.merge import _named, _shown
+from bytesaw.jobs.partition.options import Options
+from bytesaw.jobs.partition.orders.audit import EXACT, Audit
+from bytesaw.jobs.partition.orders.plan import End, Entry, Part, Shape, Span, Totals, Trailer
+from bytesaw.jobs.partition.orders.table import arrays_of
+from bytesaw.stored import decode
+
+_FIELDS = len(Part._fields)
+_Parts = Callable[[], Iterable[list[bytes]]]
+
+
+def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -> None:
+    options, layout = context.options, context.options.layout
+    assert layout
+    shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
+    rejects = context.name(options.rejects) if options.rejects else None
+    arrays = [b",%b:[" % orjson.dumps(name) for name in arrays_of(layout)]
+    with Groups(spill.read(context.store, context.scratch, ranges, bucket)) as groups:
+        try:
+            keys = groups.gather()
+        except spill.Abandoned:
+            return
+        sound = {key: size for key in keys if (size := _size(_parts(groups, key), layout, output.findings))}
+        output.findings.count(pieces=len(sound))
+        for key, values, name in _named(context, list(sound), rejects):
+            chunks = _json(partial(_parts, groups, key), arrays, b"\n" if options.to == "json" else b"")
+            output.write(name, chunks, records=sound[key], key=_shown(values))
+    if bucket == 0:
+        ledger = partial(_ledger, context, ranges, shape.buckets)
+        bad_keys = _settle(ledger(), layout, output.findings)
+        if rejects and bad_keys:
+            spans = (entry for entry in ledger() if isinstance(entry, Span) and entry.key in bad_keys)
+            records = chain.from_iterable(context.source.chunks(span.start, span.end) for span in spans)
+            output.write(rejects, chain(context.source.chunks(0, shape.format.start), records), role="other")
+
+
+def _parts(groups: Groups, key: bytes) -> Iterator[list[bytes]]:
+    for chunk in groups.rows(key):
+        for row in chunk[:-1].split(spill.ROW_END):
+            yield row.split(spill.SEPARATOR)
+
+
+def _size(parts: Iterable[list[bytes]], layout: Layout, findings: Findings) -> int:
+    """How many records the order's piece has, or 0 if it gets none."""
+    records, is_bad, lines = 0, False, list[int]()
+    for fields in parts:
+        part = Part(*fields[:_FIELDS])
+        records, is_bad = records + int(part.records), is_bad or bool(part.is_bad)
+        if part.line and len(lines) < 2:
+            lines.append(int(part.line))
+    if len(lines) > 1:
+        unit = "record" if layout.record_length else "line"
+        message = (
+            f"{unit} {lines[1]:,}: this order has the same key as the one at {unit} {lines[0]:,}."
+            " Remove one, or repeat --by with a column that tells them apart."
+        )
+        findings.fault(Fault("FAILED_TO_PARSE", message))
+        return 0
+    if is_bad:
+        findings.count(rejected=records)
+    return 0 if is_bad else records
+
+
+def _json(parts: _Parts, arrays: list[bytes], line_end: bytes) -> Iterator[bytes]:
+    """The parts are gone through once for each array, as an order may not fit in memory."""
+    text = b"{" + Part(*next(iter(parts()))[:_FIELDS]).header
+    for index, opening in enumerate(arrays, _FIELDS):
+        text += opening
+        is_empty = True
+        for fields in parts():
+            if fields[index]:
+                yield text + (b"" if is_empty else b",") + line_end + fields[index]
+                text, is_empty = b"", False
+        text += b"]" if is_empty else line_end + b"]"
+    yield text + b"}\n"
+
+
+def _ledger(context: Context[Options], ranges: int, slot: int) -> Iterator[Entry]:
+    decoder, rest = Decoder(Entry), b""
+    for chunk in spill.read(context.store, context.scratch, ranges, slot):
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from map(decoder.decode, lines)
+
+
+def _settle(ledger: Iterable[Entry], layout: Layout, findings: Findings) -> set[bytes]:
+    """Check the file, and the orders that span ranges. Gives the keys of the orders that are rejected."""
+    audits = {"order": Audit(layout, "order", findings), "file": Audit(layout, "file", findings)}
+    bad_keys = set()
+    with localcontext(EXACT):
+        for entry in ledger:
+            match entry:
+                case Totals():
+                    audits[entry.scope].add(entry)
+                case Trailer():
+                    audits[entry.scope].close(entry)
+                case End():
+                    audits["order"].end()
+                case Span(is_bad=True):
+                    bad_keys.add(entry.key)
+    for audit in audits.values():
+        audit.end()
+    return bad_keys

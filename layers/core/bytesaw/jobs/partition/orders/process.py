@@ -1,0 +1,208 @@
+"""The process step: read one range's records, check the orders that lie within it, and spill each by its key."""
+
+from bisect import bisect_left
+from decimal import localcontext
+from itertools import accumulate
+from typing import NamedTuple
+
+from bytesaw import limits
+from bytesaw.findings import Fault
+from bytesaw.flat.boundaries import Block
+from bytesaw.flat.fixed_width import Misfit
+from bytesaw.flat.shape import undecodable
+from bytesaw.flat.typed_records import NO_TYPE, UNKNOWN, Records
+from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.partition import spill
+from bytesaw.jobs.partition.options import Options
+from bytesaw.jobs.partition.orders.audit import EXACT, Audit, checks_of
+from bytesaw.jobs.partition.orders.plan import End, Entry, RangeDetail, Shape, Span, Totals, Trailer
+from bytesaw.jobs.partition.orders.table import Kind, Table, arrays_of
+from bytesaw.stored import decode, encode
+
+
+def process(context: Context[Options], detail: RangeDetail, end: int, output: Output) -> None:
+    if context.store.size(spill.shape_key(context.scratch)) is None:
+        return  # the scan stopped at a fault
+    shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
+    with spill.Slots(shape.buckets) as slots, localcontext(EXACT):
+        orders = _Orders(context, shape, output, slots.held)
+        if detail.header is not None:
+            orders.go_on_with(detail.header)
+        offset, line = detail.start, detail.line
+        while offset < end and output.findings.fault_count < limits.LISTED_FAULTS:
+            block = orders.records.read(offset, 4 * context.block_size, end)
+            orders.take(block, line)
+            slots.make_room()
+            offset, line = block.end, line + orders.records.count_lines(block)
+        orders.finish()
+        chunks = slots.abandoned() if output.findings.fault_count else slots.chunks()
+        output.spill(spill.key_of(context.scratch, output.range_number), chunks)
+
+
+class _Order(NamedTuple):
+    key: bytes
+    slot: bytearray
+    began_here: bool  # if not, its totals go to the ledger
+
+
+class _Block:
+    def __init__(self, table: Table, block: Block, records: list[bytes], arrays: list[set[str]]) -> None:
+        self.table = table
+        self.offsets = list(accumulate(map(len, records), initial=block.start))
+        self.bad = sorted(table.errors)
+        self._arrays = [(at := table.positions(codes), list(map(table.objects.__getitem__, at))) for codes in arrays]
+
+    def arrays(self, start: int, end: int) -> list[list[str]]:
+        return [objects[bisect_left(at, start) : bisect_left(at, end)] for at, objects in self._arrays]
+
+    def has_bad(self, start: int, end: int) -> bool:
+        return bisect_left(self.bad, start) != bisect_left(self.bad, end)
+
+
+class _Orders:
+    def __init__(self, context: Context[Options], shape: Shape, output: Output, slots: list[bytearray]) -> None:
+        options, layout = context.options, context.options.layout
+        assert layout
+        self.records = Records(context.source, context.encoding, layout, shape.format)
+        self._context, self._findings, self._slots, self._buckets = context, output.findings, slots, shape.buckets
+        self._types = types = layout.records
+        self._kinds = [Kind(layout, code, options.by, options.blank_key == "keep") for code in types]
+        self._arrays = [{code for code in types if types[code].rows == name} for name in arrays_of(layout)]
+        self._edges = {code for code, record in types.items() if record.opens or record.closes}
+        self._file_trailers = {code for code, record in types.items() if record.closes == "file"}
+        self._omitted = {NO_TYPE, *(code for code, record in types.items() if record.omit)}
+        self._in_orders = {code for code, record in types.items() if record.rows or record.closes == "order"}
+        of_order, of_file = checks_of(layout, "order"), checks_of(layout, "file")
+        self._checks = [check for _, check in of_order + of_file]
+        self._order_checks, self._file_checks = slice(len(of_order)), slice(len(of_order), None)
+        self._between = ",\n" if options.to == "json" else ","
+        self._audit = Audit(layout, "order", output.findings)
+        self._order: _Order | None = None
+
+    def go_on_with(self, header: int) -> None:
+        table = Table(self.records, self._kinds, [self.records.read(header, 1).data], [])
+        self._open(table.keys.get(0), header, began_here=False)
+
+    def take(self, block: Block, line: int) -> None:
+        records = self.records.split(block)
+        table = Table(self.records, self._kinds, records, self._checks)
+        self._block = taken = _Block(table, block, records, self._arrays)
+        self._lines = self.records.lines(block, records, line)
+        self._findings.count(read=len(records), filtered=sum(map(table.types.count, self._omitted)))
+        self._report(table)
+        start = 0
+        for position in table.positions(self._edges):
+            record = self._types[table.types[position]]
+            if record.closes == "order":
+                self._add(start, position + 1)
+                self._close(position)
+                start = position + 1
+                continue
+            self._add(start, position)
+            self._end()
+            start = position
+            if record.opens:
+                self._open(table.keys.get(position), taken.offsets[position], began_here=True)
+        self._add(start, len(records))
+        if self._file_trailers:
+            self._note_file_totals(table)
+
+    def finish(self) -> None:
+        if self._audit.open:
+            self._note(self._audit.open)
+
+    def _open(self, parts: tuple[str, ...] | None, offset: int, began_here: bool) -> None:
+        if parts is None:
+            # A bad header has no key. Its order goes by one that no text can spell, to be rejected in merge.
+            self._order = _Order(spill.REJECTED + b"%d" % offset, self._slots[0], began_here)
+        else:
+            key = spill.encoded_key(parts)
+            self._order = _Order(key, self._slots[spill.bucket_of(parts, self._buckets)], began_here)
+
+    def _add(self, start: int, end: int) -> None:
+        """Give the records [start, end) to the open order."""
+        block, order, table = self._block, self._order, self._block.table
+        if start == end:
+            return
+        if order is None:
+            stray = next((at for at in range(start, end) if table.types[at] in self._in_orders), None)
+            if stray is not None:
+                advice = "Ask the sender for a whole file, or check `opens` and `closes` in the layout"
+                self._fault(stray, f"this record of type {table.types[stray]} is in no order. {advice}")
+            return
+        arrays, is_bad = block.arrays(start, end), bool(block.bad) and block.has_bad(start, end)
+        first = self._types.get(table.types[start])
+        opens = first is not None and first.opens
+        fields = [
+            str(sum(map(len, arrays)) + opens),
+            "1" * is_bad,
+            *((str(self._lines[start]), table.objects[start]) if opens else ("", "")),
+            *map(self._between.join, arrays),
+        ]
+        order.slot.extend(order.key + spill.KEY_END + spill.SEPARATOR.join(map(str.encode, fields)) + spill.ROW_END)
+        if self._context.options.rejects:
+            self._note(Span(order.key, block.offsets[start], block.offsets[end], is_bad))
+        if self._audit.trailers:
+            values = table.totals(self._order_checks, start, end)
+            totals = Totals("order", self._lines[start], block.offsets[start], values, is_bad)
+            (self._audit.add if order.began_here else self._note)(totals)
+
+    def _close(self, position: int) -> None:
+        if self._order:
+            (self._audit.close if self._order.began_here else self._note)(self._trailer(position))
+        self._order = None
+
+    def _end(self) -> None:
+        if self._order and self._order.began_here:
+            self._audit.end()
+        elif self._order:
+            self._note(End())
+        self._order = None
+
+    def _trailer(self, position: int) -> Trailer:
+        table, byte = self._block.table, self._block.offsets[position]
+        scope = self._types[table.types[position]].closes
+        assert scope
+        return Trailer(scope, self._lines[position], byte, table.types[position], table.stated.get(position))
+
+    def _note_file_totals(self, table: Table) -> None:
+        """What follows a file's trailer is another file, as when two were joined."""
+        start = 0
+        for trailer in [*table.positions(self._file_trailers), None]:
+            end = len(table.types) if trailer is None else trailer + 1
+            first = next((at for at in range(start, end) if table.types[at] != NO_TYPE), None)
+            if first is not None:
+                values, is_bad = table.totals(self._file_checks, start, end), self._block.has_bad(start, end)
+                self._note(Totals("file", self._lines[first], self._block.offsets[first], values, is_bad))
+            if trailer is not None:
+                self._note(self._trailer(trailer))
+            start = end
+
+    def _report(self, table: Table) -> None:
+        if UNKNOWN in table.types:
+            known = ", ".join(self._types)
+            for position in table.positions({UNKNOWN})[: limits.LISTED_FAULTS]:
+                advice = "Add it to the layout's `records`, with `omit: true` if it is not wanted, or check --encoding"
+                self._fault(position, f"its type is none of {known}. {advice}")
+                table.errors.setdefault(position, Misfit())
+            self._block.bad = sorted(table.errors)
+        for position, error in table.errors.items():
+            record = self._types.get(table.types[position])
+            if record is None:
+                continue
+            if isinstance(error, UnicodeDecodeError):
+                self._fault(position, undecodable(self._context.encoding).rstrip("."))
+            elif record.omit or record.closes:
+                self._fault(position, f"{error}. Mend the record")
+            elif self._context.options.rejects:
+                message = f"An order was rejected for one of its records: {error}"
+                self._findings.warn("REJECTED_ROW", message, self._block.offsets[position])
+            else:
+                self._fault(position, f"{error}. Mend the record, or pass --rejects")
+
+    def _fault(self, position: int, problem: str) -> None:
+        message = f"{self.records.unit} {self._lines[position]:,}: {problem}."
+        self._findings.fault(Fault("FAILED_TO_PARSE", message, self._block.offsets[position]))
+
+    def _note(self, entry: Entry) -> None:
+        self._slots[-1] += encode(entry) + b"\n"

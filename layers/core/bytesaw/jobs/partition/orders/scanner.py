@@ -1,0 +1,122 @@
+"""The scan: cut the source into ranges between records, and tell each which order is open where it starts."""
+
+from msgspec import Raw, Struct
+
+from bytesaw import limits, signatures
+from bytesaw.errors import UsageError
+from bytesaw.findings import Fault, Findings
+from bytesaw.flat import delimited
+from bytesaw.flat.boundaries import BAD_QUOTE, Block, TooLong, count_lines
+from bytesaw.flat.layout import width
+from bytesaw.flat.shape import Unusable
+from bytesaw.flat.typed_records import Format, Records, find_format
+from bytesaw.jobs.base import Context, Scanner
+from bytesaw.jobs.partition import spill
+from bytesaw.jobs.partition.options import Options
+from bytesaw.jobs.partition.orders.plan import RangeDetail, Shape
+from bytesaw.stored import Range, decode, encode
+
+_BUCKET_BYTES = 4 * limits.MB  # a bucket writes a file for each of its orders, which may be small
+_BUCKETS = 2_048
+_LAST_RECORDS = 64  # of a block, which mostly show what is open at its end
+
+
+class _State(Struct):
+    format: Format | None = None
+    offset: int = 0
+    line: int = 1
+    header: int | None = None
+    range_start: int = 0
+    detail: RangeDetail | None = None  # of the open range
+
+
+class OrderScanner(Scanner):
+    def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
+        layout = context.options.layout
+        assert layout
+        if context.options.to == "csv":
+            raise UsageError("An order with record types has no one set of columns. Pass --to json or --to jsonl.")
+        if context.options.skip_footer or context.options.carries:
+            raise UsageError("With record types, the layout does the work of --skip-footer and --blank-key carry.")
+        self._context, self._layout = context, layout
+        self._state = decode(checkpoint, _State) if checkpoint else _State()
+        self._opens = {code: record.opens for code, record in layout.records.items() if record.opens or record.closes}
+
+    @property
+    def offset(self) -> int:
+        return self._state.offset
+
+    def checkpoint(self) -> Raw:
+        return Raw(encode(self._state))
+
+    def step(self) -> list[Range]:
+        state = self._state
+        try:
+            return self._advance(state.format or self._begin())
+        except TooLong:
+            limit = limits.RECORD_BYTES // limits.MB
+            advice = "If records have no line ends, give the layout a `record_length`."
+            error = Unusable(f"a record here or soon after is longer than {limit} MB. {advice}", state.line)
+        except Unusable as unusable:
+            error = unusable
+        findings = Findings()
+        findings.fault(Fault("FAILED_TO_PARSE", str(error), state.offset))
+        self.done = True
+        return [Range(state.range_start, self._context.source.size, findings=findings)]
+
+    def _begin(self) -> Format:
+        state, context, layout = self._state, self._context, self._layout
+        options, source = context.options, context.source
+        head = source.read(0, limits.MB)
+        if name := signatures.utf16_encoding(head):
+            raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
+        if len(head) == source.size and not head.strip():
+            raise Unusable("the file is empty.")
+        recoded = context.encoding != context.run.task.encoding
+        if recoded and layout.is_fixed and layout.count == "bytes":
+            raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
+        if layout.is_fixed and not layout.record_length and not count_lines(head.strip()):
+            widest = max(width(record.columns) for record in layout.records.values())
+            if len(head.strip().decode(context.encoding, "replace")) > widest:
+                raise Unusable("the records have no line ends. Give the layout a `record_length`.")
+        marks = delimited.Syntax(",", delimited.quote_of(options.quote), options.escape)
+        state.format = found = find_format(source, context.encoding, layout, options.delimiter, marks, recoded)
+        state.offset, state.line, state.detail = found.start, found.line, RangeDetail(found.start, found.line)
+        return found
+
+    def _advance(self, found: Format) -> list[Range]:
+        state, context = self._state, self._context
+        records = Records(context.source, context.encoding, self._layout, found)
+        range_size = min(context.range_size, limits.MAX_RANGE_BYTES)
+        size = max(1, min(4 * context.block_size, state.range_start + range_size - state.offset))
+        block = records.read(state.offset, size)
+        if block.bad_quote is not None:
+            line = state.line + count_lines(block.data[: block.bad_quote])
+            raise Unusable(f"{BAD_QUOTE}. Mend the record, or pass --quote none if quotes are text.", line)
+        self._follow_orders(records, block)
+        state.offset = block.end
+        state.line += records.count_lines(block)
+        self.done = block.end == context.source.size
+        if self.done:
+            self.buckets = min(block.end // _BUCKET_BYTES + 1, _BUCKETS)
+            context.store.write(spill.shape_key(context.scratch), encode(Shape(found, self.buckets)))
+        elif block.end - state.range_start < range_size:
+            return []
+
+        findings = Findings()
+        if not state.range_start:
+            findings.count(read=found.line - 1, filtered=found.line - 1)
+        closed = Range(state.range_start, block.end, Raw(encode(state.detail)), findings)
+        state.range_start, state.detail = block.end, RangeDetail(block.end, state.line, state.header)
+        return [closed]
+
+    def _follow_orders(self, records: Records, block: Block) -> None:
+        """Only the last record that opens or closes something matters, so look from the end."""
+        rest, offset = records.split(block), block.end
+        for some in (rest[-_LAST_RECORDS:], rest[:-_LAST_RECORDS]):
+            types = records.types(some)
+            if marks := self._opens.keys() & types:
+                index = len(types) - 1 - min(map(types[::-1].index, marks))
+                self._state.header = offset - sum(map(len, some[index:])) if self._opens[types[index]] else None
+                return
+            offset -= sum(map(len, some))
