@@ -3,9 +3,11 @@
 import re
 from itertools import accumulate, pairwise
 
+from bytesaw import kernel, limits
 from bytesaw.flat.boundaries import Block, Boundaries
 from bytesaw.flat.delimited import Syntax
 from bytesaw.flat.dialect import BadRecord, Dialect
+from bytesaw.kernel.records import RecordFilter
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")  # in UTF-16
 
@@ -16,10 +18,17 @@ class CsvRows:
         self._recodes = dialect.line_ends["lf"] != b"\n"
         self._boundaries = Boundaries(syntax, "latin-1" if self._recodes else dialect.codec)
         self._marks = [mark.encode(dialect.codec) for mark in (syntax.quote, syntax.escape) if mark]
+        self._counter = None
+        if (library := kernel.library()) and syntax.is_plain and dialect.line_end == "lf" and not self._recodes:
+            self._counter = RecordFilter(library, [], omits=True, room=limits.MB, delimiter=syntax.delimiter)
 
-    def are_lines(self, data: bytes) -> bool:
-        """Whether there is nothing in `data` that could make text of a line end."""
-        return not any(mark in data for mark in self._marks)
+    def are_lines(self, data: bytes, final: bool) -> bool:
+        """True only if each whole line of `data` is a row, which is quicker to learn than where rows end."""
+        if not any(mark in data for mark in self._marks):
+            return True
+        if not self._counter or (final and not data.endswith(b"\n")):
+            return False
+        return int(self._counter.count(data, len(data), len(data)).read) == data.count(b"\n")
 
     def cut(self, data: bytes, start: int, final: bool) -> list[bytes]:
         """The whole rows that `data` starts with, up to any that reads two ways. `start` is its place in the source."""

@@ -35,10 +35,10 @@ class BadRecord(Refused):
 
     def __init__(self, message: str, byte: int) -> None:
         super().__init__(message, byte)
-        self._message = message
+        self._message, self._byte = message, byte
 
     def numbered(self, record: int) -> Refused:
-        return Refused(self._message, self.fault.byte, record)
+        return Refused(self._message, self._byte, record)
 
 
 class Dialect(Struct, frozen=True):

@@ -63,7 +63,7 @@ class Framer:
         if self._length:
             return self._fixed(start, end, self._length)
         data = self._source.read(start, min(start + self._block_size, end))
-        if self._rows and not self._rows.are_lines(data):
+        if self._rows and not self._rows.are_lines(data, final=start + len(data) == end):
             return self._csv(self._rows, start, end)
         records = io.BytesIO(data).readlines() if self._plain else self._lines(data)
         if start + len(data) == end:

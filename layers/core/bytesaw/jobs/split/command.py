@@ -16,7 +16,7 @@ def _types(context: click.Context, parameter: click.Parameter, values: tuple[str
     return [each for value in values for each in listed(value)]
 
 
-def _record_length(context: click.Context, parameter: click.Parameter, value: str | None) -> RecordLength:
+def _record_length(context: click.Context, parameter: click.Parameter, value: Any) -> RecordLength:
     if value is None:
         return None
     return "rdw" if value.lower() == "rdw" else int(_LENGTH.convert(value, parameter, context))
