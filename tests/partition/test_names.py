@@ -18,7 +18,7 @@ def test_keys_that_differ_in_case_or_form_get_names_that_stay_distinct(partition
 
 
 def test_keys_that_are_not_file_names_get_safe_visible_ones(partition):
-    ran = partition(CASES / "26.csv")
+    ran = partition(CASES / "26.csv", "--blank-key", "keep")
     assert len(ran.files) == len(ran.orders) == 7
     assert all(re.fullmatch(r"[\w%][\w%.~]{1,150}", name) and not name.startswith("CON.") for name in ran.files)
     assert {"P_1.json", "_empty.json"} < ran.files.keys()

@@ -180,7 +180,7 @@ def test_values_and_order_agree_with_the_csv_module(rows, division):
 @given(st.text('aA,,""\n\n\r', max_size=40), division)
 def test_damaged_text_gives_the_same_pieces_and_rejects_however_it_is_divided(text, division):
     range_size, block, checkpoints = division
-    options = ["--rejects", "rejects"]
+    options = ["--rejects", "rejects", "--blank-key", "keep", "--skip-footer", 0]
     divided = cut("k,v\n" + text, *options, "--range-size", range_size, block=block, checkpoints=checkpoints)
     assert divided == cut("k,v\n" + text, *options)
     assert divided[0] == 0

@@ -1,7 +1,7 @@
-"""Whether a row may be quoted as a header.
+"""Which row is the header, and whether it may be quoted.
 
 A file with no header starts with a record, and no message may quote that. So a row counts as a header only on two
-signs that it holds names, and none that it holds data. This decides what is shown, never how a file is read.
+signs that it holds names, and none that it holds data.
 """
 
 import re
@@ -47,6 +47,28 @@ def is_clear(header: list[str], below: Rows) -> bool:
         signs += 2 if _IDENTIFIER.fullmatch(name) else bool(_NAME.fullmatch(name))
         signs += bool(values) and all(map(_NUMERIC.fullmatch, values))
     return signs >= 2
+
+
+def has_data(row: list[str], below: Rows) -> bool:
+    rows = [each for each in below if len(each) == len(row) and set(each) != set(row)]
+    return any(cell and _is_data(cell, [each[i] for each in rows if each[i]]) for i, cell in enumerate(row))
+
+
+def choose(first: list[str], fuller: list[str], between: Rows, below: Rows) -> list[str] | None:
+    """Of two rows that name the key, `first` may be a title, or `fuller` a record. None if there is no telling."""
+    if len(first) < extent(fuller) or extent(first) == 1:
+        return fuller
+    if is_clear(fuller, below):
+        return fuller
+    is_as_wide, is_record = extent(first) >= extent(fuller), has_data(fuller, below + between)
+    if is_as_wide and (is_record or is_clear(first, [*between, fuller, *below])):
+        return first
+    return None if is_as_wide or is_record else fuller
+
+
+def extent(row: list[str]) -> int:
+    """How many cells it has, less the blank ones at its end."""
+    return next((index + 1 for index in reversed(range(len(row))) if row[index]), 0)
 
 
 def _is_data(cell: str, values: list[str]) -> bool:

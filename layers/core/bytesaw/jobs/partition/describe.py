@@ -17,7 +17,7 @@ _KEY_LIKE = re.compile(r"(?:^|[\W_])(?i:id|key|no|number)$|[a-z](?:Id|ID|Number)
 
 def guess(source: Reader, encoding: str) -> Guess[Options] | None:
     """None unless there clearly is a header, because the guess quotes it."""
-    header = shape.clear_header(shape.first_rows(source, None, encoding))
+    header = shape.clear_header(shape.first_rows(source, encoding))
     if header is None:
         return None
     names = list(filter(None, header))
@@ -40,6 +40,6 @@ def describe(context: Context[Options]) -> Iterator[str]:
 
 
 def _has_clear_header(context: Context[Options], found: Shape) -> bool:
-    [rows] = shape.first_rows(context.source, found.delimiter, context.encoding).values()
+    [rows] = shape.first_rows(context.source, context.encoding, [found.syntax] if found.syntax else None).values()
     header, *below = (cells for record, cells in rows if record.start >= found.header_start)
     return headers.is_clear(header, below)

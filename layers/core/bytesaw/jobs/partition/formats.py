@@ -27,8 +27,33 @@ class Disagreement(Exception):
     """Rows of one key have different values in a column that is lifted above them."""
 
 
-def writer(to: Format, columns: list[Column], array: str) -> Callable[[Rows], Iterator[bytes]]:
-    return _Csv(columns).chunks if to == "csv" else _Json(columns, array, lines=to == "jsonl").chunks
+class Formulas:
+    """Puts an apostrophe before each value that a spreadsheet would run, and counts them.
+
+    That is one that starts with `=`, or that starts with `+`, `-` or `@` and calls a function, a program or another
+    sheet. So numbers, telephone numbers and handles stay as they are.
+    """
+
+    _VALUE = rb"(?=[ \t\r\n]*+(?:=[^\xfe\xff]|[-+@][^\xfe\xff]*?(?:[A-Za-z][0-9.]{0,9}\(|[|!][\w'$])))"
+    _AFTER = ((ROW_END, re.compile(ROW_END + _VALUE)), (SEPARATOR, re.compile(SEPARATOR + _VALUE)))
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def as_text(self, rows: bytes) -> bytes:
+        if b"=" not in rows and not (any(map(rows.__contains__, b"(|!")) and any(map(rows.__contains__, b"+-@"))):
+            return rows
+        rows = ROW_END + rows
+        for mark, formula in self._AFTER:
+            rows, count = formula.subn(mark + b"'", rows)
+            self.count += count
+        return rows[1:]
+
+
+def writer(
+    to: Format, columns: list[Column], array: str, formulas: Formulas | None = None
+) -> Callable[[Rows], Iterator[bytes]]:
+    return _Csv(columns, formulas).chunks if to == "csv" else _Json(columns, array, lines=to == "jsonl").chunks
 
 
 def _values(rows: bytes) -> list[bytes]:
@@ -36,7 +61,8 @@ def _values(rows: bytes) -> list[bytes]:
 
 
 class _Csv:
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: list[Column], formulas: Formulas | None) -> None:
+        self._formulas = formulas
         self._header = SEPARATOR.join(column.name.encode() for column in columns) + ROW_END
 
     def chunks(self, rows: Rows) -> Iterator[bytes]:
@@ -44,6 +70,7 @@ class _Csv:
         yield from map(self._lines, rows())
 
     def _lines(self, rows: bytes) -> bytes:
+        rows = self._formulas.as_text(rows) if self._formulas else rows
         # Latin-1 carries UTF-8 through the csv module byte for byte.
         lines = rows[:-1].decode("latin-1").split(ROW_END.decode("latin-1"))
         text = io.StringIO()
@@ -108,7 +135,7 @@ class _Json:
         for chunk in rows():
             values = self._json_values(chunk)
             for index, seen in found.items():
-                seen |= set(values[index :: len(self._columns)]) - {blanks[index]}
+                seen |= {value.strip(b" ") for value in set(values[index :: len(self._columns)])} - {blanks[index]}
                 if len(seen) > 1:
                     raise Disagreement(self._columns[index].name)
         return tuple(min(seen, default=blanks[index]) for index, seen in found.items())

@@ -3,40 +3,62 @@
 import hashlib
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from bytesaw import names
-from bytesaw.findings import Fault
+from bytesaw.findings import Fault, Findings, WarningCount
 from bytesaw.jobs.base import Context, Output
-from bytesaw.jobs.partition import formats, spill
+from bytesaw.jobs.partition import formats, rejects, spill
 from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape
 from bytesaw.stored import decode
 
+_FORMULA = "A value that a spreadsheet would run was written as text, after an apostrophe. --verbatim keeps it as it is"
+
 
 def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -> None:
     options = context.options
     shape = decode(context.store.read(spill.shape_key(context.scratch)), BucketedShape)
-    write = formats.writer(options.to, shape.columns, options.layout.rows if options.layout else "")
-    rejects = context.name(options.rejects) if options.rejects else None
+    formulas = None if options.verbatim else formats.Formulas()
+    write = formats.writer(options.to, shape.columns, options.layout.rows if options.layout else "", formulas)
+    rejects_name = context.name(options.rejects) if options.rejects else None
     with Groups(spill.read(context.store, context.scratch, ranges, bucket)) as groups:
         try:
-            keys = groups.gather()
+            keys = _accepted(groups, output)
         except spill.Abandoned:
             return
         output.findings.count(pieces=len(keys))
-        for key, parts, name in _named(context, keys, rejects):
+        for key, parts, name in _named(context, keys, rejects_name):
             try:
                 output.write(name, write(partial(groups.rows, key)), records=groups.count(key), key=_shown(parts))
             except formats.Disagreement as error:
                 message = f"the rows of key {', '.join(parts)[:100]} disagree on {error}. Do not lift that column."
                 output.findings.fault(Fault("FAILED_TO_TRANSLATE", message))
-    if rejects and bucket == 0:
-        rows = spill.read(context.store, context.scratch, ranges, shape.buckets)
-        if first := next(rows, None):
-            header = context.source.chunks(shape.header_start, shape.start)
-            output.write(rejects, chain(header, [first], rows), role="other")
+    if formulas and formulas.count:
+        warning = WarningCount("FORMULA", _FORMULA, formulas.count, ())
+        output.findings.add(Findings(warnings={warning.message: warning}))
+    if rejects_name and bucket == 0:
+        try:
+            found = rejects.Rejects(context, shape, ranges)
+        except rejects.TooMany:
+            message = f"more than {rejects.MOST_KEYS:,} keys have bad rows. Run without --rejects to see what is wrong."
+            output.findings.fault(Fault("FAILED_TO_PARSE", message))
+            return
+        if not found.is_empty:
+            output.write(rejects_name, found.chunks(), role="other")
+
+
+def _accepted(groups: Groups, output: Output) -> list[bytes]:
+    """The bucket's keys, less those with a rejected row, whose other rows are counted as rejected too."""
+    keys = dict.fromkeys(groups.gather())
+    for mark in [key for key in keys if key.startswith(spill.REJECTED)]:
+        del keys[mark]
+        if (key := mark.removeprefix(spill.REJECTED)) in keys:
+            del keys[key]
+            first = int(next(groups.rows(mark)).partition(spill.ROW_END)[0])
+            output.findings.count(rejected=groups.count(key))
+            output.findings.warn("REJECTED_KEY", "A key's sound rows were rejected with its bad one", first)
+    return list(keys)
 
 
 def _shown(parts: list[str]) -> str | tuple[str, ...]:

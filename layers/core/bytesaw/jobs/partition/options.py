@@ -1,12 +1,14 @@
 """The partition job's options, and how a route gives them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
-from bytesaw import names
+from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
+from bytesaw.flat import delimited
 from bytesaw.flat import layout as layouts
 from bytesaw.flat.layout import Layout
 
@@ -18,6 +20,11 @@ class _Common(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str | None = None
     delimiter: str | None = None
     rejects: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    skip_footer: Annotated[int, Meta(ge=0, le=limits.TITLE_ROWS)] | None = None
+    blank_key: Literal["keep", "carry"] | None = None
+    verbatim: bool = False
 
 
 class RouteOptions(_Common, frozen=True, kw_only=True):
@@ -28,6 +35,12 @@ class RouteOptions(_Common, frozen=True, kw_only=True):
 class Options(_Common, frozen=True, kw_only=True):
     by: list[str]
     layout: Layout | None = None
+
+    LATER_FIELDS: ClassVar = ("quote", "escape", "skip_footer", "blank_key", "verbatim")
+
+    @property
+    def carries(self) -> bool:
+        return self.blank_key == "carry"
 
     @property
     def template(self) -> str:
@@ -41,13 +54,12 @@ def configure(route: Document, read: ReadFile) -> Options:
 def resolve(route: RouteOptions, read: ReadFile) -> Options:
     layout = layouts.parse(read_text(read, route.layout), route.layout) if route.layout else None
     by = [route.by] if isinstance(route.by, str) else route.by
-    delimiter = "\t" if route.delimiter in ("tab", r"\t") else route.delimiter
-    options = Options(by=by, layout=layout, delimiter=delimiter, to=route.to, name=route.name, rejects=route.rejects)
+    delimiter = delimited.delimiter_of(route.delimiter)
+    options = Options(**asdict(route) | {"by": by, "layout": layout, "delimiter": delimiter})
     names.check_template(options.template, {"key": "key"}, needs="key")
     if options.rejects:
         names.check_template(options.rejects, {})
-    if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n'):
-        raise UsageError("The delimiter must be `tab` or one ASCII character other than a quote.")
+    delimited.check_options(route.delimiter, route.quote, route.escape)
     if layout and (layout.is_fixed or not layout.header):
         known = [column.name for column in layout.columns]
         for name in by:

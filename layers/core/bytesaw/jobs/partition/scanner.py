@@ -5,19 +5,22 @@ from msgspec.structs import asdict, replace
 
 from bytesaw import limits
 from bytesaw.findings import Fault, Findings
-from bytesaw.flat import shape
-from bytesaw.flat.boundaries import BAD_QUOTE, Boundaries, TooLong, count_lines
+from bytesaw.flat import footers, shape
+from bytesaw.flat.boundaries import BAD_QUOTE, TooLong, count_lines
+from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
+from bytesaw.jobs.partition.reading import RowReader
 from bytesaw.stored import Range, decode, encode
 
 _BUCKET_BYTES = 16 * limits.MB
 _BUCKET_LINES = 5_000  # every line may have a key of its own
 _BUCKETS_FOR_LINES = 256
 _BUCKETS = 2_048
+_OTHER_QUOTES = "If quotes are plain text, pass --quote none. If they are written as \\\", pass --escape '\\'."
 
 
 class _State(Struct):
@@ -27,6 +30,7 @@ class _State(Struct):
     range_start: int = 0
     detail: RangeDetail = field(default=RangeDetail(0, 1), name="work")  # of the open range, under its stored name
     ranges: int = 0
+    key: tuple[str, ...] = ()  # the last, where keys are carried down
 
 
 class RowScanner(Scanner):
@@ -58,23 +62,63 @@ class RowScanner(Scanner):
     def _begin(self) -> BucketedShape:
         state, context = self._state, self._context
         options = context.options
-        plain = shape.find(context.source, context.encoding, options.by, options.layout, options.delimiter)
-        state.shape = found = BucketedShape(**asdict(plain))
+        stated = shape.Stated(options.delimiter, options.quote, options.escape)
+        plain = shape.find(context.source, context.encoding, options.by, options.layout, stated)
+        state.shape = found = self._with_end(BucketedShape(**asdict(plain)))
         state.offset, state.line, state.detail = found.start, found.line, RangeDetail(found.start, found.line)
         return found
+
+    def _with_end(self, found: BucketedShape) -> BucketedShape:
+        source, encoding, count = self._context.source, self._context.encoding, self._context.options.skip_footer
+        if lengths := RowReader(self._context, found).lengths:
+            return self._with_fixed_ends(found, lengths, count or 0)
+        if count:
+            return replace(found, end=footers.skipped(source, found, encoding, count))
+        if count is None and (lines := footers.suspected(source, found, encoding)):
+            return replace(found, end=lines[0].start, footer=len(lines))
+        return replace(
+            found, last_row=next((line.start for line in footers.last_lines(source, found, encoding, 1)), None)
+        )
+
+    def _with_fixed_ends(self, found: BucketedShape, lengths: FixedLengths, footer: int) -> BucketedShape:
+        """Where there are no lines, `skip_lines` and --skip-footer count records."""
+        context, source = self._context, self._context.source
+        layout = context.options.layout
+        assert layout and layout.record_length
+        if layout.skip_lines:
+            start = lengths.read(source, found.start, layout.skip_lines * layout.record_length, source.size).end
+            skipped = lengths.count(source.read(found.start, start))
+            found = replace(found, header_start=start, start=start, line=skipped + 1, skipped=skipped)
+        if not footer:
+            return found
+        if context.encoding != context.run.task.encoding:
+            raise Unusable(f"--skip-footer cannot count records with no line ends in {context.run.task.encoding}.")
+        records = (source.size - found.start) // layout.record_length
+        if records < footer:
+            raise Unusable(f"--skip-footer is {footer:,}, but there are only {records:,} record(s).")
+        return replace(found, end=found.start + (records - footer) * layout.record_length)
 
     def _advance(self, found: BucketedShape) -> list[Range]:
         state, context = self._state, self._context
         # A range's rows wait in a temporary file until they are spilled.
         range_size = min(context.range_size, limits.MAX_RANGE_BYTES)
         size = max(1, min(4 * context.block_size, state.range_start + range_size - state.offset))
-        block = Boundaries(found.delimiter).read(context.source, state.offset, size, context.source.size)
+        reader, end = RowReader(context, found), found.rows_end(context.source.size)
+        block = reader.boundaries.read(context.source, state.offset, size, end)
         if block.bad_quote is not None and not context.options.rejects:
             line = state.line + count_lines(block.data[: block.bad_quote])
-            raise Unusable(f"{BAD_QUOTE}. Mend the row, or pass --rejects.", line)
+            raise Unusable(f"{BAD_QUOTE}. Mend the row, or pass --rejects. {_OTHER_QUOTES}", line)
+        if context.options.carries:
+            state.key = reader.last_key(block, state.key)
         state.offset = block.end
-        state.line += count_lines(block.data)
-        self.done = block.end == context.source.size
+        state.line += reader.count_lines(block.data)
+        self.done = block.end == end
+        if self.done and found.footer:
+            raise Unusable(
+                "this looks like a total or a footer, not a row of the table."
+                f" Pass --skip-footer {found.footer} to leave it out, or --skip-footer 0 if it is data.",
+                state.line,
+            )
         if self.done:
             by_lines = min(state.line // _BUCKET_LINES, _BUCKETS_FOR_LINES)
             self.buckets = min(max(1, by_lines, block.end // _BUCKET_BYTES), _BUCKETS)
@@ -85,7 +129,13 @@ class RowScanner(Scanner):
         findings = Findings()
         if not state.ranges:
             findings.count(read=found.skipped, filtered=found.skipped)
-        closed = Range(state.range_start, block.end, Raw(encode(state.detail)), findings)
+        if self.done:
+            tail = context.source.read(end, context.source.size)
+            footer = len(reader.lengths.split(tail) if reader.lengths else tail.splitlines())
+            findings.count(read=footer, filtered=footer)
+        closed = Range(
+            state.range_start, context.source.size if self.done else block.end, Raw(encode(state.detail)), findings
+        )
         state.ranges += 1
-        state.range_start, state.detail = block.end, RangeDetail(block.end, state.line)
+        state.range_start, state.detail = block.end, RangeDetail(block.end, state.line, state.key)
         return [closed]

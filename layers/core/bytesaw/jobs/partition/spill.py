@@ -1,7 +1,10 @@
 """How rows pass from process to merge: one scratch object a range, with a slot for each bucket.
 
-The object starts with the offset of each slot, and of the end. The last slot holds the rejected rows as they were.
+The object starts with the offset of each slot, and of the end.
 A row is its key, KEY_END, its values and ROW_END, in UTF-8, which never uses those bytes or SEPARATOR.
+
+A rejected row leaves a mark in its key's slot: a row whose key starts with REJECTED, and whose value is its offset in
+the source. The last slot lists all rejected rows, each as that offset and its keys, with KEY_END between them.
 """
 
 import struct
@@ -14,6 +17,7 @@ from bytesaw.spilling import Spilled, SpillFile
 from bytesaw.stores.base import Store
 
 KEY_END, ROW_END, SEPARATOR = b"\xfd", b"\xfe", b"\xff"
+REJECTED = b"\xfc"
 _OFFSET = 8
 _READ = 4 * limits.MB
 IN_MEMORY = 5 * limits.MB  # of a range's rows. The smallest range fits
@@ -26,6 +30,10 @@ class Abandoned(Exception):
 def bucket_of(key: Sequence[str], buckets: int) -> int:
     """Keys whose names could clash meet in one bucket."""
     return checksum.crc32(names.folded("_".join(key)).encode()) % buckets
+
+
+def encoded_key(key: Sequence[str]) -> bytes:
+    return SEPARATOR.join(part.encode() for part in key)
 
 
 def shape_key(scratch: str) -> str:

@@ -1,0 +1,104 @@
+"""A record's fields and its key, as the scan, process and the rejects file all must see them."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from bytesaw.errors import UsageError
+from bytesaw.flat import fixed_width
+from bytesaw.flat.boundaries import Block, Boundaries, count_lines
+from bytesaw.flat.fixed_lengths import FixedLengths
+from bytesaw.flat.shape import BLANK, SPACES, Shape
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.partition.options import Options
+
+Key = tuple[str, ...]
+
+
+class BadRow(Exception):
+    """What is wrong with a row that `--rejects` may set aside."""
+
+
+class RowReader:
+    def __init__(self, context: Context[Options], shape: Shape) -> None:
+        self._shape, self._syntax, self._encoding = shape, shape.syntax, context.encoding
+        layout = context.options.layout
+        recoded = context.encoding != context.run.task.encoding
+        self.lengths = FixedLengths(layout.record_length, recoded) if layout and layout.record_length else None
+        self.boundaries = self.lengths or Boundaries(self._syntax, context.encoding)
+        self.count_lines = self.lengths.count if self.lengths else count_lines
+        self.unit = "record" if self.lengths else "line"  # what a place in a message counts
+        if layout and layout.is_fixed:
+            if layout.count == "bytes" and recoded:
+                raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
+            first = fixed_width.sample(context.source, shape.start, layout)
+            self._cutter = fixed_width.Cutter(layout, context.encoding, first, shape.key)
+
+    def rows(self, data: bytes) -> Iterator[list[str]]:
+        if self._syntax:
+            return self._syntax.rows(data.decode(self._encoding))
+        return map(self._cut, self.lengths.split(data) if self.lengths else data.splitlines())
+
+    def _cut(self, record: bytes) -> list[str]:
+        try:
+            return self._cutter.cut(record)
+        except fixed_width.Misfit as misfit:
+            raise BadRow(misfit) from None
+
+    def fitted(self, row: list[str]) -> list[str]:
+        """The row with as many fields as the others. It may differ from them only by separators at its end."""
+        least, most = self._shape.widths or (self._shape.width, self._shape.width)
+        if not least <= len(row) <= most or "".join(row[self._shape.width :]).strip(BLANK):
+            raise BadRow(f"it has {len(row)} field(s) where {least} are expected")
+        return row[: self._shape.width] + [""] * (self._shape.width - len(row))
+
+    def is_ignored(self, row: list[str]) -> bool:
+        """Whether it is empty or repeats the header, as in files that were joined."""
+        return not "".join(row).strip(BLANK) or self._shape.is_header(row)
+
+    def key(self, row: list[str], shift: int = 0) -> Key:
+        places = (index + shift if index else 0 for index in self._shape.key)
+        return tuple(row[place].strip(SPACES) if 0 <= place < len(row) else "" for place in places)
+
+    def keys(self, record: Block, above: Key | None = None) -> list[Key]:
+        """The keys that a record may have, even a bad one, the likeliest first. `above` is the key to carry down.
+
+        Where there are too many fields or too few, the key is counted from each end of the row.
+        """
+        row = self._fields(record)
+        if self.is_ignored(row):
+            return []
+        keys = [self.key(row)]
+        try:
+            self.fitted(row)
+        except BadRow:
+            keys += filter(any, [self.key(row, len(row) - self._shape.width)])
+        return list(dict.fromkeys(carried(key, above) for key in keys))
+
+    def last_key(self, block: Block, above: Key) -> Key:
+        """The key that is carried past the end of the block."""
+        keys = []
+        for record in reversed(list(self.boundaries.records(block))):
+            keys += self.keys(record)[:1]
+            if keys and keys[-1][0]:
+                break
+        for key in reversed(keys):
+            above = carried(key, above)
+        return above
+
+    def _fields(self, record: Block) -> list[str]:
+        try:
+            if self._syntax and record.bad_quote is not None:
+                unquoted = replace(self._syntax, quote=None).rows(record.data.decode(self._encoding))
+                return [cell.strip(SPACES).strip(self._syntax.quote) for cell in next(unquoted)]
+            return next(self.rows(record.data))
+        except (BadRow, UnicodeDecodeError):
+            return []
+
+
+def carried(key: Key, above: Key | None) -> Key:
+    """Blank columns at the start of a key take their values from above, as in a pivot table."""
+    if not above:
+        return key
+    blanks = next((index for index, part in enumerate(key) if part), len(key))
+    return above[:blanks] + key[blanks:]
