@@ -78,6 +78,16 @@ def test_a_delimited_file_whose_totals_agree_goes_through(cut, text):
     assert (ran.status, ran.err, ran.orders) == (0, "", CHECKED_ORDERS)
 
 
+def test_record_types_take_the_options_for_quotes_and_separators(cut):
+    tail = "T,0,0\nZ,1,0\n"
+    for text, options in [
+        ('"H", "A", "x, ""y"\n' + tail, []),
+        ('H,A,"x, \\"y"\n' + tail, ["--escape", "\\"]),
+        ('H~|A~|x, "y\n' + tail.replace(",", "~|"), ["--delimiter", "~|", "--quote", "none"]),
+    ]:
+        assert cut(text, CHECKED, *options).orders == {"A": {"order": "A", "who": 'x, "y', "lines": [], "notes": []}}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -94,7 +94,9 @@ class Cutter:
         try:
             by_bytes = [record[at].decode(self._encoding).strip(" ") for at in self._spans]
         except UnicodeDecodeError:
-            by_bytes = None
+            if self._in_bytes:
+                raise Misfit("a column's edge falls inside a character. Try `count: characters`") from None
+            by_bytes = []
         if by_bytes != by_characters and self._even_length == len(text if self._in_bytes else record):
             other = "characters" if self._in_bytes else "bytes"
             raise Misfit(
@@ -102,11 +104,7 @@ class Cutter:
                 f" Give the layout `count: {other}`"
             )
         self._check_length(record.decode("latin-1") if self._in_bytes else text)
-        if not self._in_bytes:
-            return by_characters
-        if by_bytes is None:
-            raise Misfit("a column's edge falls inside a character, so the widths may not be in bytes")
-        return by_bytes
+        return by_bytes if self._in_bytes else by_characters
 
     def _check_length(self, text: str) -> None:
         length = len(text)

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from bytesaw import limits
 from bytesaw.flat import fixed_width
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
-from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax
+from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, likeliest_syntax
+from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.fixed_width import BLANK, Cutter, Misfit
 from bytesaw.flat.layout import Layout, span
 from bytesaw.reader import Reader
@@ -48,11 +49,13 @@ def find_format(
 
     def known(candidate: Format) -> int:
         records = Records(source, encoding, layout, candidate)
-        rows = islice(records.boundaries.records(Block(0, head[found.start :]), len(head) == source.size), 100)
+        rows = islice(
+            Boundaries(candidate.syntax, encoding).records(Block(0, head[found.start :]), len(head) == source.size), 100
+        )
         return sum(map(layout.records.__contains__, records.types([r.data for r in rows if r.bad_quote is None])))
 
     syntaxes = (
-        replace(marks, delimiter=each, padded=f"{each} {marks.quote}".encode() in head)
+        likeliest_syntax(head.decode(encoding, "replace"), each, marks.quote, marks.escape)
         for each in ([delimiter] if delimiter else USUAL_DELIMITERS)
     )
     return max((replace(found, syntax=syntax) for syntax in syntaxes), key=known)
@@ -63,30 +66,21 @@ class Records:
         assert layout.type
         self._source, self._encoding, self._layout, self._format = source, encoding, layout, format_
         self._type_span, self._type_field = span(layout.type), (layout.type.column or 1) - 1
-        self._syntax, self._length = format_.syntax, layout.record_length
-        self.boundaries = Boundaries(format_.syntax, encoding)
-        self.unit = "record" if self._length else "line"
+        self._syntax = format_.syntax
+        self._lengths = FixedLengths(layout.record_length, format_.recoded) if layout.record_length else None
+        self.boundaries = self._lengths or Boundaries(format_.syntax, encoding)
+        self.unit = "record" if self._lengths else "line"
         self._by_characters = encoding == "utf-8" and layout.count == "characters"
 
     def read(self, start: int, size: int, end: int | None = None) -> Block:
         """Whole records that come to about `size` bytes, and at least one."""
-        end = self._source.size if end is None else end
-        if not self._length:
-            return self.boundaries.read(self._source, start, size, end)
-        size = -(-size // self._length) * self._length
-        if not self._format.recoded:
-            return Block(start, self._source.read(start, min(start + size, end)))
-        text = self._source.read(start, min(start + 4 * size, end)).decode(errors="ignore")
-        return Block(start, text[:size].encode())
+        return self.boundaries.read(self._source, start, size, self._source.size if end is None else end)
 
     def split(self, block: Block) -> list[bytes]:
         """The records with their line ends, so that they tile the block."""
-        data, length = block.data, self._length
-        if length and self._format.recoded and not data.isascii():
-            text = data.decode()
-            return [text[at : at + length].encode() for at in range(0, len(text), length)]
-        if length:
-            return [data[at : at + length] for at in range(0, len(data), length)]
+        data = block.data
+        if self._lengths:
+            return self._lengths.split(data)
         lines, syntax = data.splitlines(keepends=True), self._syntax
         has_marks = syntax and any(mark and mark.encode() in data for mark in (syntax.quote, syntax.escape))
         if has_marks and (block.bad_quote is not None or len(lines) != len(self._rows(data))):
@@ -94,9 +88,7 @@ class Records:
         return lines
 
     def count_lines(self, block: Block) -> int:
-        if not self._length:
-            return count_lines(block.data)
-        return -(-len(block.data.decode() if self._format.recoded else block.data) // self._length)
+        return self._lengths.count(block.data) if self._lengths else count_lines(block.data)
 
     def lines(self, block: Block, records: list[bytes], first: int) -> Sequence[int]:
         """The line that each record starts on."""

@@ -1,0 +1,107 @@
+from decimal import Decimal
+
+import pytest
+
+from bytesaw.flat.layout import Column, parse
+from bytesaw.flat.typed import converter
+from bytesaw.stored import encode_options
+from tests.support import CASES
+
+FLAT = CASES / "flat"
+AMOUNTS = (FLAT / "amounts.yaml").read_text()
+
+
+@pytest.fixture(params=[(1, "0"), (20, "0"), (10_000, "0"), (1, "1"), (10_000, "1")], ids=str)
+def cut(request, partition, monkeypatch):
+    range_size, pure = request.param
+    monkeypatch.setenv("BYTESAW_PURE_PYTHON", pure)
+    return lambda content, layout, *more: partition(
+        content, "--range-size", range_size, *more, by="order", layout=layout
+    )
+
+
+def values(ran, name="amount"):
+    assert ran.status == 0, ran.err
+    return {key: [str(row[name]) for row in rows] for key, rows in ran.orders.items()}
+
+
+def fault(ran):
+    assert (ran.status, ran.files) == (1, {})
+    return ran.err
+
+
+def test_a_point_that_may_mark_thousands_needs_a_decimal_mark(partition, cut):
+    layout = (FLAT / "order.yaml").read_text().replace("orderId", "order")
+    error = fault(cut(FLAT / "thousands-point.csv", layout))
+    assert ("line 2: qty" in error, "decimal_mark" in error) == (True, True)
+    ran = cut(FLAT / "thousands-point.csv", layout + 'decimal_mark: ","')
+    assert ran.orders["G77"]["lines"] == [{"sku": "007", "qty": 2000, "price": 1250}]
+
+
+def test_records_with_no_line_ends_need_a_record_length(cut):
+    assert "record_length" in fault(cut(FLAT / "no-line-ends.txt", AMOUNTS))
+    for tail in (b"", b"\r\n"):
+        ran = cut((FLAT / "no-line-ends.txt").read_bytes() + tail, AMOUNTS + "record_length: 12")
+        assert values(ran) == {"A1": ["1.00"], "A2": ["2.00"], "A3": ["3.00"]}
+
+
+def test_text_past_the_layout_is_a_fault_unless_the_records_have_one_length(cut):
+    assert "line 2: it has 24 characters where 12" in fault(cut(FLAT / "joined-lines.txt", AMOUNTS))
+    selected = "A1   0001250xyz\nB2   0000451xy\nC3   0000999abc\n"
+    assert values(cut(selected, AMOUNTS)) == {"A1": ["12.50"], "B2": ["4.51"], "C3": ["9.99"]}
+    assert "line 4: it has 30" in fault(cut(selected + 2 * "D4   0000001xyz", AMOUNTS))
+
+
+def test_a_number_that_is_cut_off_is_a_fault_but_missing_blanks_are_not(cut):
+    assert "line 2: it ends in the middle of the number amount" in fault(cut(FLAT / "cut-short.txt", AMOUNTS))
+    assert values(cut("A1   0001250\nB2\n", AMOUNTS)) == {"A1": ["12.50"], "B2": ["None"]}
+    assert values(cut("A1   12.5\nB2   4.51\n", AMOUNTS)) == {"A1": ["12.5"], "B2": ["4.51"]}
+    assert values(cut("B2   001250-\nC3   000451\n", AMOUNTS)) == {"B2": ["-12.50"], "C3": ["4.51"]}
+
+
+def test_signs_may_be_overpunched_or_trail(cut):
+    for content in (FLAT / "overpunch.txt", "A1   001250+\nB2   000451-\n"):
+        assert values(cut(content, AMOUNTS)) == {"A1": ["12.50"], "B2": ["-4.51"]}
+
+
+@pytest.mark.parametrize("column", [Column("n", type="integer"), Column("n", length=5, type="integer")])
+def test_a_letter_is_a_sign_only_in_a_number_that_fills_its_width(column):
+    with pytest.raises(ValueError, match="a number"):
+        converter(column, None)("10K")
+
+
+def test_records_that_agree_in_the_other_unit_are_a_fault(cut):
+    layout = (FLAT / "byte-widths.yaml").read_text()
+    error = fault(cut(FLAT / "byte-widths.txt", layout))
+    assert ("line 1" in error, "`count: bytes`" in error) == (True, True)
+    assert values(cut(FLAT / "byte-widths.txt", layout + "count: bytes")) == {"A1": ["12"], "B2": ["4"]}
+    in_characters = "A1   Zoë    0001250\nB2   Ann    0000451\n"
+    assert values(cut(in_characters, layout)) == {"A1": ["12"], "B2": ["4"]}
+    assert "`count: characters`" in fault(cut(in_characters, layout + "count: bytes"))
+
+
+def test_a_schema_that_starts_further_in_must_say_where_it_counts_from(cut):
+    schema = (FLAT / "starts-at-4.schema.csv").read_text()
+    ran = cut(FLAT / "starts-at-4.txt", schema)
+    assert (ran.status, "start_from_1" in ran.err) == (2, True)
+    assert values(cut(FLAT / "starts-at-4.txt", schema.replace("start", "start_from_1")), "rest") == {"A17": ["0002"]}
+    assert list(cut(FLAT / "starts-at-4.txt", schema.replace("start", "start_from_0")).orders) == ["17  0"]
+
+
+def test_spaces_around_a_typed_value_do_not_count(cut):
+    layout = "columns: [{name: order}, {name: n, type: number}, {name: d, type: date}, {name: b, type: boolean}]"
+    ran = cut("order,n,d,b\nA, 1.50\xa0,\t2026-01-02 , y \n", layout)
+    assert ran.orders == {"A": [{"order": "A", "n": Decimal("1.50"), "d": "2026-01-02", "b": True}]}
+
+
+def test_a_layout_that_uses_nothing_new_is_encoded_as_it_was_released():
+    assert bytes(encode_options(parse("columns: [{name: a, length: 2}]", "x"))) == (
+        b'{"columns":[{"name":"a","start":1,"length":2}]}'
+    )
+
+
+def test_a_file_with_no_line_ends_may_be_longer_than_a_record_may_be(cut, monkeypatch):
+    monkeypatch.setattr("bytesaw.limits.RECORD_BYTES", 100)
+    layout, text = AMOUNTS + "record_length: 12", "A1   0000100" * 20
+    assert values(cut(text, layout)) == {"A1": ["1.00"] * 20}
+    assert " 21: amount is not a number" in fault(cut(text + "B2   00x0100", layout))
