@@ -175,12 +175,17 @@ def test_a_second_header_is_found_wherever_its_key_is(run, header):
         "Order_ID,Item,Qty\nA1,lamp,1,\nB2,stool,2,\n",
         "Order_ID,Item,Qty,,\nA1,lamp,1,\nB2,stool,2\nOrder_ID,Item,Qty\n",
         'Order_ID,Item,Qty\nA1, "lamp",1\nB2,stool,2\n',
+        "Order_ID, Item, Qty\nA1, lamp, 1\nB2, stool, 2\n",
         "Sorted by,,Order_ID\nOrder_ID,Item,Qty\nA1,lamp,1\nB2,stool,2\n",
         "Orders,ACME,2026-03-01\nOrder_ID,Item,Qty\nA1,lamp,1\nB2,stool,2\n",
     ],
 )
 def test_trailing_separators_padding_and_wide_titles_change_nothing(run, content):
     assert values(run(content)) == LAMP_AND_STOOL
+
+
+def test_a_separator_that_is_named_leaves_the_space_after_it(run):
+    assert values(run("Order_ID, Item\nA1, lamp\n", "--delimiter", ",")) == {"A1": ["A1  lamp"]}
 
 
 def test_one_row_with_a_field_too_many_is_not_taken_for_a_trailing_separator(run):

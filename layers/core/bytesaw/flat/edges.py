@@ -112,10 +112,11 @@ class Sample:
         return {index for index, kinds in enumerate(self._kinds) if kinds and kind(cells[index]) not in kinds}
 
     def _is_label(self, cells: list[str], index: int) -> bool:
-        """In a column that has labels elsewhere, as `Line 1` and `Line 2`, they are data."""
-        return _is_label(cells[index]) and (
-            not any(map(_is_label, self._columns[index])) or bool(re.match(r"(?i)\W*grand", cells[index]))
-        )
+        """It is data where full rows have the same word, as with `Order 1` and `Order 2`, or a firm named Total."""
+        if not _is_label(cells[index]):
+            return False
+        word, fullest = _letters(cells[index]), max((sum(map(bool, row)) for row in self._rows), default=0)
+        return not any(_letters(row[index]) == word and sum(map(bool, row)) == fullest for row in self._rows)
 
     def _counts(self, cells: list[str]) -> bool:
         """A count may take in the header and the footer itself."""
@@ -138,6 +139,10 @@ class Sample:
 
 def _is_label(cell: str) -> bool:
     return len(cell) < _LONGEST and bool(_LABEL.fullmatch(cell))
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"[\W\d]", "", cell).casefold()
 
 
 def _value(cell: str, mark: str) -> Decimal:

@@ -56,6 +56,9 @@ def has_data(row: list[str], below: Rows) -> bool:
 
 def choose(first: list[str], fuller: list[str], between: Rows, below: Rows) -> list[str] | None:
     """Of two rows that name the key, `first` may be a title, or `fuller` a record. None if there is no telling."""
+    is_table = bool(between) and extent(between[0]) >= extent(first) > 1
+    if is_table and len({cell.casefold() for cell in first if cell} & set(map(str.casefold, fuller))) > 1:
+        return first  # and `fuller` is a second header
     if len(first) < extent(fuller) or extent(first) == 1:
         return fuller
     if is_clear(fuller, below):

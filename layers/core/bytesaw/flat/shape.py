@@ -105,6 +105,8 @@ def find(source: Reader, encoding: str, by: list[str], layout: Layout | None, st
     quote = quote_of(stated.quote)
     syntaxes = [Syntax(each, quote, stated.escape) for each in delimiters if each not in (quote, stated.escape)]
     tables = first_rows(source, encoding, syntaxes)
+    if not stated.delimiter:
+        tables = dict(_with_space(source, encoding, syntax, rows) for syntax, rows in tables.items())
     if layout and not layout.header:
         width = len(layout.columns)
         best = max(tables, key=lambda each: sum(len(row) >= width >= headers.extent(row) for _, row in tables[each]))
@@ -130,6 +132,16 @@ def first_rows(source: Reader, encoding: str, syntaxes: list[Syntax] | None = No
         else:
             tables[syntax] = rows
     return tables
+
+
+def _with_space(source: Reader, encoding: str, syntax: Syntax, rows: list[Row]) -> tuple[Syntax, list[Row]]:
+    """If a space follows every separator of the first rows, as in `a, b`, it is part of the separator."""
+    spaced = replace(syntax, delimiter=syntax.delimiter + " ")
+    table = [record for record, cells in rows if len(cells) > 1]
+    if len(table) < 2 or not all(spaced.delimiter.encode() in record.data for record in table):
+        return syntax, rows
+    [(spaced, found)] = first_rows(source, encoding, [spaced]).items()
+    return (spaced, found) if found == rows else (syntax, rows)
 
 
 def _is_padded(syntax: Syntax, records: list[Block], encoding: str) -> bool:

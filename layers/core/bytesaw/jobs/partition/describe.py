@@ -30,7 +30,7 @@ def describe(context: Context[Options]) -> Iterator[str]:
     if context.store.size(key) is not None:
         found = decode(context.store.read(key), Shape)
         if found.delimiter:
-            separator = _SEPARATORS.get(found.delimiter, found.delimiter)
+            separator = _SEPARATORS.get(found.delimiter.removesuffix(" "), found.delimiter)
             yield f"Separated by {separator}, with rows from line {found.line:,}"
         if context.options.layout or _has_clear_header(context, found):
             yield f"Columns: {', '.join(column.name for column in found.columns)}"

@@ -1,6 +1,6 @@
 """The partition job's options, and how a route gives them."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -55,7 +55,8 @@ def resolve(route: RouteOptions, read: ReadFile) -> Options:
     layout = layouts.parse(read_text(read, route.layout), route.layout) if route.layout else None
     by = [route.by] if isinstance(route.by, str) else route.by
     delimiter = delimited.delimiter_of(route.delimiter)
-    options = Options(**asdict(route) | {"by": by, "layout": layout, "delimiter": delimiter})
+    resolved: dict[str, Any] = {"by": by, "layout": layout, "delimiter": delimiter}
+    options = Options(**asdict(route) | resolved)
     names.check_template(options.template, {"key": "key"}, needs="key")
     if options.rejects:
         names.check_template(options.rejects, {})
