@@ -17,7 +17,7 @@ from pyftpdlib.servers import FTPServer
 
 from bytesaw import sources
 from bytesaw.errors import SourceError
-from bytesaw.sources import ftp
+from bytesaw.servers import ftp
 from tests.support import run_job
 
 SECRET = "fake:p@ss/w#rd"

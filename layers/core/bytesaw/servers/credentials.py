@@ -1,6 +1,10 @@
 """The secret parts of the URLs that a user typed. Records hold only the public part, so the secrets wait here."""
 
 
+class Refused(Exception):
+    """The server is not trusted, or does not let us in. Trying again would only lock the account."""
+
+
 class Credentials:
     """Passwords and signed queries by public URL. They live in memory only."""
 

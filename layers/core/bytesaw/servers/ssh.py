@@ -7,6 +7,7 @@ from typing import Any
 
 import asyncssh
 
+from bytesaw.servers.credentials import Refused as Refused
 from bytesaw.servers.credentials import typed_credentials
 from bytesaw.servers.sftp_url import Account
 
@@ -16,10 +17,6 @@ TROUBLE = (asyncssh.Error, OSError)
 _LOGIN_SECONDS = 30
 _KEEPALIVE_SECONDS = 15
 _REASON_CHARACTERS = 200
-
-
-class Refused(Exception):
-    """The server is not trusted, or does not let us in. Trying again would only lock the account."""
 
 
 @dataclass(frozen=True)
