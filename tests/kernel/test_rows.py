@@ -64,7 +64,7 @@ def first_column(data):
 @pytest.mark.parametrize("options", [(), ("--rejects", "bad", "--to", "jsonl")])
 def test_the_cases(source, options):
     data = source.read_bytes()
-    assert (same(data, "--by", "Order_ID", *options)[0] == 0) == (b"Order_ID" in data)
+    assert (same(data, "--by", "Order_ID", "--blank-key", "keep", *options)[0] == 0) == (b"Order_ID" in data)
 
 
 def test_the_corpus(shared):

@@ -78,6 +78,10 @@ def test_a_delimited_file_whose_totals_agree_goes_through(cut, text):
     assert (ran.status, ran.err, ran.orders) == (0, "", CHECKED_ORDERS)
 
 
+def test_a_space_after_every_separator_is_part_of_it(cut):
+    assert cut(TEXT.replace(",", ", ").replace("H, X, ", "H,X,"), CHECKED).orders == CHECKED_ORDERS
+
+
 def test_record_types_take_the_options_for_quotes_and_separators(cut):
     tail = "T,0,0\nZ,1,0\n"
     for text, options in [

@@ -36,6 +36,15 @@ CASES = {
         | {"header": 1, "max_bytes": "1KB", "name": "p{number:02}"},
         b"title\r.H1\r.D1\r.X\r.H2\r.D2\r",
     ),
+    "untidy": (
+        {"job": "partition", "by": "id", "to": "csv", "delimiter": "||", "quote": "'", "escape": "\\"}
+        | {"skip_footer": 1, "blank_key": "carry", "verbatim": True},
+        b"id||note\nA||'x||y'\n||=1\nB||a\\'b\nTotal||3\n",
+    ),
+    "rows": (
+        {"job": "split", "records": 1, "csv": True, "delimiter": ";", "quote": "'", "escape": "\\"},
+        b"1;'a\nb'\n2;c\\'d\n",
+    ),
     "fixed": ({"job": "split", "records": 1, "omit": ["X"], "record_length": 2}, b"A1X2B3"),
     "x12": (
         {"job": "fragment", "to": "x12", "first_control_number": 900, "loop": "LIN", "batch_size": 9, "guide": "ours"}

@@ -115,8 +115,8 @@ def show_webhooks(sendings: "list[Sending]", dest: str) -> None:
 def show_warnings(name: str, warnings: list[WarningCount]) -> None:
     for warning in sorted(warnings, key=lambda warning: -warning.count)[:_SHOWN]:
         shown = list(map(_location, warning.locations)) or [f"{byte:,}" for byte in warning.bytes]
-        places = "; ".join(shown) + "; ..." * (warning.count > len(shown))
-        _complain(name, f"warning: {warning.message} ({warning.count:,} time(s), at byte {places}).", "yellow")
+        places = ", at byte " + "; ".join(shown) + "; ..." * (warning.count > len(shown)) if shown else ""
+        _complain(name, f"warning: {warning.message} ({warning.count:,} time(s){places}).", "yellow")
     if len(warnings) > _SHOWN:
         _complain(name, f"{len(warnings) - _SHOWN} more kind(s) of warning are in the manifest.", "yellow")
 

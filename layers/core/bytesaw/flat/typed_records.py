@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from bytesaw import limits
 from bytesaw.flat import fixed_width
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
-from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, likeliest_syntax
+from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, likeliest_syntax, without_quoted_text
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.fixed_width import BLANK, Cutter, Misfit
 from bytesaw.flat.layout import Layout, span
@@ -58,7 +58,13 @@ def find_format(
         likeliest_syntax(head.decode(encoding, "replace"), each, marks.quote, marks.escape)
         for each in ([delimiter] if delimiter else USUAL_DELIMITERS)
     )
-    return max((replace(found, syntax=syntax) for syntax in syntaxes), key=known)
+    found = max((replace(found, syntax=syntax) for syntax in syntaxes), key=known)
+    assert found.syntax
+    bare = without_quoted_text(head[found.start :].decode(encoding, "replace"), marks.quote)
+    spaced = found.syntax.delimiter + " "
+    if not delimiter and 1 < bare.count(spaced) == bare[:-1].count(found.syntax.delimiter):  # as in `a, b`
+        return replace(found, syntax=replace(found.syntax, delimiter=spaced))
+    return found
 
 
 class Records:

@@ -106,7 +106,7 @@ typedef struct { const uint32_t *at; size_t count; } Indexes;
 
 typedef struct {
     Indexes key, values, unnamed;
-    const uint8_t *header; /* the name of the key's first column, trimmed and in lower case */
+    const uint8_t *header; /* the columns' names, trimmed and in lower case, each followed by SEPARATOR */
     size_t header_size;
     const uint32_t *crc_table; /* 256 entries */
     size_t longest_key;
@@ -170,16 +170,27 @@ static bool unnamed_are_empty(const Shape *shape) {
     return true;
 }
 
-/* Whether a row with this key is surely neither empty nor a repeat of the header. Its first column tells. */
-static bool is_ordinary(const Shape *shape, const uint8_t *key, size_t size) {
-    size_t start = 0, end = 0;
-    while (end < size && key[end] != SEPARATOR) end++;
-    while (start < end && (key[start] <= ' ' || key[start] == '"')) start++;
-    while (start < end && (key[end - 1] <= ' ' || key[end - 1] == '"')) end--;
-    if (end - start != shape->header_size) return end > start;
-    for (size_t i = 0; i < shape->header_size; i++)
-        if (lower(key[start + i]) != shape->header[i]) return true;
+static bool is_name(const Shape *shape, const uint8_t *text, size_t size) {
+    const uint8_t *name = shape->header, *end = name + shape->header_size, *mark;
+    for (; name < end; name = mark + 1) {
+        for (mark = name; mark < end && *mark != SEPARATOR;) mark++;
+        if ((size_t)(mark - name) != size) continue;
+        size_t same = 0;
+        while (same < size && lower(text[same]) == name[same]) same++;
+        if (same == size) return true;
+    }
     return false;
+}
+
+/* Whether the key needs no trimming, and a row with it is surely neither empty nor a header. */
+static bool is_ordinary(const Shape *shape, const uint8_t *key, size_t size) {
+    for (size_t start = 0, end; start <= size; start = end + 1) {
+        for (end = start; end < size && key[end] != SEPARATOR;) end++;
+        if (end > start && (key[start] <= ' ' || key[start] == '"' || key[end - 1] <= ' ' || key[end - 1] == '"'))
+            return false;
+        if (!start && (!end || is_name(shape, key, end))) return false;
+    }
+    return true;
 }
 
 /* The checksum that spill.bucket_of takes, if the key is ASCII. */

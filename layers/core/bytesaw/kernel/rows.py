@@ -111,13 +111,13 @@ class Bucketer:
         key: list[int],
         fields: list[int],
         unnamed: list[int],
-        key_name: str,
+        names: list[str],
         buckets: int,
     ) -> None:
-        """The lists are of field indexes. A row with `key_name` as its key may repeat the header, so is not plain."""
+        """The lists are of field indexes. A row with one of `names` as its key may be a header, so is not plain."""
         self._bucket = _bucket(library)
         self._sorter = _Sorter(_ROWS, buckets, _ROOM)
-        header = key_name.encode().strip(_TRIMMED)
+        header = b"".join(name.encode().strip(_TRIMMED) + b"\xff" for name in names)
         crc_table = [zlib.crc32(bytes([byte]), 0xFFFFFFFF) ^ 0xFFFFFFFF for byte in range(256)]
         self._shape = _Shape(
             key=_indexes(key),

@@ -28,9 +28,9 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
         except spill.Abandoned:
             return
         output.findings.count(pieces=len(keys))
-        for key, parts, name in _named(context, keys, rejects_name):
+        for key, parts, name in named_keys(context, keys, rejects_name):
             try:
-                output.write(name, write(partial(groups.rows, key)), records=groups.count(key), key=_shown(parts))
+                output.write(name, write(partial(groups.rows, key)), records=groups.count(key), key=shown_key(parts))
             except formats.Disagreement as error:
                 message = f"the rows of key {', '.join(parts)[:100]} disagree on {error}. Do not lift that column."
                 output.findings.fault(Fault("FAILED_TO_TRANSLATE", message))
@@ -61,11 +61,11 @@ def _accepted(groups: Groups, output: Output) -> list[bytes]:
     return list(keys)
 
 
-def _shown(parts: list[str]) -> str | tuple[str, ...]:
+def shown_key(parts: list[str]) -> str | tuple[str, ...]:
     return parts[0] if len(parts) == 1 else tuple(parts)
 
 
-def _named(
+def named_keys(
     context: Context[Options], keys: list[bytes], reserved: str | None
 ) -> Iterator[tuple[bytes, list[str], str]]:
     """Of keys whose names differ only in case or Unicode form, the first keeps its name. The others get a mark."""

@@ -1,6 +1,5 @@
 """The process step: check one range's rows, and spill them by key."""
 
-import re
 from collections.abc import Callable
 from operator import itemgetter
 
@@ -83,22 +82,9 @@ def _bucketer(shape: BucketedShape, encoding: str) -> row_kernel.Bucketer | None
         key=shape.key,
         fields=shape.fields,
         unnamed=shape.unnamed,
-        key_name=shape.header[shape.key[0]] if shape.header else "",
+        names=shape.header or [],
         buckets=shape.buckets,
     )
-
-
-def _unusual_key(shape: BucketedShape) -> re.Pattern[bytes]:
-    """Finds a spilled row whose key has spaces around it, or is a column's name as in a second header."""
-    names = [name.encode() for name in shape.header or () if name and name.isascii()]
-    tests = [rb"[ \t]", rb"[^\xfd]*+(?<=[ \t])"]
-    if len(shape.key) > 1:
-        tests.append(rb"[^\xfd]*?(?:[ \t]\xff|\xff[ \t])")
-    if names:
-        initials = bytes({name[0] for name in names})
-        choices = b"|".join(map(re.escape, names))
-        tests.append(rb"(?=[%b])(?i:%b)[\xfd\xff]" % (re.escape(initials + initials.upper()), choices))
-    return re.compile(b"\xfe(?:%b)" % b"|".join(tests))
 
 
 class _Rows:
@@ -119,7 +105,6 @@ class _Rows:
             if layout and column.type != "string"
         ]
         self._bucketer = None if self._typed or self._carries else _bucketer(shape, context.encoding)
-        self._unusual_key = _unusual_key(shape)
 
     def take(self, block: Block, line: int, lines: int) -> None:
         read = self._findings.counts.read
@@ -140,12 +125,7 @@ class _Rows:
         """Take records with the kernel, and one by one those that it hands back. Gives where the rest starts."""
         position = 0
         for _ in range(_HANDED_BACK):
-            sizes = list(map(len, self._slots))
             stop, count = bucketer.take(block.data, position, self._slots)
-            if count and any(map(self._has_unusual_key, self._slots, sizes)):
-                for slot, size in zip(self._slots, sizes, strict=True):
-                    del slot[size:]
-                return position
             self._findings.count(read=count)
             if stop == len(block.data):
                 return stop
@@ -153,12 +133,6 @@ class _Rows:
             self._take_one(record, line + self.count_lines(block.data[:stop]))
             position = record.end - block.start
         return position
-
-    def _has_unusual_key(self, slot: bytearray, start: int) -> bool:
-        """In the rows from `start`. The search goes from the end of the row before each."""
-        if len(slot) == start:
-            return False
-        return bool(self._unusual_key.search(slot, start - 1) if start else self._unusual_key.search(b"\xfe" + slot))
 
     def _check_quotes(self, block: Block, line: int) -> None:
         assert self._shape.syntax

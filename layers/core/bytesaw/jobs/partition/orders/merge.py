@@ -13,7 +13,7 @@ from bytesaw.flat.layout import Layout
 from bytesaw.jobs.base import Context, Output
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.groups import Groups
-from bytesaw.jobs.partition.merge import _named, _shown
+from bytesaw.jobs.partition.merge import named_keys, shown_key
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.audit import EXACT, Audit
 from bytesaw.jobs.partition.orders.plan import End, Entry, Part, Shape, Span, Totals, Trailer
@@ -37,9 +37,9 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             return
         sound = {key: size for key in keys if (size := _size(_parts(groups, key), layout, output.findings))}
         output.findings.count(pieces=len(sound))
-        for key, values, name in _named(context, list(sound), rejects):
+        for key, values, name in named_keys(context, list(sound), rejects):
             chunks = _json(partial(_parts, groups, key), arrays, b"\n" if options.to == "json" else b"")
-            output.write(name, chunks, records=sound[key], key=_shown(values))
+            output.write(name, chunks, records=sound[key], key=shown_key(values))
     if bucket == 0:
         ledger = partial(_ledger, context, ranges, shape.buckets)
         bad_keys = _settle(ledger(), layout, output.findings)
