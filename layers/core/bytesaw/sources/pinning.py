@@ -19,8 +19,22 @@ def known_version(source: Source) -> str | None:
     return None if source.version.startswith(_UNDATED) else source.version
 
 
+def is_same(source: Source, now: Source | None) -> bool:
+    """Whether a second look shows no change. With no date, only the size can tell."""
+    return now is not None and (now.size, known_version(now)) == (source.size, known_version(source))
+
+
+def check(source: Source, now: Source | None) -> None:
+    if not is_same(source, now):
+        raise changed(source)
+
+
+class Changed(SourceError):
+    """The file is not the one that was found, which is no fault of the server's."""
+
+
 def changed(source: Source) -> SourceError:
-    return SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")
+    return Changed(f"{source.name} changed while it was being read. Run again once it is complete.")
 
 
 def exact_chunks(read: Callable[[int], bytes], source: Source) -> Iterator[bytes]:

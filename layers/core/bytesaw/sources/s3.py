@@ -1,6 +1,8 @@
 """Sources in S3. Every read is pinned to one version."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -28,6 +30,27 @@ def find(url: str) -> Source:
         raise UsageError(f"Cannot read {url}: there is no such object.") from None
     # No version id: reading by one needs a permission that people at a laptop often lack. The ETag pins it.
     return Source(url, key.rpartition("/")[2], head["ContentLength"], head["ETag"].strip('"'))
+
+
+def open_path(url: str) -> tuple[AbstractContextManager["Bucket"], str]:
+    bucket, key = s3.split_url(url)
+    return nullcontext(Bucket(bucket)), key
+
+
+@dataclass(frozen=True)
+class Bucket:
+    name: str
+
+    def entries(self, folder: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Source | None]]:
+        paginator = s3.client().get_paginator("list_objects_v2")
+        for page in paginator.paginate(Bucket=self.name, Prefix=folder, Delimiter="/"):
+            found: dict[str, Source | None] = {each["Prefix"]: None for each in page.get("CommonPrefixes", ())}
+            for each in page.get("Contents", ()):
+                key, version = each["Key"], each["ETag"].strip('"')
+                found[key] = Source(f"s3://{self.name}/{key}", key.removeprefix(folder), each["Size"], version)
+            for key in sorted(found):
+                if wanted(name := key.removeprefix(folder).removesuffix("/")):
+                    yield name, found[key]
 
 
 def is_there(source: Source) -> bool:
