@@ -14,7 +14,7 @@ def digest(*parts: object) -> str:
 
 
 def run_id(source: Source, task: Task) -> str:
-    identity = (source.url, source.size, source.version, source.sequencer)
+    identity = (source.url, source.size, source.version, source.sequencer, *filter(None, [source.folder]))
     return digest(identity, task.job, task.options, task.encoding)[:20]
 
 

@@ -27,6 +27,12 @@ NAME_BYTES = 200
 # Compressed sources. Business files shrink 5 to 100 times; only a bomb, or one record repeated, nears 1,000.
 EXPANSION_RATIO = 500
 EXPANSION_FREE_BYTES = 256 * MB  # expansion up to this size is never refused
+ZIP_MEMBERS = 2_000  # one invocation starts all their runs
+ZIP_DIRECTORY_BYTES = 8 * MB
+
+# In the stack, one invocation unpacks a source, since a decompressor's state cannot be saved.
+STACK_UNPACKED_BYTES = 20 * 1024 * MB
+STACK_SLOWLY_UNPACKED_BYTES = 5 * 1024 * MB  # bz2 and xz
 
 # Flat files
 RECORD_BYTES = 8 * MB

@@ -54,22 +54,38 @@ def decode_stored(key: str, data: bytes, kind: type[T]) -> T:
         raise DamagedRecord(key) from None
 
 
-class Source(Struct, frozen=True):
-    """One version of a file. `version` is an ETag or a modification time."""
+def _written_as_null() -> Any:
+    """A default of None that `omit_defaults` keeps, for the fields that every release has written."""
+    return msgspec.field(default_factory=lambda: None)
+
+
+class Source(Struct, frozen=True, omit_defaults=True):
+    """One version of a file. `version` is an ETag or a modification time. A drop's key derives from its encoding."""
 
     url: str
     name: str
     size: int
     version: str
-    version_id: str | None = None
-    sequencer: str | None = None  # tells apart versions that are otherwise alike
-    mode: int | None = None  # the permission bits, where the source has any
-    stamp: str | None = None  # a local file's inode and change time, which no program can set
-    digest: str | None = None  # of a local file's content
+    version_id: str | None = _written_as_null()
+    sequencer: str | None = _written_as_null()  # tells apart versions that are otherwise alike
+    mode: int | None = _written_as_null()  # the permission bits, where the source has any
+    stamp: str | None = _written_as_null()  # a local file's inode and change time, which no program can set
+    digest: str | None = _written_as_null()  # of a local file's content
+    folder: str = ""  # relative, with `/`. It keeps apart the pieces of files that share a name.
+    member: "Member | None" = None
+
+
+class Member(Struct, frozen=True):
+    """Where in a zip a source is."""
+
+    archive: Source
+    index: int  # in the archive's directory
+    allowance: int  # its share of the bytes that the archive may expand to
+    refusal: str | None = None  # why it cannot be read
 
 
 class Destination(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """An SFTP folder for the pieces. `password`, `private_key` and `passphrase` say where a secret is."""
+    """A server's folder for the pieces. `password`, `private_key` and `passphrase` say where a secret is."""
 
     url: str
     id: str | None = None

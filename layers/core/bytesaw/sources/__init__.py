@@ -34,6 +34,7 @@ class Scheme:
 
 SCHEMES = {
     "file": Scheme("local_file", seekable=True),
+    "stdin": Scheme("standard_input"),
     "s3": Scheme("s3", seekable=True),
     "sftp": Scheme("sftp"),
     "ftps": Scheme("ftp"),
@@ -50,11 +51,13 @@ def find_source(location: str) -> Source:
 
 
 def stream(source: Source) -> Iterator[bytes]:
+    if source.member:
+        return cast(Transport, importlib.import_module(f"{__name__}.archives")).chunks(source)
     return _transport(source.url).chunks(source)
 
 
 def is_seekable(source: Source) -> bool:
-    return _scheme(source.url).seekable
+    return not source.member and _scheme(source.url).seekable
 
 
 def open_source(source: Source) -> Reader:

@@ -8,7 +8,7 @@ from typing import IO, Any, cast
 
 from bytesaw import limits
 
-START_BYTES = 10  # enough to tell every format
+EXPANDS_TOO_MUCH = f"expands more than the limit of {limits.EXPANSION_RATIO} times. Unpack it first."
 _READ_BYTES = 128 * limits.KB  # so that the bytes handed over stay close to the bytes that were unpacked
 
 
@@ -18,13 +18,14 @@ class Compression:
     ending: str
     magic: bytes
     signature: bytes | None = None  # a pattern, where the magic alone does not tell
+    is_slow: bool = False
 
 
 GZIP = Compression("gzip", ".gz", b"\x1f\x8b\x08")
 COMPRESSIONS = (
     GZIP,
-    Compression("bz2", ".bz2", b"BZh", rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),  # text can start with BZh too
-    Compression("xz", ".xz", b"\xfd7zXZ\0"),
+    Compression("bz2", ".bz2", b"BZh", rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", is_slow=True),  # text can start with BZh
+    Compression("xz", ".xz", b"\xfd7zXZ\0", is_slow=True),
     Compression("zstd", ".zst", b"\x28\xb5\x2f\xfd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),  # or a skip frame
 )
 
@@ -47,15 +48,20 @@ def detect(name: str, start: bytes) -> Compression | None:
     return None
 
 
-def decompressed(chunks: Iterable[bytes], compression: Compression) -> Iterator[bytes]:
+def most_bytes(packed: int) -> int:
+    """What so many bytes may expand to."""
+    return max(limits.EXPANSION_FREE_BYTES, limits.EXPANSION_RATIO * packed)
+
+
+def decompressed(chunks: Iterable[bytes], compression: Compression, allowance: int | None = None) -> Iterator[bytes]:
+    """`allowance` is for a zip's member, which has only its share of the archive's limit."""
     packed, data = _Packed(chunks), f"the {compression.name} data"
     written = 0
     with _open(cast(IO[bytes], packed), compression) as file:
         while plain := _read(file, packed, data):
             written += len(plain)
-            if written > max(limits.EXPANSION_FREE_BYTES, limits.EXPANSION_RATIO * packed.position):
-                message = f"{data} expands more than the limit of {limits.EXPANSION_RATIO} times. Unpack it first."
-                raise Damaged(message, packed.position)
+            if written > (most_bytes(packed.position) if allowance is None else allowance):
+                raise Damaged(f"{data} {EXPANDS_TOO_MUCH}", packed.position)
             yield plain
 
 

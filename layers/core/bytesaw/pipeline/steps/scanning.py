@@ -49,7 +49,8 @@ def scan(
         if saved:
             source, encoding = saved.source, saved.encoding
         else:
-            source, encoding = unpack(store, run_id, run.source, run.task.encoding, job.decodes)
+            in_stack = run.placement is Placement.IN_PLACE
+            source, encoding = unpack(store, run_id, run.source, run.task.encoding, job.decodes, in_stack)
     except Unreadable as error:
         findings = Findings()
         findings.fault(error.fault)
