@@ -46,11 +46,11 @@ Parameters:
   DeliverSubnetIds:
     Type: CommaDelimitedList
     Default: ""
-    Description: Private subnets for the deliver function, so that SFTP partners see your NAT gateway's address.
+    Description: Private subnets for the deliver and collect functions, so that partners see your NAT gateway's address.
   DeliverSecurityGroupIds:
     Type: CommaDelimitedList
     Default: ""
-    Description: The deliver function's security groups. Needed with DeliverSubnetIds.
+    Description: Those functions' security groups. Needed with DeliverSubnetIds.
 
 Conditions:
   WithApi: !Equals [!Ref Api, enabled]
@@ -110,6 +110,11 @@ Resources:
       VersioningConfiguration: {Status: Enabled}
       NotificationConfiguration:
         EventBridgeConfiguration: {EventBridgeEnabled: true}
+      LifecycleConfiguration:
+        Rules:
+          - Id: AbortUnfinishedUploads
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 7}
 
   InputBucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -415,12 +420,61 @@ Resources:
       CompatibleArchitectures: [arm64]
       RetentionPolicy: Delete
 
+  CollectFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/collect
+      VpcConfig: !If
+        - InVpc
+        - {SubnetIds: !Ref DeliverSubnetIds, SecurityGroupIds: !Ref DeliverSecurityGroupIds}
+        - !Ref AWS::NoValue
+      Environment:
+        Variables:
+          INPUT_BUCKET: !If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]
+          INPUT_PREFIX: !Ref InputPrefix
+          # For the SSH library, as in DeliverFunction.
+          LOGNAME: bytesaw
+          HOME: /nonexistent
+      Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
+        - !Ref ReadSources
+        - !Ref ReadRecords
+        - Statement:
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${SettingsBucket.Arn}/bytesaw.yaml
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt SettingsBucket.Arn
+            - Effect: Allow
+              Action: [s3:PutObject, s3:ListMultipartUploadParts, s3:AbortMultipartUpload]
+              Resource: !Sub
+                - arn:${AWS::Partition}:s3:::${Bucket}/${InputPrefix}*collected/*
+                - Bucket: !If [OwnInputBucket, !Ref InputBucket, !Ref InputBucketName]
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/collected/*
+            - Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/collected/uploads/*
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource:
+                - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/sftp/*
+                - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/ftp/*
+      Events:
+        # The intervals are in the settings, which change with no deployment, so the function asks what is due.
+        Minutely:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+
   StartFunction:
     Type: AWS::Serverless::Function
     Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/start
-      Timeout: 120
+      Timeout: 900 # a zip starts a run for each member
       Policies:
         - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
         - !Ref ReadSources
@@ -567,7 +621,9 @@ Resources:
               Resource: !Sub ${OutputBucket.Arn}/.bytesaw/series/*
             - Effect: Allow
               Action: secretsmanager:GetSecretValue
-              Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/sftp/*
+              Resource:
+                - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/sftp/*
+                - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/ftp/*
 
   PublishFunction:
     Type: AWS::Serverless::Function
@@ -599,7 +655,9 @@ Resources:
         - Statement:
             - Effect: Allow
               Action: s3:PutObject
-              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/sent/runs/*
+              Resource:
+                - !Sub ${OutputBucket.Arn}/.bytesaw/sent/runs/*
+                - !Sub ${OutputBucket.Arn}/.bytesaw/collected/succeeded/*
 
   FailFunction:
     Type: AWS::Serverless::Function
@@ -787,6 +845,21 @@ Resources:
       Dimensions: [{Name: stack, Value: !Ref AWS::StackName}]
       Statistic: Sum
       Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  CollectionsFailingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Collecting from a server keeps failing, or the settings cannot be read. The log says why.
+      Namespace: bytesaw
+      MetricName: CollectionsFailing
+      Dimensions: [{Name: stack, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
