@@ -1,4 +1,4 @@
-"""Starts a run for a file that was dropped in the input bucket, or a new attempt on request."""
+"""Starts a run for a dropped file or for each member of a dropped zip, or a new attempt on request."""
 
 import msgspec
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -10,6 +10,8 @@ from bytesaw.aws.environment import output_store
 from bytesaw.aws.observability import count_outcome, logger, observed
 from bytesaw.events import Json
 from bytesaw.pipeline import runs, steps
+from bytesaw.stored import Source, Task
+from bytesaw.stores.s3 import S3Store
 
 
 @observed
@@ -23,7 +25,11 @@ def _drop(event: Json) -> Json:
         logger.info("Ignored a folder marker or a temporary upload")
         return {}
     store = output_store()
-    task = drops.decide(store, source)
+    started = [_start(store, each, task) for each, task in drops.decisions(store, source)]
+    return started[0] if len(started) == 1 else {}
+
+
+def _start(store: S3Store, source: Source, task: Task | str) -> Json:
     if isinstance(task, str):
         count_outcome(steps.refuse(store, source, task, bus.send))
         logger.warning(task, source=source.url)

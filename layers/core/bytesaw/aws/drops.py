@@ -1,6 +1,8 @@
 """Turns an S3 notification into a source, and finds the settings that apply to it."""
 
 import posixpath
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -11,6 +13,7 @@ from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Json
 from bytesaw.pipeline import layout
 from bytesaw.servers.s3 import split_url
+from bytesaw.sources import archives
 from bytesaw.stored import Source, Task, decode, encode
 from bytesaw.stores.s3 import S3Store
 from bytesaw.webhooks.destination import Webhook
@@ -50,7 +53,14 @@ def current_settings() -> settings.Settings:
 
 
 def current_task(source: Source) -> Task:
-    return current_settings().task_for(split_url(source.url)[1])
+    return current_settings().task_for(_key_of(source))
+
+
+def _key_of(source: Source) -> str:
+    """What routes match. A member is routed as if it lay beside its archive."""
+    if source.member:
+        return posixpath.join(posixpath.dirname(_key_of(source.member.archive)), source.name)
+    return split_url(source.url)[1]
 
 
 class _Decision(Struct, frozen=True):
@@ -58,11 +68,23 @@ class _Decision(Struct, frozen=True):
     version: Literal[1] = 1
 
 
-def decide(store: S3Store, source: Source) -> Task | str:
-    """The task for a drop, or why it has none. The first answer stands, whatever the settings are by a repeat."""
+def decisions(store: S3Store, dropped: Source) -> Iterator[tuple[Source, Task | str]]:
+    """The drop, or each member if it is a zip, with its task or why it has none."""
+    try:
+        members = list(archives.members(dropped))
+    except SourceError as error:
+        yield dropped, str(error)
+        return
+    read_settings = cache(current_settings)
+    for source in members:
+        yield source, _decide(store, source, read_settings)
+
+
+def _decide(store: S3Store, source: Source, read_settings: Callable[[], settings.Settings]) -> Task | str:
+    """The first answer stands, whatever the settings are by a repeat."""
     key = layout.drop(ids.digest(source)[:32])
     try:
-        decision = _Decision(current_task(source))
+        decision = _Decision(read_settings().task_for(_key_of(source)))
     except (UsageError, SourceError) as error:
         decision = _Decision(str(error))
     if not store.create(key, encode(decision)):

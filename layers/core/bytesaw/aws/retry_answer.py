@@ -10,6 +10,7 @@ from bytesaw.aws.retry_request import Retry
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.events import Json
 from bytesaw.pipeline import attempts, layout, runs
+from bytesaw.sources import archives
 from bytesaw.stored import Placement, Run, Task
 from bytesaw.stores.s3 import S3Store
 
@@ -18,6 +19,8 @@ def answer(store: S3Store, request: Retry) -> Json:
     run = attempts.latest(store, results.find_run(store, request.execution_id).id)
     if run.placement is Placement.STAGED:
         raise _conflict("That run was made from the command line. Run the same command again.")
+    if not run.task.job and archives.is_zip(run.source):
+        raise _conflict("That zip could not be opened, so it has no runs to retry. Upload a sound one.")
     task, started = run.task, False
     failed = _has_failed(store, run)
     # A drop that the settings refused has no job to keep.

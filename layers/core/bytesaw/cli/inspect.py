@@ -1,4 +1,5 @@
 import os
+import posixpath
 import shlex
 import subprocess
 from pathlib import Path
@@ -10,9 +11,11 @@ from msgspec.structs import replace
 
 from bytesaw import jobs, names, settings, sizes, sources
 from bytesaw.cli import report
+from bytesaw.errors import UsageError
 from bytesaw.jobs.base import Guess
 from bytesaw.pipeline.local import workers
 from bytesaw.pipeline.local.trial import try_out
+from bytesaw.sources import archives, expanding
 from bytesaw.stored import Source
 
 _LAST_RESORT = 1
@@ -29,8 +32,12 @@ _LAST_RESORT = 1
 def command(source: str, encoding: str | None, config: Path | None) -> None:
     """Say what a file holds, and print the command and the route that would process it. It writes nothing."""
     name = settings.encoding_name(encoding or "utf-8")
-    task = settings.load(config).task_for(settings.key_of(source)) if config else None
-    found = sources.find_source(source)
+    routes = settings.load(config) if config else None
+    found, key = sources.find_source(source), expanding.key_of(source)
+    if (members := list(archives.members(found))) != [found]:
+        _list_members(found, members, routes, posixpath.dirname(key))
+        return
+    task = routes.task_for(key) if routes else None
     workers.tune_memory()
     with report.progress() as progress:
         result = try_out(
@@ -52,6 +59,24 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
     if result.guess and not (findings.fault_count and result.guess.certainty <= _LAST_RESORT):
         _suggest(job, result.guess, found, found.url if "://" in source else source, encoding)
     if findings.fault_count:
+        raise click.exceptions.Exit(1)
+
+
+def _list_members(archive: Source, members: list[Source], routes: settings.Settings | None, beside: str) -> None:
+    title = f"{archive.name}: a zip of {len(members):,} file(s), {sizes.show(archive.size)}. Each is a run of its own."
+    click.secho(report.printable(title), bold=True)
+    failed = False
+    for each in members:
+        refusal, route = each.member and each.member.refusal, ""
+        if routes and not refusal:
+            try:
+                route = f", routed to {routes.task_for(posixpath.join(beside, each.name)).job}"
+            except UsageError as error:
+                refusal = str(error)
+        line = f"  {each.folder}/{each.name}, {sizes.show(each.size)}{route}"
+        click.echo(report.printable(f"{line}: {refusal}" if refusal else line))
+        failed = failed or bool(refusal)
+    if failed:
         raise click.exceptions.Exit(1)
 
 

@@ -33,6 +33,7 @@ _DOCUMENT_PARTS = ("[Content_Types].xml", "xl/workbook.xml")
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 0x41  # flag bits
 _HEADER_BYTES = 30
+_LONGEST_HEADER = 129 * limits.KB
 _ASK_AGAIN = "Ask the sender for a whole file."
 
 
@@ -40,7 +41,7 @@ def members(source: Source) -> Iterator[Source]:
     """The source itself, unless it is a zip."""
     # Each member's checksum vouches for its bytes, so a new stamp on the same archive need not stop a rerun.
     archive = replace(source, stamp=None)
-    if not is_zip(source) or _is_document(entries := _opened(archive).infolist()):
+    if not is_zip(source) or _is_document(entries := _opened(archive)[0].infolist()):
         yield source
         return
     files = {index: entry for index, entry in enumerate(entries) if _is_wanted(entry)}
@@ -77,12 +78,12 @@ def chunks(source: Source) -> Iterator[bytes]:
     assert member is not None
     if member.refusal:
         raise compression.Damaged(member.refusal, 0)
-    archive = _opened(member.archive)
+    archive, reader = _opened(member.archive)
     entry = copy.copy(archive.infolist()[member.index])
     entry.file_size += 1  # zipfile stops at this size without a word, which would hide a longer member
-    size = 0
+    size, start = 0, entry.header_offset
     try:
-        with archive.open(entry) as file:
+        with archive.open(entry) as file, reader.expecting(start, start + _LONGEST_HEADER + entry.compress_size):
             while chunk := file.read(limits.MB):
                 size += len(chunk)
                 yield chunk
@@ -93,10 +94,12 @@ def chunks(source: Source) -> Iterator[bytes]:
 
 
 @lru_cache(maxsize=1)  # members run one after another, and share one directory and one download
-def _opened(archive: Source) -> zipfile.ZipFile:
+def _opened(archive: Source) -> tuple[zipfile.ZipFile, Reader]:
     reader = sources.open_source(archive) if sources.is_seekable(archive) else _downloaded(archive)
+    # Fetch the end first, because zipfile would report a failure to read it as damage.
+    reader.read(max(0, archive.size - _LONGEST_HEADER), archive.size)
     try:
-        return zipfile.ZipFile(_File(reader, archive.name))
+        return zipfile.ZipFile(_File(reader, archive.name)), reader
     except _ZIP_ERRORS:
         raise SourceError(f"{archive.name} is not a zip file, or is damaged or cut short. {_ASK_AGAIN}") from None
 

@@ -49,7 +49,7 @@ def scan(
         if saved:
             source, encoding = saved.source, saved.encoding
         else:
-            in_stack = run.placement is Placement.IN_PLACE
+            in_stack = run.placement is Placement.IN_PLACE and store.url("").startswith("s3:")  # not `inspect`
             source, encoding = unpack(store, run_id, run.source, run.task.encoding, job.decodes, in_stack)
     except Unreadable as error:
         findings = Findings()
