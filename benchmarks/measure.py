@@ -44,8 +44,8 @@ class Bench:
         """A generated file, which is kept for the next run."""
         path = self.inputs / name
         if not path.exists():
-            self.inputs.mkdir(parents=True, exist_ok=True)
-            partial = path.with_name(name + ".partial")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_name(path.name + ".partial")
             with partial.open("wb") as file:
                 file.writelines(chunks)
             partial.rename(path)

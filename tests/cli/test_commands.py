@@ -13,7 +13,6 @@ SOURCE = DATA / "inventory.edi"
     ("arguments", "message"),
     [
         (["none.edi", "out"], "Cannot read none.edi"),
-        ([".", "out"], "is not a file"),
         (["http://127.0.0.1/a", "out"], "SOURCE must be"),
         ([SOURCE, "ftp://127.0.0.1/a"], "DEST must be"),
         ([SOURCE, "out", "--range-size", "0"], "positive number"),

@@ -93,7 +93,7 @@ def test_a_kill_at_any_operation_resumes(tmp_path, killed, job, case):
             shutil.copytree(tmp_path / "clean3", dest)
         if not killed(operation, command(tmp_path, job, 3 if changes else 2) + options):
             break
-        assert not log.exists()
+        assert not log.exists() or b"file.processed" in log.read_bytes().splitlines()[-1]
         receipts = {path: path.stat().st_mtime_ns for path in dest.glob(".bytesaw/runs/*/receipts/*")}
         ran = bytesaw(*command(tmp_path, job, 2), *options)
         assert (ran.status, files(dest)) == (0, wanted), operation

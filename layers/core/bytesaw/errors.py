@@ -3,6 +3,8 @@
 Bad input is not here: it is a result, recorded as a `Fault`. Any other exception is infrastructure trouble.
 """
 
+import errno
+
 
 class UsageError(Exception):
     """The command, the settings or a guide is wrong. Trying again will not help."""
@@ -29,3 +31,13 @@ class DamagedRecord(Exception):
 
 class LostWork(Exception):
     """What a run's records vouch for is missing or does not add up. Cutting the source again mends it."""
+
+
+def is_ordinary(error: Exception) -> bool:
+    """Anything else is a defect, and its message may quote the data that it failed on."""
+    from_aws = type(error).__module__.startswith(("botocore", "boto3"))
+    return from_aws or isinstance(error, UsageError | SourceError | DamagedRecord | LostWork | OSError)
+
+
+def is_out_of_room(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

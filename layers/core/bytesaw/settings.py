@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from bytesaw import jobs, sizes
+from bytesaw.collecting import collection
 from bytesaw.delivery.destination import checked
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
@@ -26,6 +27,7 @@ class _File(Struct, frozen=True):
     event_source: Annotated[str, Meta(min_length=1, max_length=256)] = "bytesaw"
     routes: list[dict[str, Any]] | None = None
     webhooks: list[dict[str, Any]] | None = None
+    collect: list[dict[str, Any]] | None = None
 
 
 class _Route(Struct, frozen=True):
@@ -63,11 +65,6 @@ class Settings:
         raise UsageError(f"No route in {self.name} takes {key}. The patterns are: {patterns}.")
 
 
-def key_of(location: str) -> str:
-    """What routes match for a SOURCE: its URL, or its whole path."""
-    return location if "://" in location else Path(location).absolute().as_posix()
-
-
 def default() -> Settings:
     return parse(b"", "the default settings", lambda _: b"")
 
@@ -84,6 +81,7 @@ def parse(text: bytes, name: str, read: ReadFile) -> Settings:
     _check_sections(document)
     if file.event_source.startswith("aws."):
         raise document.at("event_source").error("EventBridge keeps sources that start with `aws.` for itself.")
+    collection.parse_section(document.at("collect"))  # only the stack collects, but a mistake shows anywhere
     routes = document.at("routes") if file.routes else Document.parse(_EVERYTHING_IS_X12, name)
     return Settings(
         name,
@@ -102,6 +100,14 @@ def parse_webhooks(text: bytes, name: str) -> tuple[Webhook, ...]:
     if not document.convert(_File).webhooks:
         _check_sections(document)  # a misspelt `webhooks` must not pass for none, and drop events
     return parse_section(document.at("webhooks"))
+
+
+def parse_collections(text: bytes, name: str) -> tuple[collection.Collection, ...]:
+    """Only `collect`, so that it goes on while a route or a guide has a mistake."""
+    document = Document.parse(text, name)
+    if not document.convert(_File).collect:
+        _check_sections(document)  # a misspelt `collect` must not pass for none
+    return collection.parse_section(document.at("collect"))
 
 
 def _check_sections(document: Document) -> None:

@@ -1,6 +1,5 @@
 """The `bytesaw` command."""
 
-import errno
 import importlib
 import os
 import sys
@@ -8,7 +7,7 @@ import sys
 import click
 
 from bytesaw import __version__, jobs, kernel
-from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
+from bytesaw.errors import UsageError, is_ordinary, is_out_of_room
 
 # Each is a module here, loaded only when it is used.
 _COMMANDS = ("run", "inspect", "verify", "deliver", "serve", "guides", "retry", "webhooks", "demo")
@@ -37,24 +36,18 @@ class _Commands(click.Group):
             click.echo("Interrupted. Run the same command again to go on.", err=True)
             ctx.exit(1)
         except Exception as error:
-            if not _is_ordinary(error):
+            if not is_ordinary(error):
                 raise
             click.echo(f"Error: {_message(error)}", err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
 
 def _message(error: Exception) -> str:
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if isinstance(error, OSError) and is_out_of_room(error):
         return f"{error.strerror}. Make room, then run the same command again to go on."
     if isinstance(error, ChildProcessError):
         return f"{error.strerror}. Run the same command again to go on, perhaps with fewer --workers."
     return str(error)
-
-
-def _is_ordinary(error: Exception) -> bool:
-    """Anything else is a defect, and deserves its traceback."""
-    from_aws = type(error).__module__.startswith(("botocore", "boto3"))
-    return from_aws or isinstance(error, UsageError | SourceError | DamagedRecord | LostWork | OSError)
 
 
 def _version(context: click.Context, parameter: click.Parameter, asked: bool) -> None:

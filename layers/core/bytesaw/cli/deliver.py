@@ -6,12 +6,12 @@ import click
 from msgspec.structs import replace
 
 from bytesaw import stores
-from bytesaw.cli import event_file, report
+from bytesaw.cli import report
 from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
 from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.pipeline.delivery_state import Recipient, recipients
-from bytesaw.pipeline.local import owed
+from bytesaw.pipeline.local import event_file, owed
 from bytesaw.stored import Destination
 from bytesaw.stores import folder, lock
 from bytesaw.stores.base import Store
@@ -22,7 +22,9 @@ from bytesaw.stores.base import Store
 @click.option("--events", type=click.Path(dir_okay=False), help="Write the events here, one a line.")
 @click.option("--overwrite", is_flag=True, help="Replace files on the server, but never a newer run's.")
 @click.option("--direct", is_flag=True, help="Deliver with no rename, for servers that allow none.")
-@click.option("--redirect", nargs=2, metavar="RUN URL", help="Deliver this run's pieces to another sftp:// folder.")
+@click.option(
+    "--redirect", nargs=2, metavar="RUN URL", help="Deliver this run's pieces to another sftp, ftps or ftp URL."
+)
 @click.option("--forget", multiple=True, metavar="RUN", help="Give up what this run owes, and send nothing now.")
 def command(
     dest: str,
@@ -32,7 +34,7 @@ def command(
     redirect: tuple[str, str] | None,
     forget: tuple[str, ...],
 ) -> None:
-    """Send what earlier runs into DEST still owe to their SFTP servers, oldest first."""
+    """Send what earlier runs into DEST still owe to their servers, oldest first."""
     store = stores.open_store(dest)
     if isinstance(store, folder.FolderStore) and not Path(store.root, HIDDEN_FOLDER).is_dir():
         raise UsageError(f"{report.printable(dest)} holds no run. Give the DEST that a run wrote to.")
@@ -45,7 +47,7 @@ def command(
         if not forget:
             _change_destinations(store, redirect, overwrite, direct)
             with event_file.opened(events) as log, report.progress() as progress:
-                show(owed.send(store, log or (lambda events: None), progress))
+                show(owed.send(store, log.send if log else lambda events: None, progress))
         damaged, count = owed.unreadable(store), len(owed.owing_runs(store))
     with report.unless_unread():
         for run_id in damaged:

@@ -18,7 +18,7 @@ def command(folder: Path, megabytes: int) -> None:
         file.writelines(samples.inventory(megabytes * 10**6))
 
     click.secho(f"\n$ bytesaw fragment {source} {dest} --events {events} --overwrite", bold=True)
-    Invocation(str(source), str(dest), overwrite=True, events=str(events)).run(settings.default().task_for(""))
+    Invocation([str(source)], str(dest), overwrite=True, events=str(events)).run(settings.default().task_for)
 
     transaction = next((dest / f"{source.name}.pieces").iterdir())
     click.echo("\nWhere to look:")

@@ -126,6 +126,10 @@ def _location(location: Location) -> str:
     return f"{location.byte:,}{transaction}" + (f", fragment {location.fragment}" if location.fragment >= 0 else "")
 
 
+def show_failure(name: str, message: str) -> None:
+    _complain(name, message, "red")
+
+
 def show_faults(name: str, faults: list[Fault], count: int) -> None:
     for fault in faults[:_SHOWN]:
         _complain(name, fault.message, "red")

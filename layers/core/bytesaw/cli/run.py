@@ -8,7 +8,7 @@ from bytesaw.cli.running import Invocation, shared_options
 
 
 @click.command("run", epilog="Example: bytesaw run drops/inventory.edi out/ --config bytesaw.yaml")
-@click.argument("source")
+@click.argument("source", nargs=-1, required=True)
 @click.argument("dest")
 @click.option(
     "--config",
@@ -16,11 +16,11 @@ from bytesaw.cli.running import Invocation, shared_options
     help="The settings.  [default: bytesaw.yaml if it is here, else every source is X12]",
 )
 def command(config: Path | None, **values: Any) -> None:
-    """Run the job that the settings' routes give a source, and send its webhooks, as the stack would."""
+    """Run the job that the settings' routes give each source, and send its webhooks, as the stack would."""
     invocation = Invocation(**values)
     path = config or Path("bytesaw.yaml")
     loaded = settings.load(path) if config or path.exists() else settings.default()
-    invocation.run(loaded.task_for(settings.key_of(invocation.source)), loaded.webhooks)
+    invocation.run(loaded.task_for, loaded.webhooks)
 
 
 command.params += shared_options()

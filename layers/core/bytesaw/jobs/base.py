@@ -41,7 +41,7 @@ class Context(Generic[O]):
         return SourceText(self.source, self.encoding, self.block_size)
 
     def name(self, template: str, **fields: object) -> str:
-        return template.format(**self._run_fields, **fields)
+        return piece_name(template, self._run_fields, **fields)
 
     @cached_property
     def _run_fields(self) -> dict[str, str]:
@@ -53,11 +53,19 @@ class Context(Generic[O]):
 
 
 def run_fields(run: Run) -> dict[str, str]:
+    folders = filter(None, run.source.folder.split("/"))
     return {
-        "source": names.safe(names.uncompressed(run.source.name)),
+        "source": "/".join(map(names.safe, [*folders, names.uncompressed(run.source.name)])),
         "date": run.started_at[:10],
         "run": run.id,
     }
+
+
+def piece_name(template: str, of_run: dict[str, str], **fields: object) -> str:
+    """Where a template does not tell sources apart, their folders still do."""
+    folder, slash, _ = of_run["source"].rpartition("/")
+    name = template.format(**of_run, **fields)
+    return name if "{source" in template or "{run" in template else folder + slash + name
 
 
 class Output:

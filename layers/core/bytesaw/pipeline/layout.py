@@ -12,9 +12,12 @@ STARTED = f"{INDEX}started/"
 FEED = f"{INDEX}feed/"
 SCRATCH = f"{HIDDEN_FOLDER}/scratch/"
 UNFINISHED = f"{HIDDEN_FOLDER}/unfinished/"  # an empty mark for each run, from before its first record to its end
+UNSENT = f"{HIDDEN_FOLDER}/unsent/"  # an empty mark for each ended run whose events the command has yet to hand on
 LAST_PLACED = f"{HIDDEN_FOLDER}/placed.json"
 OWED = f"{HIDDEN_FOLDER}/owed/"  # a mark for each staged run that may owe a delivery, holding its destination
 OWED_INDEXED = f"{OWED}indexed"  # present once the runs from before there were marks have been given theirs
+COLLECTED = f"{HIDDEN_FOLDER}/collected/"
+COLLECTED_OBJECTS = "collected/"  # in the input bucket
 
 _NINES_COMPLEMENT = str.maketrans("0123456789", "9876543210", "-:.TZ")
 
@@ -79,6 +82,10 @@ def ledgers(run_id: str) -> str:
 
 def ledger(run_id: str, destination_id: str) -> str:
     return f"{ledgers(run_id)}{destination_id}/"
+
+
+def changed_destinations(run_id: str) -> str:
+    return f"{ledgers(run_id)}destinations.json"
 
 
 def delivery(run_id: str, attempt: int) -> str:
@@ -158,6 +165,28 @@ def announced(run_id: str) -> str:
 
 def series(series_id: str) -> str:
     return f"{HIDDEN_FOLDER}/series/{series_id}/"
+
+
+def collection(collection_id: str) -> str:
+    return f"{COLLECTED}status/{collection_id}.json"
+
+
+def collected(file_id: str) -> str:
+    return f"{COLLECTED}files/{file_id}.json"
+
+
+def collected_upload(file_id: str) -> str:
+    return f"{COLLECTED}uploads/{file_id}.json"
+
+
+def collected_run_succeeded(url: str) -> str:
+    """An empty mark for the object at `url`."""
+    return f"{COLLECTED}succeeded/{ids.digest(url)[:32]}"
+
+
+def collected_object(file_id: str, path: str) -> str:
+    """It ends as the file's URL does, so that the same routes take it."""
+    return f"{COLLECTED_OBJECTS}{file_id}/" + "/".join(part for part in path.split("/") if part not in ("", ".."))
 
 
 def scratch(run_id: str) -> str:

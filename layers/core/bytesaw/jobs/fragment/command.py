@@ -12,7 +12,7 @@ from bytesaw.x12.guides import catalog
 
 
 @click.command("fragment", epilog="Example: bytesaw fragment inventory.edi out/ --batch-size 500")
-@click.argument("source")
+@click.argument("source", nargs=-1, required=True)
 @click.argument("dest")
 @click.option("--loop", metavar="ID_OR_KEY", help="The repeating loop to cut on.  [default: the guide's]")
 @click.option(
@@ -37,7 +37,7 @@ from bytesaw.x12.guides import catalog
 )
 @click.option("--validate", is_flag=True, help="Apply all of the guide's rules, and reject the items that break them.")
 @click.option("--ack", is_flag=True, help="Answer each interchange with a 999 or 997, and a TA1 where one is due.")
-@click.option("--ack-deliver", metavar="URL", help="Send the acknowledgments to sftp://user@host/folder.")
+@click.option("--ack-deliver", metavar="URL", help="Send the acknowledgments to an sftp, ftps or ftp URL.")
 @click.option("--lenient", is_flag=True, help="Make a trailer that disagrees a warning.")
 @click.option("--strict", is_flag=True, help="Make every warning a fault.")
 @click.option(

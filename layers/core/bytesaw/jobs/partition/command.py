@@ -10,7 +10,7 @@ from bytesaw.jobs.partition.options import Options, RouteOptions, resolve
 
 
 @click.command("partition", epilog="Example: bytesaw partition orders.csv out/ --by Order_ID")
-@click.argument("source")
+@click.argument("source", nargs=-1, required=True)
 @click.argument("dest")
 @click.option("--by", required=True, multiple=True, metavar="COLUMN", help="The key. Repeat it for several columns.")
 @click.option("--to", type=click.Choice(["json", "jsonl", "csv"]), default="json", help="The pieces' format.")

@@ -23,7 +23,7 @@ def _record_length(context: click.Context, parameter: click.Parameter, value: An
 
 
 @click.command("split", epilog="Example: bytesaw split in.txt 8000 out/ -pDTL")
-@click.argument("source")
+@click.argument("source", nargs=-1, required=True)
 @click.argument("records", type=click.IntRange(1, sys.maxsize))
 @click.argument("dest")
 @click.option("-p", "--preserve", multiple=True, callback=_types, metavar="TYPES", help="Keep only these: DTL.")

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
-from bytesaw.jobs.base import Context, Guess, Output, Scanner, run_fields
+from bytesaw.jobs.base import Context, Guess, Output, Scanner, piece_name, run_fields
 from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.split import describe, pieces
 from bytesaw.jobs.split.options import Options
@@ -24,7 +24,7 @@ class SplitJob(FlatFileJob[Options]):
         return options.name
 
     def following_name(self, options: Options, manifest: Manifest) -> str | None:
-        return options.name.format(**run_fields(manifest.run), number=manifest.totals.pieces.announced + 1)
+        return piece_name(options.name, run_fields(manifest.run), number=manifest.totals.pieces.announced + 1)
 
     def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
         return SplitScanner(context, checkpoint)

@@ -18,7 +18,7 @@ from bytesaw.stores.base import Store
 DAMAGE = (DamagedRecord, LostWork, FileNotFoundError, DecodeError)
 
 
-def others(store: Store, run_id: str, source: Source, notify: place.Notify) -> None:
+def others(store: Store, run_id: str | None, source: Source | None, notify: place.Notify) -> None:
     """A dead run of another file keeps its work, to be resumed. One of this file, or of a changed one, does not."""
     for key in list(store.keys(layout.UNFINISHED)):
         if (other := key.removeprefix(layout.UNFINISHED)) == run_id:
@@ -98,14 +98,15 @@ def discard_work(store: Store, run_id: str) -> None:
     store.delete(layout.placed(run_id))
 
 
-def _can_resume(store: Store, run_id: str, source: Source, notify: place.Notify) -> bool:
+def _can_resume(store: Store, run_id: str, source: Source | None, notify: place.Notify) -> bool:
     run = runs.find(store, layout.run(run_id), Run)
     if run is None:
         if store.size(layout.placed(run_id)) is None:
             place.forget(store, run_id)
         return False
     store = store.as_private_as(run.source)
-    if _finish_placing(store, run, notify) and run.source.url != source.url and not _has_changed(run.source):
+    is_replaced = source is not None and run.source.url == source.url
+    if _finish_placing(store, run, notify) and not is_replaced and not _has_changed(run.source):
         return True
     _abandon(store, run)
     return False

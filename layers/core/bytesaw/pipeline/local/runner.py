@@ -41,21 +41,42 @@ class Runner:
     worker_count: int = 1
     progress: Progress = lambda step, done, total: None
     notify: Notify = lambda message: None
+    on_end: Callable[[str], None] = lambda run_id: None  # called while the run still counts as unfinished
 
-    def run(self, source: Source, task: Task) -> Result:
+    def run(self, source: Source, task: Task, sends_owed: bool = True) -> Result:
         """Whatever stops this, calling it again goes on from there."""
-        return dataclasses.replace(self, store=self.store.as_private_as(source))._run(source, task)
+        return dataclasses.replace(self, store=self.store.as_private_as(source))._run(source, task, sends_owed)
+
+    def catch_up(self) -> list[owed.Sent]:
+        """Send what earlier runs owe, once for many runs that then need not."""
+        recover.others(self.store, None, None, self.notify)
+        return owed.send(self.store, self._announce, self.progress)
+
+    def finished(self, source: Source, task: Task) -> Result | None:
+        """The result of a run that has nothing left to do, whatever --overwrite says. It writes nothing."""
+        store = self.store
+        if store.size(layout.run(ids.run_id(source, task))) is None:
+            return None
+        run_id = ids.run_id(identity.identified(store, source, task), task)
+        if not is_placed(store, run_id) or store.size(layout.UNFINISHED + run_id) is not None:
+            return None
+        with suppress(*recover.DAMAGE):  # running it mends that
+            run, manifest = replace(runs.load_run(store, run_id), task=task), runs.load_manifest(store, run_id)
+            outcome = runs.load_outcome(store, run)
+            if outcome and not _takes_duplicates_again(manifest, task) and not _has_more_to_do(store, run):
+                return Result(run, outcome, manifest, repeated=True)
+        return None
 
     @property
     def _announce(self) -> Send:
         return self.send or (lambda events: None)
 
-    def _run(self, source: Source, task: Task) -> Result:
+    def _run(self, source: Source, task: Task, sends_owed: bool) -> Result:
         store = self.store
         source = identity.identified(store, source, task)
         run_id = ids.run_id(source, task)
         recover.others(store, run_id, source, self.notify)
-        earlier = owed.send(store, self._announce, self.progress, skip=run_id)
+        earlier = owed.send(store, self._announce, self.progress, skip=run_id) if sends_owed else []
         recover.announce_placed(store, self._announce, skip=run_id)
         store.write(layout.UNFINISHED + run_id, b"")
         try:
@@ -67,6 +88,7 @@ class Runner:
                 if runs.load_outcome(store, runs.load_run(store, run_id)) is None:
                     steps.fail(store, run_id, why_stopped(error), self._announce)
             raise
+        self.on_end(run_id)
         store.delete(layout.UNFINISHED + run_id)
         return dataclasses.replace(result, earlier=earlier)
 
@@ -133,7 +155,7 @@ def _take_up(store: Store, source: Source, task: Task) -> tuple[Run, bool]:
     run = recover.own(store, source, task)
     placed = runs.find(store, layout.placed(run.id), Placed) is not None
     manifest = runs.find(store, layout.manifest(run.id), Manifest)
-    takes_again = bool(manifest and manifest.duplicates and not task.holds_duplicates)
+    takes_again = manifest is not None and _takes_duplicates_again(manifest, task)
     repeated = is_placed(store, run.id) and not task.overwrite and not takes_again
     afresh = takes_again or (placed and not repeated and not _need_not_cut_again(store, run))
     if takes_again and task.deliver:
@@ -145,6 +167,10 @@ def _take_up(store: Store, source: Source, task: Task) -> tuple[Run, bool]:
     if afresh:
         recover.discard_work(store, run.id)
     return run, repeated
+
+
+def _takes_duplicates_again(manifest: Manifest, task: Task) -> bool:
+    return bool(manifest.duplicates) and not task.holds_duplicates
 
 
 def _need_not_cut_again(store: Store, run: Run) -> bool:

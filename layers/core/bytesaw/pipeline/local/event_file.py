@@ -7,34 +7,34 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bytesaw.errors import UsageError
-from bytesaw.events import OUTCOME_TYPES, Event, Send, to_json
-from bytesaw.sources.local_file import is_local, path_of
-from bytesaw.stored import Source
+from bytesaw.events import OUTCOME_TYPES, Event, to_json
+from bytesaw.sources.local_file import path_of
 from bytesaw.stores.folder import file_mode
 
 _DRAFT = ".partial"
 
 
-def check(name: str, source: Source) -> None:
+def check(name: str, locations: Iterable[str]) -> None:
     """Files are compared, not paths, because one file may have several names."""
-    if is_local(source):
-        for path in (Path(name), Path(name + _DRAFT)):
-            if path.exists() and path.samefile(path_of(source.url)):
-                raise UsageError("--events would replace the source itself. Give it another name.")
+    for path in filter(Path.exists, (Path(name), Path(name + _DRAFT))):
+        for location in locations:
+            with suppress(OSError):  # it is a URL, a glob or missing
+                if path.samefile(path_of(location)):
+                    raise UsageError("--events would replace the source itself. Give it another name.")
 
 
 @contextmanager
-def opened(name: str | None, source_mode: int | None = None) -> Iterator[Send | None]:
+def opened(name: str | None, source_mode: int | None = None) -> "Iterator[EventFile | None]":
     if name is None:
         yield None
         return
     try:
-        file = _EventFile(Path(name), file_mode(source_mode))
+        file = EventFile(Path(name), file_mode(source_mode))
     except OSError as error:
         raise UsageError(f"Cannot write {name}: {error.strerror}.") from None
     refused = False
     try:
-        yield file.send
+        yield file
     except UsageError:
         refused = True
         raise
@@ -42,7 +42,7 @@ def opened(name: str | None, source_mode: int | None = None) -> Iterator[Send | 
         file.close(refused)
 
 
-class _EventFile:
+class EventFile:
     """An earlier file is renamed at once, so that nobody takes it for this run's. A usage error restores it."""
 
     def __init__(self, path: Path, mode: int) -> None:
@@ -61,9 +61,19 @@ class _EventFile:
     def _open(self) -> BinaryIO:
         if not self._is_stream:
             self._draft.unlink(missing_ok=True)  # a new file, so that it has the new mode
-        elif self._path.is_file() and (mode := self._path.stat().st_mode & 0o777) & 0o066 & ~self._mode:
-            self._path.chmod(mode & (self._mode | 0o700))
+        elif self._path.is_file():
+            self._narrow_file()
         return open(self._draft, "wb", opener=lambda path, flags: os.open(path, flags, self._mode))
+
+    def narrow(self, source_mode: int | None) -> None:
+        """Take away any permission that one more source lacks."""
+        self._mode &= file_mode(source_mode)
+        if self._file and self._draft.is_file():
+            self._narrow_file()
+
+    def _narrow_file(self) -> None:
+        if (mode := self._draft.stat().st_mode & 0o777) & 0o066 & ~self._mode:
+            self._draft.chmod(mode & (self._mode | 0o700))
 
     def send(self, events: Iterable[Event]) -> None:
         for event in events:
