@@ -4,6 +4,7 @@ import contextlib
 import json
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -113,6 +114,25 @@ class Stack:
     def remove_all(self, bucket: str, prefix: str = "") -> None:
         for found in self.s3.list_objects_v2(Bucket=bucket, Prefix=prefix).get("Contents", []):
             self.s3.delete_object(Bucket=bucket, Key=found["Key"])
+
+    @contextlib.contextmanager
+    def faster_schedule(self, seconds: float) -> Iterator[None]:
+        """The emulator fires the template's schedule each minute. This calls its target more often as well."""
+        events, functions, stop = self.client("events"), self.client("lambda"), threading.Event()
+        (rule,) = (rule for rule in events.list_rules()["Rules"] if rule.get("ScheduleExpression"))
+        (target,) = events.list_targets_by_rule(Rule=rule["Name"])["Targets"]
+
+        def fire() -> None:
+            while not stop.wait(seconds):
+                functions.invoke(FunctionName=target["Arn"], Payload=b"{}")
+
+        thread = threading.Thread(target=fire)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
 
     def drop(self, key: str, body: bytes) -> None:
         self.s3.put_object(Bucket=self.outputs["InputBucket"], Key=key, Body=body)

@@ -16,7 +16,7 @@ STEPS = ["scan", "process", "merge", "seal", "deliver", "publish", "finish"]
 
 
 def test_every_sample_event_runs_through_its_handler(cloud):
-    names = {"start", *STEPS, "fail", "webhooks", "api"}
+    names = {"start", *STEPS, "fail", "webhooks", "api", "collect"}
     assert {path.stem for path in (emulator.ROOT / "events").iterdir()} == names
     assert {path.parent.name for path in emulator.ROOT.glob("functions/*/handler.py")} == names
     whole = {"transaction.processed": 1, "fragment.processed": 1, "file.processed": 1}
@@ -32,6 +32,7 @@ def test_every_sample_event_runs_through_its_handler(cloud):
     cloud.invoke("fail", sample_event("fail"))
     assert kinds(cloud.events()) == {"file.processed": 1}
     assert cloud.invoke("webhooks", sample_event("webhooks")) == {"batchItemFailures": []}
+    assert cloud.invoke("collect", sample_event("collect")) == {"collected": 0}
     assert cloud.invoke("api", sample_event("api"))["statusCode"] == 200
 
 

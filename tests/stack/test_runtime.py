@@ -18,6 +18,7 @@ from tests.aws.cloud import sample_event
 PYTHON = emulator.TOOLS / "runtime" / "bin" / "python"
 IS_ARM = platform.machine() == "aarch64"
 IN_ORDER = ["start", "scan", "process", "merge", "seal", "deliver", "publish", "finish", "fail", "webhooks", "api"]
+IN_ORDER += ["collect"]
 
 pytestmark = [
     pytest.mark.stack,
@@ -85,5 +86,6 @@ def test_every_handler_answers_its_sample_event(variables):
     assert answers["finish"]["failed"] is False
     assert answers["fail"] == {"runId": seed.RUN_ID}
     assert answers["webhooks"] == {"batchItemFailures": []}
+    assert answers["collect"] == {"collected": 0}
     assert answers["api"]["statusCode"] == 200
     assert json.loads(answers["api"]["body"])["items"]

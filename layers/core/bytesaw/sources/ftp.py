@@ -163,7 +163,7 @@ def _missing(url: str, what: str) -> UsageError:
 
 
 def parse(url: str) -> tuple[Address, str | None]:
-    """The address and any password. No message here repeats the URL: in a malformed one, the password could be anywhere."""
+    """No message here repeats the URL: in a malformed one, the password could be anywhere."""
     scheme, _, rest = url.partition("://")
     authority, _, path = rest.partition("/")
     malformed = UsageError(

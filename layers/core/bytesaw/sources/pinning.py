@@ -29,12 +29,8 @@ def check(source: Source, now: Source | None) -> None:
         raise changed(source)
 
 
-class Changed(SourceError):
-    """The file is not the one that was found, which is no fault of the server's."""
-
-
 def changed(source: Source) -> SourceError:
-    return Changed(f"{source.name} changed while it was being read. Run again once it is complete.")
+    return SourceError(f"{source.name} changed while it was being read. Run again once it is complete.")
 
 
 def exact_chunks(read: Callable[[int], bytes], source: Source) -> Iterator[bytes]:
