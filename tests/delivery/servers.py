@@ -161,9 +161,9 @@ class _Files(asyncssh.SFTPServer):
 
 
 @contextlib.contextmanager
-def serving(root):
+def serving(root, key_type="ssh-ed25519", **algorithms):
     root.mkdir()
-    key = asyncssh.generate_private_key("ssh-ed25519")
+    key = asyncssh.generate_private_key(key_type)
     partner = Partner(root, host_key=key.export_public_key().decode().strip())
     loop = asyncio.new_event_loop()
 
@@ -174,6 +174,7 @@ def serving(root):
             server_host_keys=[key],
             server_factory=lambda: _Logins(partner),
             sftp_factory=lambda channel: _Files(channel, partner),
+            **algorithms,
         )
 
     async def stop():

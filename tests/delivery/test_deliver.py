@@ -163,7 +163,7 @@ def test_a_key_and_its_passphrase_can_come_from_the_environment(partner, tmp_pat
     [
         ({"url": "sftp://edi:Pa55@127.0.0.1:PORT/in"}, "hold no password"),
         ({"url": "sftp://edi:Pa55/x@127.0.0.1:PORT/in"}, "looks like"),
-        ({"url": "ftp://127.0.0.1:PORT/in"}, "looks like"),
+        ({"url": "scp://127.0.0.1:PORT/in"}, "looks like"),
         ({"url": "sftp://127.0.0.1:PORT/{key}"}, "takes {source}"),
         ({"password": "Pa55"}, "where a secret is"),
         ({"password": "env:AWS_SECRET_ACCESS_KEY"}, "AWS_ variable"),

@@ -6,18 +6,22 @@ import random
 import shutil
 from collections import Counter
 
+import pytest
 from msgspec.structs import replace
 
 from bytesaw import ids, settings, sources, stores
 from bytesaw.delivery import connections, ledger
 from bytesaw.pipeline.local import owed, runner
-from bytesaw.servers import ssh
+from bytesaw.servers import ftp, ssh
 from bytesaw.stores.folder import FolderStore
+from tests.faults import memory_ftp
 from tests.faults.memory_sftp import Server
 
 SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60"))
 KINDS = ("kill", "lost", "outage", "clean-up", "old ones cleaned", "dropped on close", "ledger")
-ROUTE = "routes: [{match: '*', job: split, records: 1, deliver: {url: 'sftp://edi@127.0.0.1/in', done_file: done}}]"
+ROUTE = "routes: [{match: '*', job: split, records: 1, deliver: {%s, done_file: done}}]"
+# Each FTP connection has a thread, so with two a seed would not give the same schedule twice.
+SERVERS = {"sftp": "url: 'sftp://edi@127.0.0.1/in'", "ftp": "url: 'ftp://edi@127.0.0.1//in', connections: 1"}
 
 
 class Killed(BaseException):
@@ -131,16 +135,18 @@ class Schedule:
         self.struck["ended owing" if owing else "ended whole"] += 1
 
 
-def test_every_schedule_ends_whole_or_says_that_it_failed(tmp_path, monkeypatch, record_property):
+@pytest.mark.parametrize("protocol", SERVERS)
+def test_every_schedule_ends_whole_or_says_that_it_failed(tmp_path, monkeypatch, record_property, protocol):
     monkeypatch.setattr(connections, "PAUSES", (0, 0))
     monkeypatch.setattr(ledger, "_PAGE_FILES", 3)
     monkeypatch.setattr(FolderStore, "sync", lambda store: None)
-    task = settings.parse(ROUTE.encode(), "settings", None).task_for("in")
+    task = settings.parse((ROUTE % SERVERS[protocol]).encode(), "settings", None).task_for("in")
     struck = Counter()
     for number in range(SCHEDULES):
         (folder := tmp_path / str(number)).mkdir()
         schedule = Schedule(number, folder, task)
         monkeypatch.setattr(ssh, "connect", schedule.server.connect)
+        monkeypatch.setattr(ftp, "connect", lambda login, server=schedule.server: memory_ftp.Client(server))
         try:
             schedule.play()
         except AssertionError as error:

@@ -14,6 +14,7 @@ from bytesaw.pipeline import layout
 from bytesaw.stored import Destination
 from scripts import emulator
 from tests.aws.inventory import inventory, kinds
+from tests.delivery.ftp_server import serving_ftp
 from tests.delivery.servers import PASSWORD, serving
 from tests.support import DATA, bytesaw, files
 
@@ -114,6 +115,16 @@ def test_every_delivery_option_works(stack, tmp_path):
         events = stack.run("daily", b"c\n", 60)
         assert partner.files() == stored(stack, events[-1]) | {"done": b""} == {"daily_1": b"c\n", "done": b""}
         assert (events[0]["detail"]["connection"]["connectionId"], partner.peak) == ("erp", 1)
+
+
+def test_a_route_delivers_by_ftp(stack, tmp_path):
+    stack.client("secretsmanager").create_secret(Name="bytesaw/sftp/by-ftp", SecretString=PASSWORD)
+    with serving_ftp(tmp_path / "server") as partner:
+        deliver = {"url": partner.url(), "password": "secretsmanager:bytesaw/sftp/by-ftp", "done_file": "done"}
+        stack.configure(settings_files({"job": "split", "records": 1, "deliver": deliver}))
+        events = stack.run("by-ftp", b"a\nb\n", 60)
+        assert partner.files() == {"by-ftp_1": b"a\n", "by-ftp_2": b"b\n", "done": b""}
+        assert [event["detail"]["connection"]["connectionType"] for event in events[:2]] == ["FTP", "FTP"]
 
 
 def test_a_claim_file_is_answered_on_its_senders_server_and_goes_out_once(stack, tmp_path):

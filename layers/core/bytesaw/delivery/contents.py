@@ -1,4 +1,4 @@
-"""A piece's bytes from the store, checked against its receipt before any of them is sent."""
+"""A piece's bytes from the store, checked against its receipt. Reading a damaged one to its end raises."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -27,14 +27,20 @@ class Contents:
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
 
     @asynccontextmanager
-    async def open(self, piece: Piece, heard: Callable[[], None]) -> AsyncIterator[AsyncIterator[bytes]]:
-        """`heard` is called as a large piece is checked, so that the wait is not blamed on the server."""
+    async def open(
+        self, piece: Piece, heard: Callable[[], None], check_first: bool
+    ) -> AsyncIterator[AsyncIterator[bytes]]:
+        """With `check_first`, no byte of a damaged piece is given, at the cost of reading a large one twice.
+
+        `heard` is called during that check, so that the wait is not blamed on the server.
+        """
         if piece.size <= _SMALL:
             yield _once(await self._call(lambda: b"".join(self._checked(piece))))
             return
         async with self._large:
-            async for _ in self._stream(piece):
-                heard()
+            if check_first:
+                async for _ in self._stream(piece):
+                    heard()
             yield self._stream(piece)
 
     async def _stream(self, piece: Piece) -> AsyncIterator[bytes]:
@@ -50,17 +56,21 @@ class Contents:
         if piece.role == "other":  # a done file, which is empty and in no store
             return
         size = crc32 = 0
+        held = b""  # the last chunk waits for the check, so that a damaged piece is never given whole
         try:
             for chunk in self._store.chunks(self._key_of(piece)):
                 size += len(chunk)
                 if size > piece.size:
                     break
                 crc32 = checksum.crc32(chunk, crc32)
-                yield chunk
+                if held:
+                    yield held
+                held = chunk
         except FileNotFoundError:
             raise Damaged("is no longer where the run wrote it") from None
         if (size, crc32) != (piece.size, piece.crc32):
             raise Damaged("has changed since the run wrote it")
+        yield held
 
 
 async def _once(data: bytes) -> AsyncIterator[bytes]:

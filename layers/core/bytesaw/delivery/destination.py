@@ -29,6 +29,8 @@ def checked(destination: Destination) -> Destination:
         known = False
     if not known:
         raise UsageError(f"The folder {folder!r} is not a valid template. It takes {{source}}, {{date}} and {{run}}.")
+    if account.scheme != "sftp" and (destination.host_key or destination.private_key or destination.passphrase):
+        raise UsageError(f"`host_key`, `private_key` and `passphrase` are for sftp://. Remove them for {account}.")
     for setting in ("password", "private_key", "passphrase"):
         if (reference := getattr(destination, setting)) is not None:
             secrets.check(reference, setting)
@@ -66,7 +68,10 @@ class Target:
     @property
     def id(self) -> str:
         """Names the ledger. How one logs in is no part of it, so a new password sends nothing twice."""
-        return ids.digest(self.account.user, self.account.host, self.account.port or 22, self.folder)[:20]
+        account = self.account
+        if account.scheme == "sftp":
+            return ids.digest(account.user, account.host, account.port or 22, self.folder)[:20]
+        return ids.digest("ftp", account.user, account.host, account.port or 21, self.folder)[:20]  # with TLS or not
 
     def path(self, name: str) -> str:
         if name and self.tag:

@@ -30,6 +30,7 @@ class Page(Struct):
     version: Literal[1] = 1
     states: dict[str, State] = {}
     offsets: dict[str, int] = {}  # how far uploads had got when time ran out
+    crc32s: dict[str, int] = {}  # of the bytes up to those offsets
     untidy: bool = False  # markers or temporary files may be on the server
     saved_at: str = ""
 

@@ -1,108 +1,142 @@
-"""Files on servers that differ in what they allow. A lost connection is left to the pool."""
+"""What delivery needs of a server, whatever its protocol, and what is built from that.
+
+Servers differ in what they allow. A request that is refused raises `Denied`, and one that gets no answer `Lost`.
+"""
 
 import posixpath
-from collections.abc import Awaitable
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, aclosing
 
-import asyncssh
-from asyncssh import SFTPClient, SFTPClientFile, SFTPError, SFTPNoSuchFile
-
-from bytesaw import checksum, limits
-from bytesaw.delivery.connections import LOST
+from bytesaw import checksum
 from bytesaw.stored import Piece
 
+Write = Callable[[bytes], Awaitable[None]]
 
-async def refusal(request: Awaitable[object]) -> SFTPError | None:
+
+class Lost(Exception):
+    """The connection broke or could not be made. The server may or may not have acted."""
+
+
+class Denied(Exception):
+    """The server said no."""
+
+
+class Missing(Denied):
+    """The server said that there is no such file or folder."""
+
+
+class Unsupported(Denied):
+    """The server has no such operation."""
+
+
+class CannotResume(Exception):
+    """The server's part of a file is not known to be what was sent."""
+
+
+class Remote(ABC):
+    """One connection."""
+
+    files_at_once: int
+    syncs = False  # the server has been seen to put a file on its disk when asked
+
+    @abstractmethod
+    async def exists(self, path: str, ours: bool = False) -> bool | None:
+        """None if the server will not say. A file that is `ours` may be opened for writing to find out."""
+
+    @abstractmethod
+    async def size(self, path: str) -> int | None:
+        """None if the file is gone, or the server will not say."""
+
+    @abstractmethod
+    def read(self, path: str, most: int) -> AsyncGenerator[bytes, None]:
+        """Stops once it has given `most` bytes or more."""
+
+    @abstractmethod
+    def writing(
+        self, path: str, size: int, start: int = 0, exclusive: bool = False
+    ) -> AbstractAsyncContextManager[Write]:
+        """Writes a file that will have `size` bytes, or with `exclusive` only a new one.
+
+        With a `start`, it adds to a file of just that size, or raises `CannotResume`.
+        """
+
+    @abstractmethod
+    async def rename(self, old: str, new: str) -> None:
+        """To a name that is free."""
+
+    @abstractmethod
+    async def rename_over(self, old: str, new: str) -> None:
+        """Replaces `new` in one step, which not every server can do."""
+
+    @abstractmethod
+    async def remove(self, path: str) -> None: ...
+
+    @abstractmethod
+    async def mkdir(self, folder: str) -> None: ...
+
+    @abstractmethod
+    async def sync_folder(self, folder: str) -> None:
+        """Makes the new names in it last, if the server can."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    def abort(self) -> None:
+        """Ends the connection at once. Requests that are waiting raise `Lost`."""
+
+
+async def refusal(request: Awaitable[object]) -> Denied | None:
     """The server's answer to a request, if that was no."""
     try:
         await request
-    except LOST:
-        raise
-    except SFTPError as error:
+    except Denied as error:
         return error
     return None
 
 
-async def exists(sftp: SFTPClient, path: str, ours: bool = False) -> bool | None:
-    """None if the server will not say. Where stat is forbidden, opening the file may tell."""
-    error = await refusal(sftp.lstat(path))
-    for flags in (asyncssh.FXF_READ, asyncssh.FXF_WRITE)[: 1 + ours]:
-        if error and not isinstance(error, SFTPNoSuchFile):
-            error = await refusal(touch(sftp, path, flags))
-    return True if error is None else False if isinstance(error, SFTPNoSuchFile) else None
+async def make_empty(server: Remote, path: str) -> None:
+    async with server.writing(path, 0):
+        pass
 
 
-async def size(stat: Awaitable[asyncssh.SFTPAttrs]) -> int | None:
-    """None if the file is gone, or the server will not say."""
-    try:
-        return (await stat).size
-    except LOST:
-        raise
-    except SFTPError:
-        return None
-
-
-async def touch(sftp: SFTPClient, path: str, flags: int) -> None:
-    await (await sftp.open(path, flags)).close()
-
-
-async def sync(file: SFTPClientFile) -> bool:
-    """Have the server put a file on its disk, and say whether it offers that (fsync@openssh.com)."""
-    try:
-        await file.fsync()
-    except (asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied):
-        return False
-    return True
-
-
-async def sync_folder(sftp: SFTPClient, folder: str) -> None:
-    """Makes the new names last. OpenSSH lets a folder be opened for this, and other servers refuse."""
-
-    async def attempt() -> None:
-        async with sftp.open(folder or ".", asyncssh.FXF_READ) as file:
-            await file.fsync()
-
-    await refusal(attempt())
-
-
-async def make_folder(sftp: SFTPClient, folder: str) -> None:
+async def make_folder(server: Remote, folder: str) -> None:
     """Refusals are ignored: the folder may be there, and if it is not, the upload says so."""
     parent = posixpath.dirname(folder)
-    if parent != folder and await refusal(sftp.mkdir(folder)) and not await exists(sftp, folder):
-        await make_folder(sftp, parent)
-        await refusal(sftp.mkdir(folder))
+    if parent != folder and await refusal(server.mkdir(folder)) and not await server.exists(folder):
+        await make_folder(server, parent)
+        await refusal(server.mkdir(folder))
 
 
-async def replace(sftp: SFTPClient, temporary: str, path: str) -> SFTPError | None:
+async def replace(server: Remote, temporary: str, path: str) -> Denied | None:
     """Rename over whatever is at `path`. That stays if the server has no rename."""
-    if not await refusal(sftp.posix_rename(temporary, path)):
+    if not await refusal(server.rename_over(temporary, path)):
         return None
     aside = temporary.removesuffix(".part") + ".old.part"
-    error = await refusal(sftp.rename(temporary, path))
+    error = await refusal(server.rename(temporary, path))
     # Without its temporary file, the one in the way may be this very file, from before a kill.
-    if error and await exists(sftp, temporary, ours=True) and not await refusal(sftp.rename(path, aside)):
-        error = await refusal(sftp.rename(temporary, path))
+    if error and await server.exists(temporary, ours=True) and not await refusal(server.rename(path, aside)):
+        error = await refusal(server.rename(temporary, path))
         if error:
-            await refusal(sftp.rename(aside, path))
+            await refusal(server.rename(aside, path))
             return error
-    await refusal(sftp.remove(aside))
+    await refusal(server.remove(aside))
     return error
 
 
-async def holds(sftp: SFTPClient, path: str, piece: Piece) -> bool:
-    """Whether a file is this piece. Raises `SFTPError` if it is absent or may not be read."""
-    if await size(sftp.lstat(path)) not in (piece.size, None):
+async def holds(server: Remote, path: str, piece: Piece) -> bool:
+    """Whether a file is this piece. Raises `Denied` if it is absent or may not be read."""
+    if await server.size(path) not in (piece.size, None):
         return False
-    crc32 = position = 0
-    async with sftp.open(path, "rb") as file:
-        while position <= piece.size:
-            data: bytes = await file.read(min(limits.MB, piece.size + 1 - position), position)
-            if not data:
-                break
-            crc32, position = checksum.crc32(data, crc32), position + len(data)
-    return (position, crc32) == (piece.size, piece.crc32)
+    crc32 = size = 0
+    async with aclosing(server.read(path, piece.size + 1)) as chunks:
+        async for chunk in chunks:
+            crc32, size = checksum.crc32(chunk, crc32), size + len(chunk)
+    return (size, crc32) == (piece.size, piece.crc32)
 
 
-async def retire(sftp: SFTPClient, path: str, piece: Piece) -> None:
+async def retire(server: Remote, path: str, piece: Piece) -> None:
     """Remove a file, but only if it is this piece."""
-    if await holds(sftp, path, piece):
-        await sftp.remove(path)
+    if await holds(server, path, piece):
+        await server.remove(path)

@@ -9,27 +9,20 @@ import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import asyncssh
-from asyncssh import FXF_CREAT, FXF_EXCL, FXF_TRUNC, FXF_WRITE, SFTPClient, SFTPError
-
-from bytesaw import ids
+from bytesaw import checksum, ids
 from bytesaw.delivery import remote
-from bytesaw.delivery.connections import LOST, Connections
+from bytesaw.delivery.connections import Connections
 from bytesaw.delivery.contents import Contents, Damaged
 from bytesaw.delivery.destination import Target
 from bytesaw.delivery.ledger import Page
+from bytesaw.delivery.remote import CannotResume, Denied, Missing, Remote, Unsupported
 from bytesaw.errors import Unreachable
-from bytesaw.servers import ssh
 from bytesaw.stored import Piece
 
 OVERWRITE_REMEDY = "replace it with --overwrite (`overwrite: true` under `deliver`)."
 CLASH_REMEDY = f"Put {{run}} in --name or the remote folder to keep both, or {OVERWRITE_REMEDY}"
 _DIRECT_REMEDY = "If the server allows no rename, pass --direct (`direct: true` under `deliver`)."
 NEWER_REMEDY = "A newer run's files are never replaced: try again once they have been collected."
-
-
-class _CannotResume(Exception):
-    """The server's part of a file is not known to be what was sent."""
 
 
 @dataclass
@@ -83,7 +76,9 @@ class PageUpload:
                 self.save()
                 await self._rename_uploaded(unsent)
                 if self.transfer.syncs:
-                    await self.transfer.connections.each(self._folders(unsent), remote.sync_folder)
+                    await self.transfer.connections.each(
+                        self._folders(unsent), lambda server, folder: server.sync_folder(folder)
+                    )
         except Unreachable:
             self.save()
             raise
@@ -108,14 +103,14 @@ class PageUpload:
         if not transfer.direct:
             await transfer.connections.each(self._folders(unsent), self._leave_marker)
 
-    async def _leave_marker(self, sftp: SFTPClient, folder: str) -> None:
+    async def _leave_marker(self, server: Remote, folder: str) -> None:
         """If it is refused, there is only less evidence."""
-        await remote.refusal(remote.touch(sftp, self._marker(folder), FXF_WRITE | FXF_CREAT | FXF_TRUNC))
+        await remote.refusal(remote.make_empty(server, self._marker(folder)))
 
-    async def _claim(self, sftp: SFTPClient, piece: Piece) -> None:
+    async def _claim(self, server: Remote, piece: Piece) -> None:
         transfer, name = self.transfer, piece.name
         if name not in self.page.states:
-            taken = False if transfer.may_replace(name) else await remote.exists(sftp, transfer.target.path(name))
+            taken = False if transfer.may_replace(name) else await server.exists(transfer.target.path(name))
             if taken:
                 self._clash(piece)
             elif taken is False:
@@ -126,7 +121,7 @@ class PageUpload:
         # Some servers refuse more than a few open files.
         await self.transfer.connections.each(list(self._refused), self._upload, singly=True)
 
-    async def _upload(self, sftp: SFTPClient, piece: Piece) -> None:
+    async def _upload(self, server: Remote, piece: Piece) -> None:
         transfer, name = self.transfer, piece.name
         self.problems.pop(name, None)
         if transfer.is_late():
@@ -135,118 +130,115 @@ class PageUpload:
             return
         try:
             try:
-                whole = await self._write(sftp, piece, self._offsets.pop(name, 0), transfer.out_of_time)
-            except _CannotResume:
+                whole = await self._write(server, piece, self._offsets.pop(name, 0), transfer.out_of_time)
+            except CannotResume:
                 # To stop part way again would only lead back here.
-                whole = await self._write(sftp, piece, 0, lambda: False)
+                whole = await self._write(server, piece, 0, lambda: False)
         except Damaged as error:
             self.problems[name] = f"{name} {error}, so it was not sent. Run again with --overwrite, or upload it anew."
-        except LOST:
-            raise
-        except SFTPError as error:
+        except Denied as error:
             self._refused.append(piece)
-            remedy = "Check that the user may write there; a path under the login folder starts with /~/."
-            if isinstance(error, asyncssh.SFTPNoSuchFile):
+            remedy = f"Check that the user may write there; {transfer.target.account.path_rule}."
+            if isinstance(error, Missing):
                 remedy = f"Its folder is missing and could not be made. {remedy}"
             elif transfer.direct and name not in self.page.states:
                 remedy = f"It may be there from another run. {CLASH_REMEDY}"
-            self.problems[name] = f"Cannot write {transfer.target.url(name)}: {ssh.reason(error)}. {remedy}"
+            self.problems[name] = f"Cannot write {transfer.target.url(name)}: {error}. {remedy}"
         else:
             if whole:
                 self.page.states[name] = "delivered" if transfer.direct else "uploaded"
                 self._unrenamed.add(name)
                 transfer.moved = True
 
-    async def _write(self, sftp: SFTPClient, piece: Piece, start: int, out_of_time: Callable[[], bool]) -> bool:
+    async def _write(self, server: Remote, piece: Piece, start: int, out_of_time: Callable[[], bool]) -> bool:
         """False if time ran out part way."""
         transfer, name = self.transfer, piece.name
         path = transfer.target.path(name) if transfer.direct else self._temporary(name)
         unclaimed = transfer.direct and name not in self.page.states
-        if start and (unclaimed or await remote.exists(sftp, path) is False):
-            raise _CannotResume
-        async with transfer.contents.open(piece, transfer.connections.heard) as chunks:
-            # With no block size, a write is one request. Every server takes 32 KiB.
-            block_size = 0 if piece.size <= 2**15 else -1
-            flags = FXF_WRITE if start else FXF_WRITE | FXF_CREAT | (FXF_EXCL if unclaimed else FXF_TRUNC)
-            async with sftp.open(path, flags, encoding=None, block_size=block_size) as file:
-                if transfer.direct:
-                    self.page.states[name] = "writing"
-                # Asked once it is open, because some servers empty a file that is opened again.
-                if start and start != (await remote.size(file.stat()) or await remote.size(sftp.lstat(path))):
-                    raise _CannotResume
-                position = 0
-                async for chunk in chunks:
-                    if position > start and out_of_time():
-                        self.page.offsets[name], transfer.moved = position, True
-                        return False
-                    if unsent := chunk[max(start - position, 0) :]:
-                        await file.write(unsent, max(start, position))
-                    position += len(chunk)
-                    transfer.connections.heard()
-                transfer.syncs |= await remote.sync(file)
-        if start and await remote.size(sftp.lstat(path)) not in (piece.size, None):
-            raise _CannotResume
+        if start and (unclaimed or await server.exists(path) is False):
+            raise CannotResume
+        async with (
+            transfer.contents.open(piece, transfer.connections.heard, check_first=transfer.direct) as chunks,
+            server.writing(path, piece.size, start, exclusive=unclaimed) as write,
+        ):
+            if transfer.direct:
+                self.page.states[name] = "writing"
+            position = crc32 = 0
+            async for chunk in chunks:
+                if position > start and out_of_time():
+                    self.page.offsets[name], self.page.crc32s[name], transfer.moved = position, crc32, True
+                    return False
+                sent, unsent = chunk[: max(start - position, 0)], chunk[max(start - position, 0) :]
+                crc32 = checksum.crc32(sent, crc32)
+                # What an earlier call sent had not been checked yet, so it must be what is being checked now.
+                if sent and position + len(sent) == start and self.page.crc32s.pop(name, crc32) != crc32:
+                    raise CannotResume
+                if unsent:
+                    await write(unsent)
+                position, crc32 = position + len(chunk), checksum.crc32(unsent, crc32)
+                transfer.connections.heard()
+        transfer.syncs |= server.syncs
+        if start and await server.size(path) not in (piece.size, None):
+            raise CannotResume
         return True
 
     async def _rename_uploaded(self, pieces: list[Piece]) -> None:
         uploaded = [piece for piece in pieces if self.page.states.get(piece.name) == "uploaded"]
         await self.transfer.connections.each(uploaded, self._rename)
 
-    async def _rename(self, sftp: SFTPClient, piece: Piece) -> None:
+    async def _rename(self, server: Remote, piece: Piece) -> None:
         """Afterwards the piece is delivered, or is off the page and has a problem."""
         name, states = piece.name, self.page.states
         temporary, path = self._temporary(name), self.transfer.target.path(name)
         first_try, replacing = name in self._unrenamed, self.transfer.may_replace(name)
-        if not first_try and await remote.size(sftp.lstat(temporary)) not in (piece.size, None):
+        if not first_try and await server.size(temporary) not in (piece.size, None):
             del states[name]
             self.problems[name] = f"The upload for {self.transfer.target.url(name)} has the wrong size. Try again."
             return
         # The protocol says that a plain rename replaces nothing, but some servers do it anyway.
-        in_the_way = not replacing and bool(await remote.exists(sftp, path))
+        in_the_way = not replacing and bool(await server.exists(path))
         error = None
         if not in_the_way:
             self._unrenamed.discard(name)
             if replacing:
-                error = await remote.replace(sftp, temporary, path)
+                error = await remote.replace(server, temporary, path)
             else:
-                error = await remote.refusal(sftp.rename(temporary, path))
+                error = await remote.refusal(server.rename(temporary, path))
             if error is None:
                 states[name] = "delivered"
                 self._renamed.add(name)
                 return
-        left = await remote.exists(sftp, temporary, ours=True)
-        gone = left is False or (left is None and isinstance(error, asyncssh.SFTPNoSuchFile))
-        if gone and not first_try and await self._was_renamed(sftp, piece):
+        left = await server.exists(temporary, ours=True)
+        gone = left is False or (left is None and isinstance(error, Missing))
+        if gone and not first_try and await self._was_renamed(server, piece):
             states[name] = "delivered"
             return
         del states[name]
         if gone:
             problem = f"The upload for {self.transfer.target.url(name)} vanished before it had that name."
-            remedy = "Try again. If the server removes or collects .part files, pass --direct"
+            remedy = "Try again. If the server removes, hides or collects .part files, pass --direct"
             self.problems[name] = f"{problem} {remedy} (`direct: true` under `deliver`)."
         elif error is None:
             self._clash(piece)
         else:
-            self._no_rename |= isinstance(error, asyncssh.SFTPOpUnsupported)
-            problem = f"Cannot rename the upload to {self.transfer.target.url(name)}: {ssh.reason(error)}."
+            self._no_rename |= isinstance(error, Unsupported)
+            problem = f"Cannot rename the upload to {self.transfer.target.url(name)}: {error}."
             maybe = "" if replacing else f" If that name is taken, by another run: {CLASH_REMEDY}"
             self.problems[name] = f"{problem} {_DIRECT_REMEDY}{maybe}"
 
-    async def _was_renamed(self, sftp: SFTPClient, piece: Piece) -> bool:
+    async def _was_renamed(self, server: Remote, piece: Piece) -> bool:
         """For a temporary file that is gone. The file under its own name is the best evidence, then the marker."""
         path = self.transfer.target.path(piece.name)
         try:
-            return await remote.holds(sftp, path, piece)
-        except LOST:
-            raise
-        except SFTPError:
-            return bool(await remote.exists(sftp, self._marker(posixpath.dirname(path)), ours=True))
+            return await remote.holds(server, path, piece)
+        except Denied:
+            return bool(await server.exists(self._marker(posixpath.dirname(path)), ours=True))
 
     async def _tidy(self, pieces: list[Piece], abandoned: list[Piece]) -> None:
         """Remove the markers, and the temporary files that nothing will go on with."""
 
-        async def remove(sftp: SFTPClient, path: str) -> None:
-            await remote.refusal(sftp.remove(path))
+        async def remove(server: Remote, path: str) -> None:
+            await remote.refusal(server.remove(path))
 
         names = {piece.name for piece in abandoned}.difference(self._renamed, self.page.offsets)
         paths = [*map(self._marker, self._folders(pieces)), *map(self._temporary, sorted(names))]

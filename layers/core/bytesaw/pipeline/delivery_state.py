@@ -97,15 +97,11 @@ def recipients(store: Store, run: Run) -> list[Recipient]:
 
 def change_destination(store: Store, run: Run, name: str, destination: Destination) -> None:
     """The job's options are part of the run's identity, so a change to a destination in them is kept beside them."""
-    store.write(_changes_key(run), encode(_changed_destinations(store, run) | {name: destination}))
+    store.write(layout.changed_destinations(run.id), encode(_changed_destinations(store, run) | {name: destination}))
 
 
 def _changed_destinations(store: Store, run: Run) -> dict[str, Destination]:
-    return runs.find(store, _changes_key(run), dict[str, Destination]) or {}
-
-
-def _changes_key(run: Run) -> str:
-    return f"{layout.ledgers(run.id)}destinations.json"
+    return runs.find(store, layout.changed_destinations(run.id), dict[str, Destination]) or {}
 
 
 def is_owed(store: Store, run: Run) -> bool:

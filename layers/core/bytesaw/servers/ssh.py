@@ -60,7 +60,10 @@ async def connect(login: Login) -> Session:
             "or `password` in a route)."
         ) from None
     except asyncssh.KeyExchangeFailed as error:
-        raise Refused(f"Cannot agree with {account} on a trusted host key or a cipher: {reason(error)}.") from None
+        raise Refused(
+            f"Cannot agree with {account} on a trusted host key or a cipher: {reason(error)}. "
+            "An old algorithm can be allowed in ~/.ssh/config, as with `Ciphers +aes128-cbc`."
+        ) from None
     except ValueError as error:
         raise Refused(f"Cannot use the SSH keys or the files in ~/.ssh for {account}: {reason(error)}.") from None
     _gather_writes(connection)
@@ -109,14 +112,23 @@ def _options(login: Login) -> dict[str, Any]:
         "agent_forwarding": False,
         "connect_timeout": _LOGIN_SECONDS,
         "keepalive_interval": _KEEPALIVE_SECONDS,
-        # AES-GCM first: it costs far less for each packet than the library's first choice, ChaCha20.
-        "encryption_algs": "^aes128-gcm@openssh.com,aes256-gcm@openssh.com",
     }
+    if not _has_chosen_ciphers(login.account):
+        # AES-GCM first: it costs far less for each packet than the library's first choice, ChaCha20.
+        options["encryption_algs"] = "^aes128-gcm@openssh.com,aes256-gcm@openssh.com"
     if login.private_key:
         options |= {"client_keys": [asyncssh.import_private_key(login.private_key, login.passphrase)], "agent_path": ""}
     elif login.password:
         options["client_keys"] = None
     return options
+
+
+def _has_chosen_ciphers(account: Account) -> bool:
+    """Whether ~/.ssh/config names any for this server. An option of ours would override them."""
+    found = asyncssh.SSHClientConnectionOptions(
+        config=(), host=account.host, port=account.port or (), username=account.user or (), client_keys=None
+    )
+    return bool(found.config.get("Ciphers"))
 
 
 def reason(error: Exception) -> str:

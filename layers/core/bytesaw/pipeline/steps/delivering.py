@@ -1,4 +1,4 @@
-"""Deliver a sealed run's pieces and acknowledgments to SFTP, and announce each. Only what a ledger lacks is sent.
+"""Deliver a sealed run's pieces and acknowledgments, and announce each. Only what a ledger lacks is sent.
 
 One caller holds all of a run's connections, which is what keeps them under the cap.
 """
@@ -259,13 +259,17 @@ class _Deliverer:
 
     def _event(self, piece: Piece, page: Page, address: Json) -> Event:
         url = self.store.url(self.run.piece_key(piece.name))
+        account = self.target.account
         media_type = self._media_types.get(piece.role, "application/json")
         detail = {
             "fileExecutionId": ids.execution_id(self.run.id),
             "processedAt": page.saved_at,
             **address,
             "artifacts": [artifact(media_type, "output", piece.role, url, piece.size)],
-            "connection": {"connectionType": "SFTP", "connectionId": self.destination.id or self.target.account.host},
+            "connection": {
+                "connectionType": account.scheme.upper(),
+                "connectionId": self.destination.id or account.host,
+            },
             "delivery": {
                 "status": "DELIVERED",
                 "message": "Delivered.",
