@@ -36,7 +36,7 @@ def cpu(bench: Bench) -> None:
 def memory(bench: Bench) -> None:
     contenders = [_fragment(bench, _folder(bench, count), count) for count in (300, 20_000)]
     few, many = bench.race("Memory for small 837s", *contenders, repeats=1)
-    # Sorting a folder holds its names, at about 70 bytes each.
+    # Peak memory varies a little from one command to the next.
     bench.target("Memory of 20,000 files over that of 300", many.peak_mb / few.peak_mb, at_most=1.05)
 
 

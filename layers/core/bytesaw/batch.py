@@ -4,13 +4,13 @@ Files run one after another, so that duplicates and control numbers fall the sam
 """
 
 import gc
+import itertools
 import posixpath
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -112,7 +112,7 @@ class Batch:
             first = next(members, None)
             if first == source:
                 return self._run_one(store.as_private_as(source), source, self.task_for(found.key))
-            inside = chain([first] if first else [], members)
+            inside = itertools.chain([first] if first else [], members)
             return self._run_many(store, lambda session: session.run_members(found, inside))
 
     def _run_one(self, store: Store, source: Source, task: Task) -> Summary:
@@ -176,6 +176,7 @@ class _Session:
         self._batch, self._store, self._log, self._waiting, self._unsent = batch, store, log, waiting, unsent
         self.private_store = store  # as private as every source so far, for what holds the data of any of them
         self._mode = 0o777
+        self._run_numbers = itertools.count(1)
         send = self._send if log or waiting else None
         count, watcher = batch.worker_count or workers.available(), batch.watcher
         self.runner = runner.Runner(store, send, count, watcher.progress, watcher.notice, self._mark_unsent)
@@ -228,7 +229,8 @@ class _Session:
         except Exception as error:
             return _failure(name, error)
         finally:
-            gc.collect(1)  # a run leaves cycles, and `tune_memory` would let thousands of runs' pile up
+            # A run leaves cycles, which `tune_memory` would let pile up. A full collection is slow, so it is rare.
+            gc.collect(1 if next(self._run_numbers) % 256 else 2)
         return Handled(name, _status(result), result)
 
     def _keep_private(self, source: Source) -> None:

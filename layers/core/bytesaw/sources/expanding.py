@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -102,13 +103,7 @@ class _LocalFolders:
     unreadable: list[Unreadable]
 
     def entries(self, folder: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Source | None]]:
-        try:
-            with os.scandir(folder) as scanned:
-                names = sorted(entry.name for entry in scanned if wanted(entry.name))
-        except OSError as error:
-            self.unreadable.append(Unreadable(folder, UsageError(f"Cannot list it: {error.strerror}.")))
-            return
-        for name in names:
+        for name in filter(wanted, self._names(folder)):
             path = Path(folder, name)
             try:
                 if not path.is_dir():
@@ -119,6 +114,22 @@ class _LocalFolders:
                     yield name, None
             except (UsageError, OSError) as error:
                 self.unreadable.append(Unreadable(str(path), error))
+
+    def _names(self, folder: str) -> Iterator[str]:
+        """In order. They are sorted on disk, as a folder may hold any number."""
+        import sqlite3  # slow to import
+
+        with closing(sqlite3.connect("")) as database:
+            database.execute("PRAGMA cache_size = -64")  # KB
+            database.execute("CREATE TABLE names (name BLOB PRIMARY KEY) WITHOUT ROWID")
+            try:
+                with os.scandir(folder) as scanned:
+                    rows = ([os.fsencode(entry.name)] for entry in scanned)
+                    database.executemany("INSERT OR IGNORE INTO names VALUES (?)", rows)
+            except OSError as error:
+                self.unreadable.append(Unreadable(folder, UsageError(f"Cannot list it: {error.strerror}.")))
+            for (name,) in database.execute("SELECT name FROM names ORDER BY name"):
+                yield os.fsdecode(name)
 
     def _may_enter(self, folder: Path) -> bool:
         """A link may lead back to a folder above it."""
