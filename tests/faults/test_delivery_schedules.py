@@ -17,7 +17,7 @@ from bytesaw.stores.folder import FolderStore
 from tests.faults import memory_ftp
 from tests.faults.memory_sftp import Server
 
-SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60"))
+SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "120"))
 KINDS = ("kill", "lost", "outage", "clean-up", "old ones cleaned", "dropped on close", "ledger")
 ROUTE = "routes: [{match: '*', job: split, records: 1, deliver: {%s, done_file: done}}]"
 # Each FTP connection has a thread, so with two a seed would not give the same schedule twice.

@@ -109,11 +109,13 @@ async def make_folder(server: Remote, folder: str) -> None:
         await refusal(server.mkdir(folder))
 
 
-async def replace(server: Remote, temporary: str, path: str) -> Denied | None:
+async def replace(server: Remote, temporary: str, path: str, first_try: bool) -> Denied | None:
     """Rename over whatever is at `path`. That stays if the server has no rename."""
-    if not await refusal(server.rename_over(temporary, path)):
-        return None
     aside = temporary.removesuffix(".part") + ".old.part"
+    if not await refusal(server.rename_over(temporary, path)):
+        if not first_try:  # the name may be free only because an earlier try moved a file aside
+            await refusal(server.remove(aside))
+        return None
     error = await refusal(server.rename(temporary, path))
     # Without its temporary file, the one in the way may be this very file, from before a kill.
     if error and await server.exists(temporary, ours=True) and not await refusal(server.rename(path, aside)):

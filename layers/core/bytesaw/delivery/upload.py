@@ -201,7 +201,7 @@ class PageUpload:
         if not in_the_way:
             self._unrenamed.discard(name)
             if replacing:
-                error = await remote.replace(server, temporary, path)
+                error = await remote.replace(server, temporary, path, first_try)
             else:
                 error = await remote.refusal(server.rename(temporary, path))
             if error is None:
