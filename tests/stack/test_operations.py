@@ -83,7 +83,7 @@ def test_a_queue_hides_a_message_for_six_of_its_functions_time_outs(resources):
 def test_no_rule_has_a_boolean_inside_a_condition(resources):
     """CloudFormation may turn it into text, which EventBridge refuses."""
     for rule in resources("Events::Rule").values():
-        chosen = [part["Fn::If"] for part in within(rule["EventPattern"]) if "Fn::If" in part]
+        chosen = [part["Fn::If"] for part in within(rule.get("EventPattern", {})) if "Fn::If" in part]
         assert not [value for part in within(chosen) for value in part.values() if isinstance(value, bool)]
 
 
