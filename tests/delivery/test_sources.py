@@ -23,8 +23,9 @@ def test_a_source_that_changes_as_it_is_read_gives_no_piece(partner, tmp_path):
     assert "changed while it was being read" in ran.err
 
 
-@pytest.mark.parametrize(("path", "words"), [("/absent", "No such file"), ("/", "is a folder")])
+@pytest.mark.parametrize(("path", "words"), [("/absent", "No such file"), ("/folder", "is a folder")])
 def test_a_source_that_is_no_file_is_a_usage_error(partner, tmp_path, path, words):
+    (partner.root / "folder").mkdir()
     ran = run_job("split", partner.url(path), tmp_path / "out", records=1)
     assert ran.status == 2 and words in ran.err
 

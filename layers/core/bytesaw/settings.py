@@ -15,7 +15,7 @@ from bytesaw.collecting import collection
 from bytesaw.delivery.destination import checked
 from bytesaw.document import Document, ReadFile, read_text, suggestion
 from bytesaw.errors import UsageError
-from bytesaw.servers import sftp_url
+from bytesaw.servers import server_url
 from bytesaw.stored import Destination, Duplicates, Task, encode_options
 from bytesaw.webhooks.destination import Webhook, parse_section
 
@@ -144,7 +144,7 @@ def _destination(given: str | Destination | None, document: Document) -> Destina
 
 
 def _checked(destination: Destination, document: Document) -> Destination:
-    if sftp_url.has_password(destination.url):
+    if server_url.has_password(destination.url):
         raise document.error("settings hold no password. Take it out of the URL, and say where it is with `password`.")
     with document.blamed():
         return checked(destination)

@@ -48,7 +48,7 @@ def source_media_type(run: Run) -> str:
 def of_source(store: Store, run: Run) -> Download:
     source = run.source
     if not sources.is_seekable(source):
-        raise not_found("The source was read from a file server, and no copy of it is kept.")
+        raise not_found("The source was read from a file server or a zip, and no copy of it is kept.")
     in_s3 = source.url.startswith("s3://")
     try:
         if ids.run_id(source, run.task) != run.id or not (in_s3 or _may_read(store, run)):

@@ -12,7 +12,7 @@ from bytesaw import ids, secrets
 from bytesaw.delivery.destination import host_keys
 from bytesaw.document import Document
 from bytesaw.errors import UsageError
-from bytesaw.servers import sftp_url
+from bytesaw.servers import server_url
 from bytesaw.sources.sessions import Session
 from bytesaw.stored import Destination
 
@@ -66,7 +66,7 @@ class Collection:
             raise UsageError(str(error)) from None
         if not self.entry.url.startswith("sftp:"):
             return ftp.Session(ftp.parse(f"{self.entry.url}/*")[0], password)
-        account, _ = sftp_url.parse(self.entry.url)
+        account, _ = server_url.parse(self.entry.url)
         return sftp.Session(ssh.Login(account, self.host_keys, password, private_key, passphrase), _REQUEST_SECONDS)
 
 
@@ -98,8 +98,8 @@ def _collection(document: Document) -> Collection:
 def _place(url: str) -> tuple[str, int, str]:
     if not url.startswith(("sftp://", "ftps://", "ftp://")):
         raise UsageError("`url` is a folder on an sftp://, ftps:// or ftp:// server.")
-    account, path = sftp_url.parse(url)
-    if sftp_url.has_password(url):
+    account, path = server_url.parse(url)
+    if server_url.has_password(url):
         raise UsageError("settings hold no password. Take it out of the URL, and say where it is with `password`.")
     if "*" in path:
         raise UsageError("`url` is a folder. Say which names to take with `pattern`.")

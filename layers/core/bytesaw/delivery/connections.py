@@ -9,7 +9,7 @@ from typing import TypeVar
 from bytesaw.delivery.destination import NoLogin
 from bytesaw.delivery.remote import Lost, Remote
 from bytesaw.servers.credentials import Refused
-from bytesaw.servers.sftp_url import Account
+from bytesaw.servers.server_url import Account
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bytesaw import ids, names, secrets
 from bytesaw.errors import Unreachable, UsageError
-from bytesaw.servers import sftp_url
+from bytesaw.servers import server_url
 from bytesaw.stored import Destination
 
 _HOST_KEY = re.compile(r"(?:\A|\s)((?:ssh|ecdsa)-\S+ AAAA[A-Za-z0-9+/]+=*)(?:\s|\Z)")
@@ -21,8 +21,8 @@ class NoLogin(Unreachable):
 
 def checked(destination: Destination) -> Destination:
     """The destination as it may be stored, with no password in its URL."""
-    account, folder = sftp_url.parse(destination.url)
-    sftp_url.keep_password(destination.url)
+    account, folder = server_url.parse(destination.url)
+    server_url.keep_password(destination.url)
     try:
         known = names.fields(folder) <= names.RUN_FIELDS.keys() and "\0" not in folder.format_map(names.RUN_FIELDS)
     except (ValueError, KeyError, IndexError):
@@ -54,14 +54,14 @@ def host_keys(destination: Destination) -> tuple[str, ...]:
 class Target:
     """A destination with one run's fields filled in."""
 
-    account: sftp_url.Account
+    account: server_url.Account
     folder: str
     done_file: str | None
     tag: str | None = None  # with one, files lie in the folder itself, and have it in their names
 
     @classmethod
     def of(cls, destination: Destination, fields: Mapping[str, str]) -> "Target":
-        account, folder = sftp_url.parse(destination.url)
+        account, folder = server_url.parse(destination.url)
         done_file = destination.done_file and destination.done_file.format_map(fields)
         return cls(account, posixpath.normpath(folder.format_map(fields)), done_file)
 

@@ -18,7 +18,7 @@ from bytesaw.errors import Unreachable
 from bytesaw.servers import ssh
 from bytesaw.servers.credentials import typed_credentials
 from bytesaw.servers.ftp import Login as FtpLogin
-from bytesaw.servers.sftp_url import Account
+from bytesaw.servers.server_url import Account
 from bytesaw.stored import Destination, Piece, Run
 
 

@@ -9,7 +9,7 @@ import asyncssh
 
 from bytesaw.servers.credentials import Refused as Refused
 from bytesaw.servers.credentials import typed_credentials
-from bytesaw.servers.sftp_url import Account
+from bytesaw.servers.server_url import Account
 
 PASSWORD_VARIABLE = "BYTESAW_SFTP_PASSWORD"
 TROUBLE = (asyncssh.Error, OSError)

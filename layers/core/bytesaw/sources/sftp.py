@@ -10,7 +10,7 @@ import asyncssh
 
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
-from bytesaw.servers import sftp_url, ssh
+from bytesaw.servers import server_url, ssh
 from bytesaw.sources import pinning
 from bytesaw.sources.sessions import pool
 from bytesaw.stored import Source
@@ -36,8 +36,8 @@ def chunks(source: Source) -> Iterator[bytes]:
 
 def open_path(url: str) -> tuple[AbstractContextManager["Session"], str]:
     """A session on the URL's server, and its path there."""
-    sftp_url.keep_password(url)
-    account, path = sftp_url.parse(url)
+    server_url.keep_password(url)
+    account, path = server_url.parse(url)
     return pool.session(account, lambda: Session(ssh.Login(account))), path
 
 
@@ -96,7 +96,7 @@ class Session:
         return sorted(listed, key=lambda entry: entry[0])
 
     def chunks(self, source: Source, start: int = 0) -> Generator[bytes, None, None]:
-        _, path = sftp_url.parse(source.url)
+        _, path = server_url.parse(source.url)
         with self._trouble("read", path):
             file = self._wait(self._sftp.open(path, "rb"))
             pinning.check(source, self.look(path))
