@@ -6,7 +6,7 @@ import asyncssh
 import pytest
 import yaml
 
-from bytesaw import settings
+from bytesaw import samples, settings
 from bytesaw.jobs.fragment.options import RouteOptions
 from bytesaw.jobs.partition.options import RouteOptions as PartitionRouteOptions
 from bytesaw.jobs.split.options import Options
@@ -51,6 +51,10 @@ CASES = {
         {"job": "fragment", "to": "x12", "first_control_number": 900, "loop": "LIN", "batch_size": 9, "guide": "ours"}
         | {"lenient": True, "name": "t/{transaction}"},
         STOCK.replace(b"SENDERID", b"OPTIONS0").replace(b"SE*37*", b"SE*99*"),
+    ),
+    "lines": (
+        {"job": "fragment", "to": "jsonl", "batch_size": 7, "range_size": "2KB"},
+        b"".join(samples.claims(20_000)),
     ),
     "bare": (
         {"job": "fragment", "release": "004010", "validate": True},

@@ -42,6 +42,9 @@ KEY_CHARACTERS = 4_096
 
 # X12
 BATCH_SIZE = 50_000
+LINES_BATCH_SIZE = 1_000_000
+LINES_SOURCE_BYTES = 16 * MB  # that one piece of JSON Lines covers, which is 10 to 20 times as large
+LINES_TRANSACTIONS = 40_000
 FRAGMENT_BYTES = 8 * MB
 UNCUT_BYTES = 32 * MB  # of source in one item, or outside the fragment loop
 UNCUT_SPANS = 50_000  # times that a transaction leaves the fragment loop and returns to it

@@ -153,7 +153,15 @@ class Expected(Struct, frozen=True, array_like=True):
 
     unit: int
     records: int
-    files: int
+    files: int | None  # None if its pieces are shared with other units
+
+
+class Share(Struct, frozen=True, array_like=True):
+    """What one range wrote of a unit into pieces that hold several. Such a piece's `unit` is its first."""
+
+    unit: int
+    records: int
+    ends: bool
 
 
 class Range(Struct, frozen=True):
@@ -195,7 +203,7 @@ class Piece(Struct, frozen=True, omit_defaults=True):
     index: int = 0
     key: str | tuple[str, ...] | None = None
     warnings: int = 0
-    items: int = 0  # in a file of rejected items
+    items: int = 0  # lines, in a file of rejected items or a piece that holds several units
 
 
 class Receipt(Struct, frozen=True, kw_only=True):
@@ -209,12 +217,16 @@ class Receipt(Struct, frozen=True, kw_only=True):
     expected: list[Expected] | None = None  # None in a receipt from before units were balanced
     spills: list[Piece] = []  # what it left in scratch for merge, named by key
     made_from: str | None = None  # a digest of its range record and the plan's shape. Older receipts have none.
+    shares: list[Share] = []
+    omitted: list[int] = []  # the units that the seal has taken out of its pieces
+    amended_in: int | None = None  # the attempt that did so
 
 
 class Tally(Struct, frozen=True, rename="camel", omit_defaults=True):
     announced: int
     held_back: int
     duplicate: int = 0
+    in_lines: int = 0  # transactions that went out in pieces of JSON Lines, and so have no event of their own
 
 
 class Totals(Struct, frozen=True, rename="camel", omit_defaults=True):

@@ -3,17 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import chain
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Raw
 
-from bytesaw import checksum, limits, names
+from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.findings import Findings
-from bytesaw.overlap import InFlight
+from bytesaw.jobs.output import Output as Output
 from bytesaw.reader import Reader, SourceText
 from bytesaw.stored import Destination, Entry, Manifest, Piece, Plan, Range, Receipt, Run
 from bytesaw.stores.base import Store
@@ -21,7 +19,6 @@ from bytesaw.stores.base import Store
 O = TypeVar("O")  # noqa: E741
 
 READ_BLOCK = 64 * limits.KB  # small enough for a block's segments to stay in the processor's cache
-_SMALL_PIECE = 16 * limits.MB  # may wait in memory for its turn to be written
 
 
 @dataclass(frozen=True)
@@ -68,72 +65,6 @@ def piece_name(template: str, of_run: dict[str, str], **fields: object) -> str:
     return name if "{source" in template or "{run" in template else folder + slash + name
 
 
-class Output:
-    """Takes the pieces and findings of one range. `key` says where the nth piece goes for now.
-
-    Pieces are sure to be in the store only once its `with` block has ended.
-    """
-
-    def __init__(self, store: Store, range_number: int, key: Callable[[int, str], str]) -> None:
-        self.range_number = range_number
-        self._store = store
-        self._key = key
-        self.pieces: list[Piece] = []
-        self.spills: list[Piece] = []
-        self.findings = Findings()
-        self._writes = InFlight[None](store.in_flight)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self._writes.__exit__(kind)
-
-    def write(self, name: str, chunks: Iterable[bytes], **details: Any) -> None:
-        """Write a piece. `details` are further fields of `Piece`."""
-        self.pieces.append(Piece(name, *self._measured(self._key(len(self.pieces), name), chunks), **details))
-
-    def spill(self, key: str, chunks: Iterable[bytes]) -> None:
-        """Write something to scratch for merge to read."""
-        self.spills.append(Piece(key, *self._measured(key, chunks), role="other"))
-
-    def copy(self, name: str, source: Reader, start: int, end: int, **details: Any) -> None:
-        """Write a piece that is a span of the source."""
-        key = self._key(len(self.pieces), name)
-        crc32 = self._store.copy(key, source.remote, start, end) if source.remote else None
-        if crc32 is None:
-            self.write(name, source.chunks(start, end), **details)
-        else:
-            self.pieces.append(Piece(name, end - start, crc32, **details))
-
-    def _measured(self, key: str, chunks: Iterable[bytes]) -> tuple[int, int]:
-        """Write the chunks, and give their size and CRC-32."""
-        size = crc32 = 0
-
-        def measured() -> Iterator[bytes]:
-            nonlocal size, crc32
-            for chunk in chunks:
-                size += len(chunk)
-                crc32 = checksum.crc32(chunk, crc32)
-                yield chunk
-
-        self._put(key, measured())
-        return size, crc32
-
-    def _put(self, key: str, chunks: Iterator[bytes]) -> None:
-        """The chunks are always made in this thread, so a job sees its own errors at once."""
-        if self._store.in_flight == 1:
-            self._store.write(key, chunks)
-            return
-        held, size = [], 0
-        for chunk in chunks:
-            held.append(bytes(chunk))
-            if (size := size + len(chunk)) > _SMALL_PIECE:
-                self._store.write(key, chain(held, chunks))
-                return
-        self._writes.start(partial(self._store.write, key, b"".join(held)), size)
-
-
 @dataclass(frozen=True)
 class Sealed:
     """One receipt of a sealed run, with the pieces of it that were not held back."""
@@ -178,6 +109,14 @@ class Verdicts(NamedTuple):
 
     receipt: Receipt
     is_held: Callable[[int], bool]
+
+
+class Amendment(NamedTuple):
+    """`rewrite` takes the lines of one of the receipt's pieces, and gives what is to stand there, with its unit."""
+
+    receipt: Receipt
+    omitted: list[int]  # the units that it leaves out
+    rewrite: Callable[[Iterator[bytes]], Iterator[tuple[int, bytes]]]
 
 
 class Scanner(ABC):
@@ -229,6 +168,13 @@ class Job(ABC, Generic[O]):
     def merge(self, context: Context[O], bucket: int, plan: Plan, output: Output) -> None:
         """Turn one bucket of what the ranges left in scratch into pieces. Only a scan with buckets leads here."""
         raise NotImplementedError
+
+    def amendments(self, run: Run, store: Store, verdicts: Iterator[Verdicts]) -> Iterator[Amendment]:
+        """For pieces that hold several units: those that the seal must write again. Repeating one changes nothing.
+
+        Here `is_held` also covers duplicates.
+        """
+        return iter(())
 
     def concludes(self, options: O) -> bool:
         """Whether the seal should call `conclude`."""

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from bytesaw import ids
-from bytesaw.events import Event, EventType, artifact
+from bytesaw.events import Event
 from bytesaw.jobs.base import Identity, Job, O, Sealed
+from bytesaw.jobs.piece_events import piece_events
 from bytesaw.stored import Manifest, Receipt, Run, decode
 
 
@@ -21,23 +22,7 @@ class FlatFileJob(Job[O]):
         return self.media_type
 
     def events(self, sealed: Sealed) -> Iterator[Event]:
-        manifest, run = sealed.manifest, sealed.manifest.run
-        media_type = self.piece_media_type(decode(run.task.options, self.options))
-        execution_id = ids.execution_id(run.id)
-        pieces = (piece for piece in sealed.pieces if piece.role == "piece")
-        for index, piece in enumerate(pieces, sealed.entry.first_piece):
-            url = sealed.url(piece)
-            detail = {
-                "fileExecutionId": execution_id,
-                "processedAt": manifest.sealed_at,
-                "pieceIndex": index,
-                "pieceCount": manifest.totals.pieces.announced,
-                "recordCount": piece.records,
-                **({} if piece.key is None else {"key": piece.key}),
-                "artifacts": [artifact(media_type, "output", "piece", url, piece.size)],
-                "idempotencyKey": ids.idempotency_key(run.id, piece.name),
-            }
-            yield Event(run.task.event_source, EventType.PIECE_PROCESSED, detail, (url,))
+        return piece_events(sealed, self.piece_media_type(decode(sealed.manifest.run.task.options, self.options)))
 
     def summary(self, manifest: Manifest) -> list[str]:
         """The first three lines are FlatFileDecomp's, to the letter, because batch files look for them."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bytesaw.findings import EVERYTHING, Counts, Findings, Units
 from bytesaw.pipeline import holds
-from bytesaw.stored import Duplicate, Piece, Receipt, Tally, Totals
+from bytesaw.stored import Duplicate, Piece, Receipt, Share, Tally, Totals
 
 
 class Balance:
@@ -27,7 +27,8 @@ class Balance:
         self._records: dict[int, int] = defaultdict(int)  # written so far, of the units that have not ended
         self._files: dict[int, int] = defaultdict(int)
         self._has_holds = bool(shared_holds)
-        self._has_rejects = False
+        self._has_rejects = self.has_shares = False
+        self._in_lines = 0
         self._is_duplicate = holds.inside((each.first, each.end) for each in duplicates)
         self._duplicate = Counts()
         self._problem: str | None = None
@@ -60,17 +61,29 @@ class Balance:
             # A fragment's rejected items follow its piece, or stand in for it if nothing of it is left.
             self._files[piece.unit] += piece.role != "rejected" or (piece.unit, piece.index) != self._last_piece
             self._last_piece = (piece.unit, piece.index) if piece.role == "piece" else None
+        for share in receipt.shares:
+            self.has_shares = True
+            if not is_held(share.unit):
+                self._add_share(share)
         for expected in receipt.expected or ():
             records, files = self._records.pop(expected.unit, 0), self._files.pop(expected.unit, 0)
             if is_held(expected.unit):
                 self._held_back += expected.records
-            elif (records, files) != (expected.records, expected.files):
+            elif records != expected.records or expected.files not in (files, None):
                 self._note(
                     f"Range {receipt.range_number} ends a transaction with {expected.records:,} segments for "
-                    f"{expected.files:,} files, but {records:,} were written in {files:,}."
+                    f"{expected.files or files:,} files, but {records:,} were written in {files:,}."
                 )
         self.findings.add(self._less_answered_faults(receipt.findings, answered))
         return fresh
+
+    def _add_share(self, share: Share) -> None:
+        self._records[share.unit] += share.records
+        if self._is_duplicate(share.unit):
+            self._duplicate += Counts(duplicate=share.records, transactions=share.ends)
+        else:
+            self._written += share.records
+            self._in_lines += share.ends
 
     def _count(self, piece: Piece) -> None:
         if piece.role == "rejected":
@@ -102,11 +115,11 @@ class Balance:
 
     @property
     def totals(self) -> Totals:
-        def tally(announced: int, every: int, duplicate: int) -> Tally:
-            return Tally(announced, every - announced - duplicate, duplicate)
+        def tally(announced: int, every: int, duplicate: int, in_lines: int = 0) -> Tally:
+            return Tally(announced, every - announced - duplicate - in_lines, duplicate, in_lines)
 
         counts, again = self.findings.counts, self._duplicate
-        transactions = tally(self.transactions, counts.transactions, again.transactions)
+        transactions = tally(self.transactions, counts.transactions, again.transactions, self._in_lines)
         return Totals(transactions, tally(self.pieces, counts.pieces, again.pieces), self._rejected_items)
 
     @property

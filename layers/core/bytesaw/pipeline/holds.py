@@ -19,7 +19,7 @@ def merged(holds: Iterable[Units]) -> list[Units]:
 
 def shared(receipt: Receipt) -> list[Units]:
     """The receipt's holds that may touch another receipt's pieces: all but those well inside its own units."""
-    units = [piece.unit for piece in receipt.pieces] or [0]
+    units = [each.unit for each in receipt.shares or receipt.pieces] or [0]
     lowest, highest = min(units), max(units)
     return [(first, end) for first, end in merged(receipt.findings.holds) if first <= lowest or end > highest]
 

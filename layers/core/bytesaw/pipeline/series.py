@@ -13,7 +13,7 @@ from bytesaw.jobs.base import run_fields
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.name_set import NameSet
 from bytesaw.stored import Piece, Run, decode, decode_stored, encode
-from bytesaw.stores.base import Store
+from bytesaw.stores.base import Store, lines_of
 
 _LIST_HEADER = b'{"version":1}'
 
@@ -64,15 +64,8 @@ def write_list(store: Store, key: str, pieces: Iterable[Piece]) -> None:
 
 
 def read_list(store: Store, key: str) -> Iterator[Piece]:
-    lines = _lines(store, key)
+    lines = lines_of(store, key)
     if next(lines, None) != _LIST_HEADER:
         raise DamagedRecord(key)
     for line in lines:
         yield decode_stored(key, line, Piece)
-
-
-def _lines(store: Store, key: str) -> Iterator[bytes]:
-    rest = b""
-    for chunk in store.chunks(key):
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from lines

@@ -54,3 +54,11 @@ class Store(Protocol):
 
     def keys(self, prefix: str, start: str = "") -> Iterator[str]:
         """The keys under a prefix that ends in `/`, in order, from the key `start` on."""
+
+
+def lines_of(store: Store, key: str) -> Iterator[bytes]:
+    """Each whole line, without its line feed."""
+    rest = b""
+    for chunk in store.chunks(key):
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from lines

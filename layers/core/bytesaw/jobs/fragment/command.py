@@ -17,11 +17,9 @@ from bytesaw.x12.guides import catalog
 @click.option("--loop", metavar="ID_OR_KEY", help="The repeating loop to cut on.  [default: the guide's]")
 @click.option(
     "--batch-size",
-    type=click.IntRange(1, limits.BATCH_SIZE),
-    default=800,
-    show_default=True,
+    type=click.IntRange(1, limits.LINES_BATCH_SIZE),
     metavar="N",
-    help="Iterations of the loop in a fragment.",
+    help="Iterations of the loop in a piece.  [default: 800, or 250000 for jsonl]",
 )
 @click.option("--no-fragments", is_flag=True, help="Write each transaction whole.")
 @click.option("--guide", metavar="FILE", help="A guide of your own, in place of the built-in one.")
@@ -48,7 +46,7 @@ from bytesaw.x12.guides import catalog
     help="Each transaction's folder. Also takes {date} and {run}.",
 )
 def command(loop: str | None, no_fragments: bool, guide: str | None, **values: Any) -> Options:
-    """Cut X12 on a repeating loop, into JSON fragments or smaller X12."""
+    """Cut X12 on a repeating loop, into JSON fragments, JSON Lines or smaller X12."""
     if values["ack_deliver"] and not values["ack"]:
         raise UsageError("--ack-deliver needs --ack.")
     guides = {}

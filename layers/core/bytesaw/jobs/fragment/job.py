@@ -5,14 +5,16 @@ from msgspec import Raw
 from bytesaw import x12
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.base import Context, Guess, Identity, Job, Output, Scanner, Sealed, Verdicts
+from bytesaw.jobs.base import Amendment, Context, Guess, Identity, Job, Output, Scanner, Sealed, Verdicts
 from bytesaw.jobs.fragment import describe, events, identities, processing, writers
 from bytesaw.jobs.fragment.acks import answers
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
 from bytesaw.jobs.fragment.plan import RangeDetail
 from bytesaw.jobs.fragment.scan.scanner import X12Scanner
+from bytesaw.jobs.piece_events import piece_events
 from bytesaw.reader import Reader
 from bytesaw.stored import Destination, Manifest, Range, Receipt, Run, decode
+from bytesaw.stores.base import Store
 
 
 class FragmentJob(Job[Options]):
@@ -31,6 +33,9 @@ class FragmentJob(Job[Options]):
 
     def process(self, context: Context[Options], work: Range, output: Output) -> object:
         return processing.process(context, decode(work.detail, RangeDetail), output)
+
+    def amendments(self, run: Run, store: Store, verdicts: Iterator[Verdicts]) -> Iterator[Amendment]:
+        return writers.get(decode(run.task.options, Options).to).amendments(store, verdicts)
 
     def concludes(self, options: Options) -> bool:
         return options.acknowledges
@@ -58,7 +63,8 @@ class FragmentJob(Job[Options]):
     def events(self, sealed: Sealed) -> Iterator[Event]:
         if answers.are_in(sealed.receipt):
             return events.acknowledgments(sealed)
-        return events.events(sealed, _writer(sealed.manifest).media_type)
+        writer = _writer(sealed.manifest)
+        return (piece_events if writer.planner.fills_pieces else events.events)(sealed, writer.media_type)
 
     def summary(self, manifest: Manifest) -> list[str]:
         counts, transactions, fragments = (
@@ -66,9 +72,11 @@ class FragmentJob(Job[Options]):
             manifest.totals.transactions,
             manifest.totals.pieces,
         )
+        written = transactions.announced + transactions.in_lines
+        how, what = ("in", "piece(s)") if _writer(manifest).planner.fills_pieces else ("and", "fragment(s)")
         lines = [
             f"Read: {counts.read:,} segment(s) in {counts.transactions:,} transaction(s).",
-            f"Wrote: {transactions.announced:,} transaction(s) and {fragments.announced:,} fragment(s).",
+            f"Wrote: {written:,} transaction(s) {how} {fragments.announced:,} {what}.",
         ]
         if manifest.totals.rejected_items:
             lines.append(f"Rejected: {manifest.totals.rejected_items:,} item(s).")

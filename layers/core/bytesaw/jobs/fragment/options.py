@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile, suggestion
@@ -20,7 +20,7 @@ from bytesaw.x12.syntax import bare
 SECTIONS = frozenset({"profiles", "guides", "partnerships"})
 NAME_FIELDS = {"transaction": "000001-846-0001"}
 
-Format = Literal["json", "x12"]  # each is a module in writers/
+Format = Literal["json", "jsonl", "x12"]  # each is a module in writers/
 Id = Annotated[str, Meta(min_length=1, max_length=100)]
 Ack = bool | Literal[997, 999]  # True chooses by the group
 BatchSize = Annotated[int, Meta(ge=1, le=limits.BATCH_SIZE)]
@@ -85,7 +85,7 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     guide: Id | None = None
     fragments: bool = True
     loop: str | None = None
-    batch_size: BatchSize = 800
+    batch_size: Annotated[int, Meta(ge=1, le=limits.LINES_BATCH_SIZE)] | None = None  # None stands for the format's own
     to: Format = "json"
     first_control_number: Annotated[int, Meta(ge=1, le=limits.CONTROL_NUMBER)] | None = None
     lenient: bool = False
@@ -98,7 +98,14 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     LATER_FIELDS: ClassVar = ("validate", "release", "ack", "ack_deliver")
 
+    @property
+    def items_in_a_piece(self) -> int:
+        return self.batch_size or (250_000 if self.to == "jsonl" else 800)
+
     def __post_init__(self) -> None:
+        force_setattr(self, "batch_size", self.items_in_a_piece)  # a run's id derives from the number
+        if self.to != "jsonl" and self.items_in_a_piece > limits.BATCH_SIZE:
+            raise UsageError(f"A fragment's batch size is at most {limits.BATCH_SIZE:,}.")
         names.check_template(self.name, NAME_FIELDS, needs="transaction")
         if self.first_control_number and self.to != "x12":
             raise UsageError("A first control number is for X12 output.")

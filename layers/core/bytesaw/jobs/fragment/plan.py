@@ -63,6 +63,7 @@ class Part(Struct, array_like=True):
     fragments: list[Fragment] = []
     scanned: Scanned | None = None
     has_frame: bool = False  # whether this range writes the transaction's own files
+    piece: int = 0  # where pieces fill up across transactions, the number of those that take this part
 
 
 class Translated(Struct, frozen=True, array_like=True):

@@ -38,7 +38,7 @@ def _process(
     options = context.options
     writer = writers.get(options.to)(context, output)
     setups = Setups(options, context.run.task.encoding)
-    translated = []
+    translated: dict[int, Translated] = {}  # a transaction has a part for each piece that it adds lines to
     for part in detail.parts:
         scanned = _scanned(context, part)
         transaction = scanned.transaction
@@ -51,6 +51,7 @@ def _process(
         folder = Folder(
             _folder_name(context, transaction), scanned, table, _fragment_detail(transaction, table), report
         )
+        writer.begin(part)
         for fragment in part.fragments:
             with report.working_on(fragment.index):
                 _write_fragment(context, writer, folder, fragment)
@@ -60,15 +61,17 @@ def _process(
                 _check_frame(context, folder)
                 writer.frame(folder)
             _note_errors(journal, folder, scanned.extent.frame)
+        if part.has_frame and not writer.planner.fills_pieces:
             span = transaction.start, transaction.end
             output.copy(f"{folder.name}/input.edi", context.source, *span, role="input", unit=part.unit)
-        translated.append(Translated(transaction, folder.detail))
+        translated[part.unit] = Translated(transaction, folder.detail)
+    writer.finish()
     as_json = JsonWriter(context, output)  # whatever the pieces' format
     for loose in detail.loose:
         name = context.name(options.name, transaction=f"segments-at-{loose.start}") + ".json"
         with (report := Reporter(output.findings, options.strict, loose.unit)).working_on(-1):
             as_json.loose(loose, name, report)
-    return translated
+    return list(translated.values())
 
 
 def _note_errors(journal: Journal | None, folder: Folder, spans: list[Span]) -> None:

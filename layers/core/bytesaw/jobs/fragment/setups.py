@@ -79,7 +79,7 @@ class Setups:
         by_default = options.fragments or setting.loop is not None
         if by_default if setting.fragments is None else setting.fragments:
             loop = self._loop(guide, setting.loop) if guide else SEGMENTS_LOOP
-        batch_size = setting.batch_size or options.batch_size
+        batch_size = setting.batch_size or options.items_in_a_piece
         guide_id = own_guide or (catalog.id_of(guide) if guide else None)
         # With no envelope, the release is an option that shapes the pieces.
         given = [release] if options.release and not sender.id else []

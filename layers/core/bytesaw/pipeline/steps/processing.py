@@ -70,7 +70,7 @@ def _digest(plan: Plan, scanned: Range | int) -> str:
 
 def _receipt_stands(store: Store, run: Run, range_number: int, made_from: str) -> bool:
     receipt = runs.find_sound(store, layout.receipt(run.id, range_number), Receipt)
-    if receipt is None or receipt.made_from != made_from:
+    if receipt is None or receipt.made_from != made_from or receipt.amended_in not in (None, run.attempt):
         return False
     pieces = (
         (layout.piece(run, range_number, number, piece.name), piece) for number, piece in enumerate(receipt.pieces)
@@ -92,5 +92,6 @@ def _write_receipt(
         expected=range_record.expected,
         spills=output.spills,
         made_from=made_from,
+        shares=output.shares,
     )
     store.write(layout.receipt(run_id, output.range_number), encode(receipt))

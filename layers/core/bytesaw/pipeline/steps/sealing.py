@@ -16,7 +16,7 @@ from bytesaw.jobs.base import Verdicts
 from bytesaw.pipeline import duplicates, feed, holds, layout, runs
 from bytesaw.pipeline.balance import Balance
 from bytesaw.pipeline.name_set import NameSet
-from bytesaw.pipeline.steps import processing
+from bytesaw.pipeline.steps import amending, processing
 from bytesaw.sources import local_file
 from bytesaw.stored import Duplicate, Entry, Manifest, Placement, Plan, Receipt, Run, decode, decode_stored, encode
 from bytesaw.stores.base import Store
@@ -60,11 +60,14 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
         raise LostWork(f"The ranges end at byte {balance.position:,} of {plan.source.size:,}.")
 
     checked = duplicates.Checked([], [])
-    if balance.pieces or balance.transactions:
+    if balance.pieces or balance.transactions or balance.has_shares:
         checked = _claim(store, run, plan.digest, _verdicts(store, run, count, shared_holds))
     if concludes := job.concludes(decode(run.task.options, job.options)):
         processing.conclude(store, run, plan, partial(_verdicts, store, run, count, shared_holds))
-    if concludes or checked.duplicates:
+    if balance.has_shares:
+        withheld = shared_holds + [(each.first, each.end) for each in checked.duplicates]
+        amending.amend(store, run, _verdicts(store, run, count, withheld))
+    if concludes or checked.duplicates or balance.has_shares:
         balance, entries = _add_up(store, run, count + concludes, shared_holds, checked.duplicates)
 
     findings, totals = balance.findings, balance.totals
@@ -116,6 +119,7 @@ def _claimed_again(store: Store, run: Run, manifest: Manifest) -> Manifest:
     if not (more := _claim(store, run, manifest.digest, verdicts).duplicates):
         return manifest
     every = sorted(manifest.duplicates + more, key=lambda each: each.first)
+    amending.amend(store, run, _verdicts(store, run, count, replace(manifest, duplicates=every).withheld))
     balance, entries = _add_up(store, run, count, shared_holds, every)
     findings = replace(balance.findings, counts=balance.counts, holds=shared_holds, warnings=manifest.findings.warnings)
     manifest = replace(

@@ -112,8 +112,10 @@ class Review:
         kept = [(iteration, span) for iteration, span in self._parts if is_kept(iteration)]
         in_use = {each for iteration, _ in kept for each in iteration.lineage()}
         heads = [span for span, iteration in zip(fragment.heads, continued, strict=True) if iteration in in_use]
-        sound = replace(fragment, heads=heads, body=_joined([span for _, span in kept]))
-        return Verdict(sound, _rejected([part for part in self._parts if not is_kept(part[0])]), self._fatal)
+        rejected = _rejected([part for part in self._parts if not is_kept(part[0])])
+        indexes = frozenset(each.index for each in rejected if each.index is not None)
+        sound = replace(fragment, heads=heads, body=_joined([span for _, span in kept]), rejected=indexes)
+        return Verdict(sound, rejected, self._fatal)
 
     def _walk(self, span: Span) -> Iterator[None]:
         """Yields after each segment."""

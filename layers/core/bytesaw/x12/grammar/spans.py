@@ -32,6 +32,8 @@ class Fragment(Struct, frozen=True, array_like=True):
     first_item: int = 0  # how many items the transaction has before it
     damaged: bool = False  # whether the scan saw damage that may touch it
     party_again: PartyAgain | None = None
+    items: int = 0
+    rejected: frozenset[int] = frozenset()  # the indexes of the items that a review has taken out
 
 
 class Extent(Struct, frozen=True, array_like=True):

@@ -108,7 +108,7 @@ class Cutter(Struct):
         self._close_span(at)
         damaged = self.damaged or self.party_again is not None
         fragment = Fragment(
-            self.index, self.heads, self.body, continued > 0, self.earlier_items, damaged, self.party_again
+            self.index, self.heads, self.body, continued > 0, self.earlier_items, damaged, self.party_again, self.items
         )
         self.index += 1
         self.earlier_items += self.items

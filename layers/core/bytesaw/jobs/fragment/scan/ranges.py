@@ -5,7 +5,8 @@ from msgspec import Raw, Struct, field
 from bytesaw.findings import Findings
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Loose, Part, RangeDetail, Scanned, scanned_key
+from bytesaw.jobs.fragment.plan import Loose, Part, RangeDetail, Scanned, Setup, scanned_key
+from bytesaw.jobs.fragment.scan.filling import Filling
 from bytesaw.stored import Expected, Range, encode
 from bytesaw.x12.grammar.spans import Fragment
 from bytesaw.x12.syntax.notes import Note
@@ -22,6 +23,7 @@ class OpenRange(Struct):
     # Of the transaction being scanned
     fragments: list[Fragment] = []
     began_earlier: bool = False
+    filling: Filling | None = None
 
 
 class RangeBuilder:
@@ -33,10 +35,23 @@ class RangeBuilder:
         closed, self._closed = self._closed, []
         return closed
 
+    def batch_size(self, setup: Setup) -> int:
+        """For the next fragment."""
+        return self._open.filling.fragment_items if self._open.filling else setup.batch_size
+
     def add_fragment(self, unit: int, fragment: Fragment, end: int | None) -> None:
         """`end` is where the next fragment starts. The last one has none, and stays with the transaction's end."""
-        state = self._open
+        state, filling = self._open, self._open.filling
         state.fragments.append(fragment)
+        if filling:
+            filling.items += fragment.items
+            if end is None or not filling.end_if_full(end):
+                return
+            state.detail.parts.append(Part(unit, state.fragments, piece=filling.number - 1))
+            state.fragments, state.began_earlier = [], True
+            state.pieces += 1
+            self.close_if_full(end)
+            return
         state.pieces += 1
         state.findings.count(pieces=1)
         if end is not None and self._is_full(end):
@@ -45,20 +60,27 @@ class RangeBuilder:
             self.close(end)
 
     def add_transaction(self, scanned: Scanned) -> None:
-        state, transaction = self._open, scanned.transaction
-        unit, fragments, spans_ranges = transaction.unit, state.fragments, state.began_earlier
+        state, transaction, filling = self._open, scanned.transaction, self._open.filling
+        unit, fragments, began_earlier = transaction.unit, state.fragments, state.began_earlier
         state.fragments, state.began_earlier = [], False
-        transaction.range = state.number + spans_ranges
-        if spans_ranges:
+        # Copying out a large transaction's input is as much work as a range, so it gets a range of its own.
+        needs_range = began_earlier and not filling
+        transaction.range = state.number + needs_range
+        if began_earlier:
             self._context.store.write(scanned_key(self._context.scratch, unit), encode(scanned))
+        if needs_range:
             state.detail.parts.append(Part(unit, fragments, scanned))
             self.close(transaction.end)
             fragments = []
-        state.detail.parts.append(Part(unit, fragments, scanned, has_frame=True))
-        state.pieces += 2
-        state.expected.append(Expected(unit, scanned.extent.segments, transaction.fragment_count + 2))
-        # Copying out a large transaction's input is as much work as a range, so it gets a range of its own.
-        if spans_ranges or self._is_full(transaction.end):
+        state.detail.parts.append(Part(unit, fragments, scanned, True, filling.number if filling else 0))
+        state.expected.append(
+            Expected(unit, scanned.extent.segments, None if filling else transaction.fragment_count + 2)
+        )
+        if filling:
+            filling.transactions += 1
+        if not filling or filling.end_if_full(transaction.end):
+            state.pieces += 2
+        if needs_range or self._is_full(transaction.end):
             self.close(transaction.end)
 
     def add_loose(self, loose: Loose, end: int) -> None:
@@ -82,4 +104,6 @@ class RangeBuilder:
         state.start, state.pieces, state.detail, state.expected = end, 0, RangeDetail(), []
 
     def _is_full(self, end: int) -> bool:
+        if self._open.filling and not self._open.filling.is_empty:
+            return False
         return self._context.is_full(end - self._open.start, self._open.pieces, self._open.number)

@@ -8,6 +8,7 @@ from bytesaw.jobs.fragment import writers
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Loose, Scanned, Transaction
 from bytesaw.jobs.fragment.scan.cutter import Cutter
+from bytesaw.jobs.fragment.scan.filling import Filling
 from bytesaw.jobs.fragment.scan.ranges import OpenRange, RangeBuilder
 from bytesaw.jobs.fragment.scan.transactions import OpenTransaction, TransactionScanner
 from bytesaw.jobs.fragment.setups import Setups
@@ -57,6 +58,8 @@ class X12Scanner(Scanner):
             state.nesting, self._findings, context.encoding, options.lenient, options.strict, on_close
         )
         self._planner = writers.get(options.to).planner(context, state.planner)
+        if self._planner.fills_pieces and not checkpoint:
+            state.range.filling = Filling.first(options.items_in_a_piece, context.source.size)
         self._transactions = TransactionScanner(context, self._framer, self._ranges, self._planner)
 
     @property
@@ -249,7 +252,8 @@ class X12Scanner(Scanner):
             setup,
             start,
         )
-        state.open = OpenTransaction(transaction, Cutter(setup.batch_size, Span(start, start, 1, WalkerState())), start)
+        cutter = Cutter(self._ranges.batch_size(setup), Span(start, start, 1, WalkerState()))
+        state.open = OpenTransaction(transaction, cutter, start)
 
     def _trailer(self, current: OpenTransaction, row: list[str], start: int, end: int) -> None:
         transaction, cutter = current.transaction, current.cutter

@@ -70,6 +70,7 @@ class TransactionScanner:
                         _doubt(current, state.node, absorbed, is_sure=move.spoils_previous)
                     if fragment := cutter.take(state, move, here, keeps_together):
                         self._ranges.add_fragment(transaction.unit, fragment, cutter.open.start)
+                        cutter.batch_size = self._ranges.batch_size(transaction.setup)
                     if move.damage:
                         _take_damage(current, move, segment_id, here)
                     if segment_id == "SE":

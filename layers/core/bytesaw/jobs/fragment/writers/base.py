@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 from msgspec import Raw
 
-from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.base import Amendment, Context, Output, Verdicts
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Scanned, Transaction
+from bytesaw.jobs.fragment.plan import Part, Scanned, Transaction
 from bytesaw.jobs.fragment.reporting import Reporter
 from bytesaw.stored import NOTHING, Manifest
+from bytesaw.stores.base import Store
 from bytesaw.x12.grammar.spans import Extent, Fragment
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.translation.forms import Object
@@ -26,6 +27,7 @@ class Planner:
     """A format's say in the scan. This one lets a cut fall before any item."""
 
     uncut_is_a_piece = False  # whether a transaction with no items still makes one fragment
+    fills_pieces = False  # whether pieces fill up across transactions, in place of a folder for each
 
     def __init__(self, context: Context[Options], checkpoint: Raw) -> None:
         self.context = context
@@ -77,6 +79,18 @@ class Writer(ABC):
     @abstractmethod
     def frame(self, folder: Folder) -> None:
         """Write transaction.json, which accounts for the segments that are in no fragment."""
+
+    def begin(self, part: Part) -> None:
+        """The calls that follow are for this part."""
+        self.part = part
+
+    def finish(self) -> None:  # noqa: B027
+        """The range has no more parts."""
+
+    @staticmethod
+    def amendments(store: Store, verdicts: Iterator[Verdicts]) -> Iterator[Amendment]:
+        """As `Job.amendments`."""
+        return iter(())
 
     @staticmethod
     def summary(manifest: Manifest) -> list[str]:

@@ -46,12 +46,16 @@ class JsonWriter(Writer):
         self, name: str, build: Build, table: Table, delimiters: Delimiters, report: Reporter, **details: object
     ) -> None:
         builder = JsonBuilder(self._translator, table, delimiters, report.warn)
-        try:
-            chunks = build(builder)
-        except Undecodable as error:
-            advice = "Name the file's encoding with --encoding, such as cp1252 or latin-1."
-            raise HeldBack(f"this is not {self.context.encoding} text. {advice}", error.byte) from None
-        self.write(report, name, chunks, records=builder.records, **details)
+        self.write(report, name, built(builder, build, self.context.encoding), records=builder.records, **details)
+
+
+def built(builder: JsonBuilder, build: Build, encoding: str) -> Iterator[bytes]:
+    """The document's chunks. By the time that this returns, its warnings are reported and its segments counted."""
+    try:
+        return build(builder)
+    except Undecodable as error:
+        advice = "Name the file's encoding with --encoding, such as cp1252 or latin-1."
+        raise HeldBack(f"this is not {encoding} text. {advice}", error.byte) from None
 
 
 WRITER = JsonWriter

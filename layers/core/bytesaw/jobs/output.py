@@ -1,0 +1,128 @@
+"""Where a job puts the files and findings of one range."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from bytesaw import checksum, limits
+from bytesaw.findings import Findings
+from bytesaw.overlap import InFlight
+from bytesaw.reader import Reader
+from bytesaw.stored import Piece, Share
+from bytesaw.stores.base import Store
+from bytesaw.stores.pushing import PushedWrite
+
+_CHUNK = 256 * limits.KB
+_SMALL_PIECE = 16 * limits.MB  # may wait in memory for its turn to be written
+
+
+class GrowingPiece(PushedWrite):
+    """A piece of whole lines."""
+
+    def __init__(self, store: Store, key: str, number: int) -> None:
+        super().__init__(store, key)
+        self.number, self.size, self.crc32, self.lines = number, 0, 0, 0
+        self._held = bytearray()
+
+    def add_lines(self, text: bytes, count: int) -> None:
+        self.size, self.crc32, self.lines = self.size + len(text), checksum.crc32(text, self.crc32), self.lines + count
+        if self._held or len(text) < _CHUNK:
+            self._held += text
+            if len(self._held) >= _CHUNK:
+                self._add_held()
+        else:
+            self.add(text)
+
+    def finish(self) -> None:
+        self._add_held()
+        super().finish()
+
+    def _add_held(self) -> None:
+        self.add(bytes(self._held))
+        self._held.clear()
+
+
+class Output:
+    """Takes the pieces and findings of one range. `key` says where the nth piece goes for now.
+
+    Pieces are sure to be in the store only once its `with` block has ended.
+    """
+
+    def __init__(self, store: Store, range_number: int, key: Callable[[int, str], str]) -> None:
+        self.range_number = range_number
+        self._store = store
+        self._key = key
+        self.pieces: list[Piece] = []
+        self.spills: list[Piece] = []
+        self.shares: list[Share] = []
+        self._growing: list[GrowingPiece] = []
+        self.findings = Findings()
+        self._writes = InFlight[None](store.in_flight)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        for piece in self._growing:
+            piece.abandon()
+        self._writes.__exit__(kind)
+
+    def begin(self, name: str, **details: Any) -> GrowingPiece:
+        """Begin a piece that is written bit by bit. It counts once `finish` has been called with it."""
+        growing = GrowingPiece(self._store, self._key(len(self.pieces), name), len(self.pieces))
+        self._growing.append(growing)
+        self.pieces.append(Piece(name, 0, 0, **details))
+        return growing
+
+    def finish(self, growing: GrowingPiece) -> None:
+        growing.finish()
+        self._growing.remove(growing)
+        piece = self.pieces[growing.number]
+        self.pieces[growing.number] = replace(piece, size=growing.size, crc32=growing.crc32, items=growing.lines)
+
+    def write(self, name: str, chunks: Iterable[bytes], **details: Any) -> None:
+        """Write a piece. `details` are further fields of `Piece`."""
+        self.pieces.append(Piece(name, *self._measured(self._key(len(self.pieces), name), chunks), **details))
+
+    def spill(self, key: str, chunks: Iterable[bytes]) -> None:
+        """Write something to scratch for merge to read."""
+        self.spills.append(Piece(key, *self._measured(key, chunks), role="other"))
+
+    def copy(self, name: str, source: Reader, start: int, end: int, **details: Any) -> None:
+        """Write a piece that is a span of the source."""
+        key = self._key(len(self.pieces), name)
+        crc32 = self._store.copy(key, source.remote, start, end) if source.remote else None
+        if crc32 is None:
+            self.write(name, source.chunks(start, end), **details)
+        else:
+            self.pieces.append(Piece(name, end - start, crc32, **details))
+
+    def _measured(self, key: str, chunks: Iterable[bytes]) -> tuple[int, int]:
+        """Write the chunks, and give their size and CRC-32."""
+        size = crc32 = 0
+
+        def measured() -> Iterator[bytes]:
+            nonlocal size, crc32
+            for chunk in chunks:
+                size += len(chunk)
+                crc32 = checksum.crc32(chunk, crc32)
+                yield chunk
+
+        self._put(key, measured())
+        return size, crc32
+
+    def _put(self, key: str, chunks: Iterator[bytes]) -> None:
+        """The chunks are always made in this thread, so a job sees its own errors at once."""
+        if self._store.in_flight == 1:
+            self._store.write(key, chunks)
+            return
+        held, size = [], 0
+        for chunk in chunks:
+            held.append(bytes(chunk))
+            if (size := size + len(chunk)) > _SMALL_PIECE:
+                self._store.write(key, chain(held, chunks))
+                return
+        self._writes.start(partial(self._store.write, key, b"".join(held)), size)
