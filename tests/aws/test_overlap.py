@@ -11,7 +11,7 @@ from bytesaw import limits, sources
 from bytesaw.aws import bus
 from bytesaw.errors import SourceError
 from bytesaw.events import Event
-from bytesaw.jobs.base import Output
+from bytesaw.jobs.output import Output
 from bytesaw.overlap import InFlight
 from bytesaw.pipeline import layout
 from bytesaw.servers import s3

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from bytesaw import kernel
 from bytesaw.flat import boundaries
-from bytesaw.jobs.base import Output
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import formats, groups, rows, scanner
 from bytesaw.kernel import rows as row_kernel
 from bytesaw.pipeline import runs

@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from bytesaw.jobs.base import Output
+from bytesaw.jobs.output import Output
 from bytesaw.pipeline import steps
 from bytesaw.stores.folder import FolderStore
 from tests.support import bytesaw, files, interchange, inventory, run_job

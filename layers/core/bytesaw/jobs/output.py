@@ -19,30 +19,34 @@ _CHUNK = 256 * limits.KB
 _SMALL_PIECE = 16 * limits.MB  # may wait in memory for its turn to be written
 
 
-class GrowingPiece(PushedWrite):
-    """A piece of whole lines."""
+class GrowingPiece:
+    """A piece of whole lines. A small one waits in memory, since many may be open at once."""
 
     def __init__(self, store: Store, key: str, number: int) -> None:
-        super().__init__(store, key)
+        self._store, self._key = store, key
         self.number, self.size, self.crc32, self.lines = number, 0, 0, 0
-        self._held = bytearray()
+        self._held: list[bytes] = []
+        self._written = 0
+        self._write: PushedWrite | None = None
 
     def add_lines(self, text: bytes, count: int) -> None:
         self.size, self.crc32, self.lines = self.size + len(text), checksum.crc32(text, self.crc32), self.lines + count
-        if self._held or len(text) < _CHUNK:
-            self._held += text
-            if len(self._held) >= _CHUNK:
-                self._add_held()
-        else:
-            self.add(text)
+        self._held.append(text)
+        if self.size - self._written >= _CHUNK:
+            self._write = self._write or PushedWrite(self._store, self._key)
+            self._write.add(b"".join(self._held))
+            self._held, self._written = [], self.size
 
     def finish(self) -> None:
-        self._add_held()
-        super().finish()
+        if self._write:
+            self._write.add(b"".join(self._held))
+            self._write.finish()
+        else:
+            self._store.write(self._key, b"".join(self._held))
 
-    def _add_held(self) -> None:
-        self.add(bytes(self._held))
-        self._held.clear()
+    def abandon(self) -> None:
+        if self._write:
+            self._write.abandon()
 
 
 class Output:
@@ -58,7 +62,7 @@ class Output:
         self.pieces: list[Piece] = []
         self.spills: list[Piece] = []
         self.shares: list[Share] = []
-        self._growing: list[GrowingPiece] = []
+        self._growing: set[GrowingPiece] = set()
         self.findings = Findings()
         self._writes = InFlight[None](store.in_flight)
 
@@ -73,7 +77,7 @@ class Output:
     def begin(self, name: str, **details: Any) -> GrowingPiece:
         """Begin a piece that is written bit by bit. It counts once `finish` has been called with it."""
         growing = GrowingPiece(self._store, self._key(len(self.pieces), name), len(self.pieces))
-        self._growing.append(growing)
+        self._growing.add(growing)
         self.pieces.append(Piece(name, 0, 0, **details))
         return growing
 

@@ -43,7 +43,7 @@ from bytesaw.x12.guides import catalog
     default="{source}.pieces/{transaction}",
     show_default=True,
     metavar="TEMPLATE",
-    help="Each transaction's folder. Also takes {date} and {run}.",
+    help="Each transaction's folder. Also takes {sender}, {receiver}, {set}, {interchange}, {date} and {run}.",
 )
 def command(loop: str | None, no_fragments: bool, guide: str | None, **values: Any) -> Options:
     """Cut X12 on a repeating loop, into JSON fragments, JSON Lines or smaller X12."""

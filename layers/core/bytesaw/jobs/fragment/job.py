@@ -5,12 +5,13 @@ from msgspec import Raw
 from bytesaw import x12
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.base import Amendment, Context, Guess, Identity, Job, Output, Scanner, Sealed, Verdicts
+from bytesaw.jobs.base import Amendment, Context, Guess, Identity, Job, Scanner, Sealed, Verdicts
 from bytesaw.jobs.fragment import describe, events, identities, processing, writers
 from bytesaw.jobs.fragment.acks import answers
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
 from bytesaw.jobs.fragment.plan import RangeDetail
 from bytesaw.jobs.fragment.scan.scanner import X12Scanner
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.piece_events import piece_events
 from bytesaw.reader import Reader
 from bytesaw.stored import Destination, Manifest, Range, Receipt, Run, decode

@@ -18,7 +18,7 @@ from bytesaw.x12.guides.outline import Outline
 from bytesaw.x12.syntax import bare
 
 SECTIONS = frozenset({"profiles", "guides", "partnerships"})
-NAME_FIELDS = {"transaction": "000001-846-0001"}
+NAME_FIELDS = {"transaction": "000001-846-0001", "set": "846", "sender": "A", "receiver": "B", "interchange": "1"}
 
 Format = Literal["json", "jsonl", "x12"]  # each is a module in writers/
 Id = Annotated[str, Meta(min_length=1, max_length=100)]
@@ -107,6 +107,8 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         if self.to != "jsonl" and self.items_in_a_piece > limits.BATCH_SIZE:
             raise UsageError(f"A fragment's batch size is at most {limits.BATCH_SIZE:,}.")
         names.check_template(self.name, NAME_FIELDS, needs="transaction")
+        if self.to == "jsonl" and "interchange" in names.fields(self.name):
+            raise UsageError("A piece of JSON Lines spans interchanges, so its name cannot have {interchange}.")
         if self.first_control_number and self.to != "x12":
             raise UsageError("A first control number is for X12 output.")
         if self.release is not None and not re.fullmatch(bare.RELEASE, self.release):

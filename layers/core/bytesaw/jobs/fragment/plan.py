@@ -81,6 +81,7 @@ class Loose(Struct, array_like=True):
     start: int
     end: int
     segments: int = 0
+    envelope: Envelope | None = None
 
 
 class RangeDetail(Struct, omit_defaults=True):

@@ -2,9 +2,8 @@
 
 import re
 
-from bytesaw import names
-from bytesaw.jobs.base import Context, Output
-from bytesaw.jobs.fragment import rejects, writers
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment import naming, rejects, writers
 from bytesaw.jobs.fragment.acks.journal import Journal
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, RangeDetail, Scanned, Transaction, Translated, scanned_key
@@ -12,6 +11,7 @@ from bytesaw.jobs.fragment.reporting import HeldBack, Reporter
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.jobs.fragment.writers.base import Folder, Writer
 from bytesaw.jobs.fragment.writers.json import JsonWriter
+from bytesaw.jobs.output import Output
 from bytesaw.spilling import SpillFile
 from bytesaw.stored import decode_stored
 from bytesaw.x12.findings import Finding, Kind
@@ -68,7 +68,7 @@ def _process(
     writer.finish()
     as_json = JsonWriter(context, output)  # whatever the pieces' format
     for loose in detail.loose:
-        name = context.name(options.name, transaction=f"segments-at-{loose.start}") + ".json"
+        name = naming.name(context, f"segments-at-{loose.start}", "segments", loose.envelope) + ".json"
         with (report := Reporter(output.findings, options.strict, loose.unit)).working_on(-1):
             as_json.loose(loose, name, report)
     return list(translated.values())
@@ -164,7 +164,7 @@ def _scanned(context: Context[Options], part: Part) -> Scanned:
 
 def _folder_name(context: Context[Options], transaction: Transaction) -> str:
     label = f"{transaction.number:06}-{transaction.set[:3]}-{transaction.control[:20]}"
-    return context.name(context.options.name, transaction=names.safe(label))
+    return naming.name(context, label, transaction.set, transaction.envelope)
 
 
 def _fragment_detail(transaction: Transaction, table: Table) -> Object | None:

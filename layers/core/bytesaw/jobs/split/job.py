@@ -3,8 +3,9 @@ from collections.abc import Iterable
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
-from bytesaw.jobs.base import Context, Guess, Output, Scanner, piece_name, run_fields
+from bytesaw.jobs.base import Context, Guess, Scanner, piece_name, run_fields
 from bytesaw.jobs.flat_files import FlatFileJob
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.split import describe, pieces
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import RangeDetail

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import compress
 
 from bytesaw.flat.records import Framer
-from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.split.bulk import bulk_filter
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import RangeDetail, Span

@@ -10,7 +10,8 @@ from functools import partial
 from msgspec import Raw
 
 from bytesaw import ids, jobs
-from bytesaw.jobs.base import Output, Verdicts
+from bytesaw.jobs.base import Verdicts
+from bytesaw.jobs.output import Output
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.intact import is_intact
 from bytesaw.stored import NOTHING, Plan, Range, Receipt, Run, encode

@@ -13,12 +13,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw import checksum, ids, names
-from bytesaw.jobs.base import Context, Output, Verdicts
+from bytesaw.jobs.base import Context, Verdicts
+from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.acks import journal
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.jobs.fragment.writers import control_numbers
 from bytesaw.jobs.fragment.writers.base import in_own_encoding
+from bytesaw.jobs.output import Output
 from bytesaw.stored import NO_UNIT, Receipt, encode
 from bytesaw.x12.syntax.envelopes import INTERCHANGE, Closed, Envelope
 from bytesaw.x12.syntax.notes import GroupOpened, InterchangeOpened, Note
@@ -82,7 +84,7 @@ def write(
         number, numbers[due.pair] = numbers[due.pair], control_numbers.nth(numbers[due.pair], due.numbers)
         ack, partnership = Acknowledgment(opened, at, 999 in due.sets), setups.partnership(due.envelope)
         output.write(
-            _name(context, f"ack-{first_name + len(answered):06}"),
+            _name(context, f"ack-{first_name + len(answered):06}", due.envelope),
             in_own_encoding(context, _chunks(_segments(ack, due, number, setups, notes))),
             role="acknowledgment",
             unit=NO_UNIT,
@@ -124,15 +126,15 @@ def _reserve(context: Context[Options], dues: list[_Due]) -> tuple[int, dict[str
     start = control_numbers.far_start(checksum.crc32(encode(dues[0].envelope)))
     blocks = {pair: control_numbers.Wanted(count, start) for pair, count in counts.items()}
     # A resend may have its original's name, and must not take the name of its original's answer.
-    folder = "names-" + ids.digest(names.folded(_name(context, "ack")))[:20]
+    folder = "names-" + ids.digest(names.folded(_name(context, "ack", None)))[:20]
     blocks[folder] = control_numbers.Wanted(len(dues), 1)
     control_numbers.reserve_blocks(context, control_numbers.FOR_ACKS, blocks)
     first = control_numbers.reserved(context, control_numbers.FOR_ACKS)
     return first.pop(folder), first
 
 
-def _name(context: Context[Options], label: str) -> str:
-    return context.name(context.options.name, transaction=label) + ".edi"
+def _name(context: Context[Options], label: str, envelope: Envelope | None) -> str:
+    return naming.name(context, label, "ack", envelope) + ".edi"
 
 
 def _segments(ack: Acknowledgment, due: _Due, number: int, setups: Setups, notes: Iterator[Note]) -> Iterator[str]:

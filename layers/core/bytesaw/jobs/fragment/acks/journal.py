@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec.structs import replace
 
-from bytesaw.jobs.base import Context, Output, Verdicts
+from bytesaw.jobs.base import Context, Verdicts
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.writers.base import Folder
+from bytesaw.jobs.output import Output
 from bytesaw.spilling import Spilled, SpillFile
 from bytesaw.stores.base import Store
 from bytesaw.x12.findings import Finding

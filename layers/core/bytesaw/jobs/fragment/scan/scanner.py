@@ -215,7 +215,9 @@ class X12Scanner(Scanner):
         state, start = self._state, block.start_of(index)
         if block.row(index)[0] not in _BETWEEN_GROUPS:
             self._envelopes.warn(Finding(Kind.LOOSE_SEGMENT, start))
-        state.loose = state.loose or Loose(self._envelopes.new_unit(), block.delimiters, start, start)
+        if state.loose is None:
+            unit, envelope = self._envelopes.new_unit(), self._envelopes.nesting.envelope
+            state.loose = Loose(unit, block.delimiters, start, start, envelope=envelope)
         state.loose.end = block.end_of(index)
         state.loose.segments += 1
 

@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 
 from msgspec import Raw
 
-from bytesaw.jobs.base import Amendment, Context, Output, Verdicts
+from bytesaw.jobs.base import Amendment, Context, Verdicts
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, Scanned, Transaction
 from bytesaw.jobs.fragment.reporting import Reporter
+from bytesaw.jobs.output import Output
 from bytesaw.stored import NOTHING, Manifest
 from bytesaw.stores.base import Store
 from bytesaw.x12.grammar.spans import Extent, Fragment

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Loose
 from bytesaw.jobs.fragment.reporting import HeldBack, Reporter
 from bytesaw.jobs.fragment.writers.base import Folder, Writer
+from bytesaw.jobs.output import Output
 from bytesaw.x12.grammar.no_guide import NoGuideTable
 from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Table

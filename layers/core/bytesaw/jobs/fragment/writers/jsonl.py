@@ -12,13 +12,13 @@ from itertools import chain, count, repeat
 import orjson
 from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
-from bytesaw import names
-from bytesaw.jobs.base import Amendment, Context, Output, Verdicts
+from bytesaw.jobs.base import Amendment, Context, Verdicts
+from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, Transaction, Translated
 from bytesaw.jobs.fragment.writers.base import Folder, Planner, Writer
 from bytesaw.jobs.fragment.writers.json import Build, built
-from bytesaw.jobs.output import GrowingPiece
+from bytesaw.jobs.output import GrowingPiece, Output
 from bytesaw.stored import Share, decode
 from bytesaw.stores.base import Store
 from bytesaw.x12.grammar.spans import Fragment
@@ -44,16 +44,17 @@ class LinesWriter(Writer):
     def __init__(self, context: Context[Options], output: Output) -> None:
         super().__init__(context, output)
         self._translator = Translator(context.text)
-        self._open: dict[tuple[str, str | None], GrowingPiece] = {}
+        self._open: dict[str, GrowingPiece] = {}
         self._others: list[bytes] = []  # of the present part
         self._about = b""  # its transaction, as JSON
+        self._folder = ""  # of its pieces
         self.part = Part(-1)
 
     def begin(self, part: Part) -> None:
         self._spill_others()
         if part.piece != self.part.piece:
             self._finish_pieces()
-        self.part, self._about = part, b""
+        self.part, self._about, self._folder = part, b"", ""
 
     def finish(self) -> None:
         self._spill_others()
@@ -131,13 +132,15 @@ class LinesWriter(Writer):
         return self._about
 
     def _piece(self, kind: str, folder: Folder) -> GrowingPiece:
-        guide_id = folder.scanned.transaction.setup.guide_id
-        if (kind, guide_id) not in self._open:
-            fields = {"transaction": names.safe(guide_id or _NO_GUIDE)}
-            name = f"{self.context.name(self.context.options.name, **fields)}/{kind}-{self.part.piece:06}.jsonl"
-            self._open[kind, guide_id] = self.output.begin(name, unit=self.part.unit, index=self.part.piece)
+        if not self._folder:
+            transaction = folder.scanned.transaction
+            label = transaction.setup.guide_id or _NO_GUIDE
+            self._folder = naming.name(self.context, label, transaction.set, transaction.envelope)
+        name = f"{self._folder}/{kind}-{self.part.piece:06}.jsonl"
+        if name not in self._open:
+            self._open[name] = self.output.begin(name, unit=self.part.unit, index=self.part.piece)
             self.output.findings.count(pieces=1)
-        return self._open[kind, guide_id]
+        return self._open[name]
 
     def _finish_pieces(self) -> None:
         for piece in self._open.values():
