@@ -11,7 +11,7 @@ from msgspec import Raw
 from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.output import Output as Output
+from bytesaw.jobs.output import Output
 from bytesaw.reader import Reader, SourceText
 from bytesaw.stored import Destination, Entry, Manifest, Piece, Plan, Range, Receipt, Run
 from bytesaw.stores.base import Store

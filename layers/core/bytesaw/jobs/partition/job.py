@@ -3,8 +3,9 @@ from collections.abc import Iterable
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
-from bytesaw.jobs.base import Context, Guess, Output, Scanner
+from bytesaw.jobs.base import Context, Guess, Scanner
 from bytesaw.jobs.flat_files import FlatFileJob
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import describe, formats, merge, rows
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.orders import merge as order_merge

@@ -6,7 +6,8 @@ from functools import partial
 
 from bytesaw import names
 from bytesaw.findings import Fault, Findings, WarningCount
-from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import formats, rejects, spill
 from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.options import Options

@@ -10,7 +10,8 @@ from bytesaw.findings import Fault
 from bytesaw.flat import typed
 from bytesaw.flat.boundaries import BAD_QUOTE, Block
 from bytesaw.flat.shape import BLANK, SPACES, undecodable
-from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail

@@ -10,7 +10,8 @@ from msgspec.json import Decoder
 
 from bytesaw.findings import Fault, Findings
 from bytesaw.flat.layout import Layout
-from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.merge import named_keys, shown_key

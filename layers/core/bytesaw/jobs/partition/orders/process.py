@@ -11,7 +11,8 @@ from bytesaw.flat.boundaries import Block
 from bytesaw.flat.fixed_width import Misfit
 from bytesaw.flat.shape import undecodable
 from bytesaw.flat.typed_records import NO_TYPE, UNKNOWN, Records
-from bytesaw.jobs.base import Context, Output
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.audit import EXACT, Audit, checks_of
