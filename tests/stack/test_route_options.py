@@ -60,6 +60,7 @@ CASES = {
         {"job": "fragment", "release": "004010", "validate": True},
         (DATA / "cases/x12/no-envelope.edi").read_bytes(),
     ),
+    "flat": ({"job": "fragment", "flat": ["214"]}, (DATA / "cases/x12/214.edi").read_bytes()),
     "twice": ({"job": "fragment", "duplicates": "allow"}, inventory(2) * 2),
     "whole": ({"job": "fragment", "fragments": False, "strict": True}, inventory(2)),
 }

@@ -95,8 +95,9 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     release: str | None = None  # of a source with no envelope
     ack: Ack = False
     ack_deliver: str | Destination | None = None
+    flat: tuple[str, ...] = ()  # sets to read without their built-in guides
 
-    LATER_FIELDS: ClassVar = ("validate", "release", "ack", "ack_deliver")
+    LATER_FIELDS: ClassVar = ("validate", "release", "ack", "ack_deliver", "flat")
 
     @property
     def items_in_a_piece(self) -> int:
@@ -117,6 +118,8 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             raise UsageError(
                 "X12 pieces copy the source's envelope, so a release for a source with none needs JSON output."
             )
+        for set_id in (each for each in self.flat if not re.fullmatch("[0-9]{3}", each)):
+            raise UsageError(f"Flat segments are asked for by a set's number, such as 214, not by `{set_id}`.")
         if self.lenient and self.strict:
             raise UsageError("Choose either lenient or strict.")
         if self.loop and not self.fragments:

@@ -44,7 +44,9 @@ class Setups:
 
     def table(self, transaction: Transaction) -> Table:
         setup = transaction.setup
-        return _table(self._guide(setup.guide, transaction.set, transaction.release), setup.loop)
+        # A scan that found no guide stands, even if the set has gained one since.
+        guide = self._guide(setup.guide, transaction.set, transaction.release) if setup.guide_id else None
+        return _table(guide, setup.loop)
 
     def divisible(self, set_id: str, release: str) -> dict[str, frozenset[Divisible]]:
         """Where a transaction with no envelope may show its component and repetition separators."""
@@ -133,7 +135,7 @@ class Setups:
     def _find_guide(self, own: str | None, set_id: str, release: str) -> Guide | None:
         if own:
             return catalog.chosen(self._own(own), release)
-        return catalog.find(set_id, release)
+        return None if set_id in self._options.flat else catalog.find(set_id, release)
 
 
 def _describes(profile: Profile, party: Party) -> bool:
