@@ -23,6 +23,7 @@ from bytesaw.x12.guides import catalog
 )
 @click.option("--no-fragments", is_flag=True, help="Write each transaction whole.")
 @click.option("--guide", metavar="FILE", help="A guide of your own, in place of the built-in one.")
+@click.option("--flat", metavar="SET", multiple=True, help="Write this set as flat segments, with no built-in guide.")
 @click.option("--release", metavar="RELEASE", help="The release of a source with no envelope, such as 004010.")
 @click.option(
     "--to", type=click.Choice(get_args(Format)), default="json", show_default=True, help="The pieces' format."
