@@ -6,19 +6,23 @@ Bad input is not here: it is a result, recorded as a `Fault`. Any other exceptio
 import errno
 
 
-class UsageError(Exception):
+class Error(Exception):
+    """The base of all of bytesaw's own exceptions."""
+
+
+class UsageError(Error):
     """The command, the settings or a guide is wrong. Trying again will not help."""
 
 
-class SourceError(Exception):
+class SourceError(Error):
     """The source changed, vanished or could not be fetched."""
 
 
-class Unreachable(Exception):
+class Unreachable(Error):
     """No more can be sent to a destination in this attempt."""
 
 
-class DamagedRecord(Exception):
+class DamagedRecord(Error):
     """A record in the store is not what bytesaw wrote, as after a power cut."""
 
     def __init__(self, key: str) -> None:
@@ -29,7 +33,7 @@ class DamagedRecord(Exception):
         return f"The record {self.key} is damaged."
 
 
-class LostWork(Exception):
+class LostWork(Error):
     """What a run's records vouch for is missing or does not add up. Cutting the source again mends it."""
 
 

@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from bytesaw import samples, settings
-from bytesaw.cli.running import Invocation
+from bytesaw.cli.running import run_routes
+from bytesaw.invocation import Invocation
 
 
 @click.command("demo", epilog="Example: bytesaw demo --megabytes 10")
@@ -18,7 +19,7 @@ def command(folder: Path, megabytes: int) -> None:
         file.writelines(samples.inventory(megabytes * 10**6))
 
     click.secho(f"\n$ bytesaw fragment {source} {dest} --events {events} --overwrite", bold=True)
-    Invocation([str(source)], str(dest), overwrite=True, events=str(events)).run(settings.default().task_for)
+    run_routes(Invocation([str(source)], str(dest), overwrite=True, events=str(events)), settings.default())
 
     transaction = next((dest / f"{source.name}.pieces").iterdir())
     click.echo("\nWhere to look:")

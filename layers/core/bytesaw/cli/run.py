@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from bytesaw import settings
-from bytesaw.cli.running import Invocation, shared_options
+from bytesaw.cli.running import run_routes, shared_options
+from bytesaw.invocation import Invocation
 
 
 @click.command("run", epilog="Example: bytesaw run drops/inventory.edi out/ --config bytesaw.yaml")
@@ -20,7 +21,7 @@ def command(config: Path | None, **values: Any) -> None:
     invocation = Invocation(**values)
     path = config or Path("bytesaw.yaml")
     loaded = settings.load(path) if config or path.exists() else settings.default()
-    invocation.run(loaded.task_for, loaded.webhooks)
+    run_routes(invocation, loaded)
 
 
 command.params += shared_options()

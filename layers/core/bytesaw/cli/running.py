@@ -1,21 +1,19 @@
 """What the commands that run a job have in common: their shared options, and the run itself."""
 
 import importlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, get_args
 
 import click
-from msgspec.structs import replace
 
-from bytesaw import jobs, limits, settings, sizes
-from bytesaw.batch import Batch
+from bytesaw import limits, settings, sizes
+from bytesaw.batch import Summary
 from bytesaw.cli import report, watching
-from bytesaw.delivery.destination import checked
 from bytesaw.errors import UsageError
+from bytesaw.invocation import Invocation
 from bytesaw.pipeline.local import workers
-from bytesaw.stored import Destination, Duplicates, Task, encode_options
-from bytesaw.webhooks.destination import Webhook
+from bytesaw.stored import Duplicates
 
 
 def _byte_count(text: str) -> int:
@@ -50,58 +48,23 @@ def shared_options() -> list[click.Parameter]:
     ]
 
 
-@dataclass(frozen=True)
-class Invocation:
-    source: Sequence[str]
-    dest: str
-    encoding: str | None = None
-    overwrite: bool = False
-    duplicates: Duplicates | None = None
-    events: str | None = None
-    workers: int | None = None
-    range_size: int | None = None
-    deliver: str | None = None
-    done_file: str | None = None
-    direct: bool = False
-    connections: int | None = None
-    stdin_name: str = "stdin"
+@contextmanager
+def _terminal(dest: str) -> Iterator[watching.Terminal]:
+    workers.tune_memory()
+    with watching.Terminal(dest) as terminal:
+        yield terminal
 
-    def run(self, task_for: Callable[[str], Task], webhooks: Sequence[Webhook] = ()) -> None:
-        # Wrong options are the command's fault, and must not be told once for each file.
-        encoding = self.encoding and settings.encoding_name(self.encoding)
-        if self.deliver:
-            self.check_destination()
 
-        def with_options(key: str) -> Task:
-            task = task_for(key)
-            return replace(
-                task,
-                encoding=encoding or settings.encoding_name(task.encoding),
-                range_size=self.range_size or task.range_size,
-                overwrite=self.overwrite,
-                duplicates=self.duplicates or task.duplicates,
-                deliver=self._destination(task.deliver),
-            )
+def _end(summary: Summary, dest: str) -> None:
+    report.show_webhooks(summary.sendings, dest)
+    if summary.failed:
+        raise click.exceptions.Exit(1)
 
-        workers.tune_memory()
-        with watching.Terminal(self.dest) as terminal:
-            batch = Batch(self.dest, with_options, webhooks, self.events, self.workers, self.stdin_name, terminal)
-            summary = batch.run(self.source)
-        report.show_webhooks(summary.sendings, self.dest)
-        if summary.failed:
-            raise click.exceptions.Exit(1)
 
-    def check_destination(self) -> None:
-        """For a command with no routes, whose only destination is that of its options."""
-        self._destination(None)
-
-    def _destination(self, routed: Destination | None) -> Destination | None:
-        """--deliver replaces all of a route's destination, so that its secrets never go to another server."""
-        destination = routed if self.deliver is None else Destination(url=self.deliver)
-        given = {name: value for name in ("done_file", "direct", "connections") if (value := getattr(self, name))}
-        if destination is None and given:
-            raise UsageError(f"--{min(given).replace('_', '-')} needs --deliver.")
-        return destination and checked(replace(destination, **given))
+def run_routes(invocation: Invocation, routes: settings.Settings) -> None:
+    with _terminal(invocation.dest) as terminal:
+        summary = invocation.run(routes.task_for, terminal, routes.webhooks)
+    _end(summary, invocation.dest)
 
 
 def job_command(job: str) -> click.Command:
@@ -111,9 +74,9 @@ def job_command(job: str) -> click.Command:
     def run(**values: Any) -> None:
         invocation = Invocation(**{name: values.pop(name) for name in Invocation.__dataclass_fields__})
         assert own.callback is not None
-        options = jobs.get(job).with_destinations(own.callback(**values), checked)
-        task = Task(job=job, options=encode_options(options))
-        invocation.check_destination()
-        invocation.run(lambda key: task)
+        options = own.callback(**values)
+        with _terminal(invocation.dest) as terminal:
+            summary = invocation.run_job(job, options, terminal)
+        _end(summary, invocation.dest)
 
     return click.Command(job, callback=run, params=own.params + shared_options(), help=own.help, epilog=own.epilog)

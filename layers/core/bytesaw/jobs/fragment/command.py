@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+from msgspec.structs import asdict, replace
 
 from bytesaw import limits
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.options import Format, Options, check_loop
+from bytesaw.jobs.fragment.options import Format, Options, RouteOptions, check_loop
 from bytesaw.x12.guides import catalog
 
 
@@ -46,15 +47,19 @@ from bytesaw.x12.guides import catalog
     metavar="TEMPLATE",
     help="Each transaction's folder. Also takes {sender}, {receiver}, {set}, {interchange}, {date} and {run}.",
 )
-def command(loop: str | None, no_fragments: bool, guide: str | None, **values: Any) -> Options:
+def command(no_fragments: bool, guide: str | None, **values: Any) -> Options:
     """Cut X12 on a repeating loop, into JSON fragments, JSON Lines or smaller X12."""
-    if values["ack_deliver"] and not values["ack"]:
+    return resolve(RouteOptions(fragments=not no_fragments, **values), guide)
+
+
+def resolve(given: RouteOptions, guide: str | None) -> Options:
+    """Where a route names a guide by its id, the command and the Python API name its file."""
+    if given.ack_deliver and not given.ack:
         raise UsageError("--ack-deliver needs --ack.")
     guides = {}
     if guide:
         file = Path(guide).as_posix()
         text = catalog.load(lambda path: Path(path).read_bytes(), file)
-        check_loop(catalog.parse(text, file), loop)
+        check_loop(catalog.parse(text, file), given.loop)
         guides[Path(guide).stem] = text
-    own = next(iter(guides), None)
-    return Options(guide=own, guides=guides, fragments=not no_fragments, loop=loop, insist=True, **values)
+    return Options(**asdict(replace(given, guide=next(iter(guides), None))), guides=guides, insist=True)

@@ -1,0 +1,1 @@
+"""The Python API. Programs take its names from `bytesaw` itself."""
