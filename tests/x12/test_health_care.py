@@ -132,7 +132,7 @@ def test_the_convention_chooses_the_guide_and_then_the_nearest_release(set_id, r
 
 
 def test_an_unknown_set_or_id_has_no_guide():
-    assert (catalog.find("../", "004010"), catalog.find("204", "004010"), catalog.by_id("837-1")) == (None,) * 3
+    assert (catalog.find("../", "004010"), catalog.find("123", "004010"), catalog.by_id("837-1")) == (None,) * 3
 
 
 @pytest.mark.parametrize("recipe", health_care.RECIPES, ids=catalog.id_of)

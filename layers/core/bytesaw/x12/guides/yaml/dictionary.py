@@ -1,9 +1,11 @@
 """Segment definitions: the shared dictionary, and what a guide lays over it."""
 
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -101,14 +103,25 @@ def _lengths(text: str) -> tuple[int, int]:
     return shortest, longest
 
 
-class Definitions(Struct, frozen=True, forbid_unknown_fields=True):
-    segments: dict[str, Definition] = {}
-    composites: dict[str, Definition] = {}
+class Definitions(NamedTuple):
+    segments: Mapping[str, Definition] = {}
+    composites: Mapping[str, Definition] = {}
 
 
-class _File(Definitions, frozen=True):
-    version: Literal[1] = 1
-    releases: dict[str, Definitions] = {}
+class _Section(Mapping[str, Definition]):
+    """Definitions in dictionary.yaml. Each is parsed when it is asked for, since a guide needs few of them."""
+
+    def __init__(self, text: str) -> None:
+        self._texts = _blocks(text)
+
+    def __getitem__(self, key: str) -> Definition:
+        return _parsed(self._texts[key])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
+
+    def __len__(self) -> int:
+        return len(self._texts)
 
 
 @dataclass(frozen=True)
@@ -152,14 +165,31 @@ class Dictionary:
 
 
 def for_release(release: str, own: Definitions) -> Dictionary:
-    shared = _shared()
-    later = [changes for since, changes in shared.releases.items() if release_number(since) <= release_number(release)]
-    return Dictionary((shared, *later, own))
+    layers = [layer for since, layer in _shared().items() if since <= release_number(release)]
+    return Dictionary((*layers, own))
 
 
 @cache
-def _shared() -> _File:
-    return Document.parse((BUILT_IN / "dictionary.yaml").read_bytes(), "dictionary.yaml").convert(_File)
+def _shared() -> dict[int, Definitions]:
+    """The layers of dictionary.yaml, by the release from which each holds."""
+    file = _blocks((BUILT_IN / "dictionary.yaml").read_text("utf-8"))
+    later = {release_number(since): _blocks(text) for since, text in _blocks(file["releases"]).items()}
+    return {
+        since: Definitions(_Section(layer["segments"]), _Section(layer["composites"]))
+        for since, layer in ({0: file} | later).items()
+    }
+
+
+def _blocks(text: str) -> dict[str, str]:
+    """The text under each outermost key of a YAML mapping in block style."""
+    indent = " " * (len(text) - len(text.lstrip(" ")))
+    _, *parts = re.split(rf"\n{indent}(\w+):(?=\n)", "\n" + text)
+    return {key: body.lstrip("\n") for key, body in zip(parts[::2], parts[1::2], strict=True)}
+
+
+@cache
+def _parsed(text: str) -> Definition:
+    return Document.parse(text, "dictionary.yaml").convert(Definition)
 
 
 def _merged(definitions: list[Definition | None]) -> Definition | None:
