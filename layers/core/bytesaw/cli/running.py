@@ -72,6 +72,8 @@ def job_command(job: str) -> click.Command:
     own: click.Command = importlib.import_module(f"bytesaw.jobs.{job}.command").command
 
     def run(**values: Any) -> None:
+        if isinstance(values["source"], str):  # a job may take one SOURCE, whose letters must not pass for many
+            values["source"] = [values["source"]]
         invocation = Invocation(**{name: values.pop(name) for name in Invocation.__dataclass_fields__})
         assert own.callback is not None
         options = own.callback(**values)
