@@ -260,3 +260,20 @@ def test_a_duplicate_leads_to_its_original_and_its_acknowledgment_downloads(
     assert b"ST*997*" in download.value.path().read_bytes()
     rows(page, "Duplicates").get_by_role("link").click()
     expect(page.get_by_role("heading", name="first.edi")).to_be_visible()
+
+
+def test_json_lines_are_counted_listed_shown_and_downloaded(page, empty_url, tmp_path, tmp_path_factory):
+    source = tmp_path_factory.mktemp("sources") / "rows.edi"
+    source.write_text(interchange(*(inventory(2, f"000{number}") for number in (1, 2, 3))))
+    assert bytesaw("fragment", source, tmp_path, "--to", "jsonl", "--workers", 1).status == 0
+    page.goto(empty_url)
+    expect(rows(page, "Files").get_by_role("cell").nth(5)).to_have_text("3")
+    follow(page, "rows.edi")
+    expect(page.locator("dt:text-is('Transactions') + dd")).to_have_text("3")
+    items = rows(page, "Pieces").filter(has_text="items-000000.jsonl")
+    expect(items.get_by_role("cell").nth(2)).to_have_text("6")
+    items.get_by_role("link").click()
+    expect(document(page, "Contents")).to_contain_text('"product_service_id_03": "A2"')
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.path().read_bytes() == next(tmp_path.glob("rows*/*/items-*")).read_bytes()

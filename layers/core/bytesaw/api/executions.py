@@ -125,7 +125,7 @@ def _pieces(request: Request, manifest: Manifest, start: int) -> Iterator[Json]:
             "pieceIndex": index,
             "name": piece.name,
             **({} if piece.key is None else {"key": piece.key}),
-            "recordCount": piece.records,
+            "recordCount": piece.items or piece.records,
             "artifacts": [artifact(media_type, "output", "piece", "", piece.size)],
         }
         yield with_api_urls(EventType.PIECE_PROCESSED, detail, request.base_url)

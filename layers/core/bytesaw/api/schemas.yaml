@@ -42,6 +42,7 @@ schemas:
       announced: *count
       heldBack: *count
       duplicate: &duplicate {type: integer, minimum: 0, description: What had gone out before. Left out if none had.}
+      inLines: {type: integer, minimum: 0, description: Transactions that went out as JSON Lines. Left out if none did.}
   Execution:
     type: object
     required: [executionId, status, job, createdAt, updatedAt, source, sizeBytes, artifacts, totals]

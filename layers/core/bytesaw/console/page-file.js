@@ -42,6 +42,9 @@ export async function filePage({ parts, query, signal }) {
   return { title: name, content: [top, h("div.card", summary(file)), sections] };
 }
 
+// JSON Lines fill pieces across transactions, so there is no page for a transaction.
+const hasFragments = (file) => file.job === "fragment" && !file.totals?.transactions.inLines;
+
 function summary(file) {
   const x12 = file.job === "fragment";
   const { read, written, filtered, rejected, duplicate } = file.records ?? {};
@@ -52,7 +55,7 @@ function summary(file) {
     ["Duration", duration(file.durationMs)],
     ["Attempt", count(file.attempt)],
     x12 && ["Transactions", total(file.totals?.transactions)],
-    [x12 ? "Fragments" : "Pieces", total(file.totals?.pieces)],
+    [hasFragments(file) ? "Fragments" : "Pieces", total(file.totals?.pieces)],
     file.totals?.rejectedItems > 0 && ["Rejected items", h("span.problem", count(file.totals.rejectedItems))],
     [x12 ? "Segments read" : "Records read", count(read)],
     ["Written", count(written)],
@@ -65,7 +68,7 @@ function summary(file) {
 
 const total = (of) =>
   of && [
-    count(of.announced),
+    count(of.announced + (of.inLines ?? 0)),
     of.heldBack > 0 && h("span.problem", ` + ${count(of.heldBack)} held back`),
     of.duplicate > 0 && h("span.muted", ` + ${count(of.duplicate)} duplicate`),
   ];
@@ -96,7 +99,7 @@ async function faults(at, file, signal) {
 }
 
 async function results(at, file, { parts, query, signal }) {
-  const x12 = file.job === "fragment";
+  const x12 = hasFragments(file);
   const title = x12 ? "Transactions" : "Pieces";
   const kind = title.toLowerCase();
   const { items, next } = await list([...at, kind], { pageToken: query.page }, 25, signal);

@@ -12,11 +12,13 @@ const COLUMNS = [
   ["Job", (file) => file.job, "wide"],
   ["Size", (file) => size(file.sizeBytes), "figure"],
   ["Duration", (file) => duration(file.durationMs), "figure"],
-  ["Transactions", (file) => (file.job === "fragment" ? count(file.transactionCount) : NONE), "figure"],
+  ["Transactions", (file) => (file.job === "fragment" ? count(transactionsOf(file)) : NONE), "figure"],
   ["Pieces", (file) => count(file.pieceCount), "figure"],
   ["Findings", findings],
   ["Started", (file) => when(file.createdAt), "muted"],
 ];
+
+const transactionsOf = (file) => file.transactionCount + (file.totals.transactions.inLines ?? 0);
 
 function findings({ faultCount, warningCount }) {
   if (faultCount) return h("span.problem", plural(faultCount, "fault"));

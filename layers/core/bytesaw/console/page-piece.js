@@ -1,4 +1,4 @@
-// One piece of a partition or a split.
+// One piece of a partition, a split or JSON Lines.
 
 import { ApiError, get, list } from "./api.js";
 import { h } from "./dom.js";
