@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from bytesaw.delivery import ledger
+from tests.aws.inventory import inventory
 from tests.delivery.servers import PASSWORD, serving
 from tests.faults.inputs import CSV, route
 from tests.faults.world import Killed
@@ -52,3 +55,14 @@ def test_a_failed_delivery_succeeds_with_corrected_settings(make, partner):
     assert world.retry(currentSettings=True)["attempt"] == 2
     world.settle()
     check(world, partner)
+
+
+def test_amended_json_lines_are_delivered_without_the_held_back_transaction(make, partner, tmp_path):
+    deliver = f"{{url: '{partner.url()}', host_key: {partner.host_key}, password: 'env:LOGIN'}}"
+    world = make(route("fragment", f"to: jsonl, ack: true, deliver: {deliver}"))
+    world.drop("in", inventory(3, 9, 4, miscount=1))
+    assert world.outcome["detail"]["totals"]["transactions"] == {"announced": 0, "heldBack": 1, "inLines": 2}
+    sent = [path.read_bytes() for path in (tmp_path / "server").rglob("*.jsonl")]
+    assert all(sent) and not world.violations
+    controls = sorted(json.loads(line)["transaction"]["controlNumber"] for data in sent for line in data.splitlines())
+    assert controls == ["0001"] * 4 + ["0003"] * 5
