@@ -20,6 +20,7 @@ from markdown_it import MarkdownIt
 from bytesaw import settings
 from bytesaw.cli import cli
 from bytesaw.flat import layout
+from bytesaw.samples import claims, enrollment, remittance
 from bytesaw.x12.guides import catalog
 from tests.support import DATA, bytesaw
 
@@ -129,6 +130,8 @@ def command_paths(command=cli, path=()):
 def samples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(DATA / "inventory.edi", tmp_path)
+    for sample in (claims, enrollment, remittance):
+        Path(f"{sample.__name__}.edi").write_bytes(b"".join(sample(2000)))
     for name, text in SAMPLES.items():
         Path(name).write_text(text)
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from bytesaw import limits, samples
+from tests.fragment.schemas import check_lines
 from tests.fragment.test_properties import GUIDE, loops, sources
 from tests.fuzz.support import fuzz
 from tests.support import CASES, bytesaw, in_small_steps, interchange, inventory, run_job, transaction
@@ -150,6 +151,7 @@ def test_the_lines_give_the_whole_translation_whatever_the_ranges(text, loop, ba
     options = ["--loop", loop, "--to", "jsonl", "--batch-size", batch]
     status, files, wholes, items = cut(text, *options)
     assert cut(text, *options, "--range-size", range_size, block=50, checkpoints=checkpoints)[:2] == (status, files)
+    check_lines(files, lambda guide_id: GUIDE if guide_id == GUIDE.stem else guide_id, loop)
     json_status, holders, translations = cut(text, "--loop", loop)
     assert (status, len(wholes)) == (json_status, len(translations))
     if any("rejected" in name for name in files):

@@ -7,17 +7,20 @@ import click
 
 from bytesaw.cli.report import printable
 from bytesaw.errors import UsageError
+from bytesaw.x12.grammar.no_guide import SEGMENTS_LOOP
 from bytesaw.x12.guides import catalog, export, tree_view
 from bytesaw.x12.guides.model import Guide, release_number
 from bytesaw.x12.guides.tree_view import Branch
+from bytesaw.x12.translation import duckdb_schema, json_schema, shapes
 
 _CODES_SHOWN = 6
+_SCHEMA_WRITERS = {"json-schema": json_schema.write, "duckdb": duckdb_schema.write}
 
 
 @click.group("guides", invoke_without_command=True, epilog="Example: bytesaw guides show 837P")
 @click.pass_context
 def command(context: click.Context) -> None:
-    """List the built-in X12 guides, or show or export one."""
+    """List the built-in X12 guides, or show one, export it or print its schema."""
     if context.invoked_subcommand:
         return
     nicknames = {guide_id: f" ({nickname})" for nickname, guide_id in catalog.NICKNAMES.items()}
@@ -51,6 +54,26 @@ def export_command(name: str) -> None:
     GUIDE is an id from the list, a short name such as 846, 846-4010 or 837P, or a guide file.
     """
     _print(export.as_yaml(_find(name)).encode())  # guides are UTF-8, whatever the console uses
+
+
+@command.command(epilog="Example: bytesaw guides schema 837P --format duckdb > 837p.sql")
+@click.argument("name", metavar="GUIDE")
+@click.option("--format", "form", type=click.Choice(list(_SCHEMA_WRITERS)), default="json-schema", show_default=True)
+@click.option("--loop", metavar="LOOP", help="The loop that fragment was given, if any.")
+@click.option("--no-fragments", is_flag=True, help="For lines that were written with this option.")
+def schema(name: str, form: str, loop: str | None, no_fragments: bool) -> None:
+    """Print the types of the lines that fragment --to jsonl writes, for items and for transactions.
+
+    GUIDE is an id from the list, a short name such as 846 or 837P, a guide file, or `segments` for sets with no guide.
+    """
+    if loop and (no_fragments or name == SEGMENTS_LOOP):
+        raise UsageError("With --no-fragments or `segments` there is no loop to choose. Leave out --loop.")
+    if name == SEGMENTS_LOOP:
+        lines = shapes.of_flat_segments()
+    else:
+        guide = _find(name)
+        name, lines = catalog.id_of(guide), shapes.of_guide(guide, None if no_fragments else loop or guide.fragment_on)
+    _print(_SCHEMA_WRITERS[form](name, lines).encode())
 
 
 def _print(text: str | bytes) -> None:
