@@ -173,7 +173,9 @@ def test_a_set_that_was_once_flat_is_named_json(fragment, name, key, expected):
 
 
 def test_flat_segments_can_be_asked_for_by_set(fragment):
-    ran = fragment(interchange(*(transaction(each, SAMPLES[each][0], each) for each in ("214", "990"))), "--flat", 214)
+    ran = fragment(
+        interchange(*(transaction(each, SAMPLES[each][0], each) for each in ("214", "990"))), "--flat", 214, "--strict"
+    )
     flat, named = ran.joined()
     assert flat["segments"][1] == {"segment": "B10", "01": "88", "02": "L77", "03": "ZZZZ"}
     assert values(named, "reservation_action_code_04") == ["A"]

@@ -6,8 +6,7 @@ what is sound. Then each range is translated again, into memory.
 
 import json
 import tempfile
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -23,37 +22,20 @@ from bytesaw.jobs.output import GrowingPiece, Output
 from bytesaw.library.results import Result, RunFailed, RunResult
 from bytesaw.pipeline import holds, layout, runs
 from bytesaw.pipeline.local import runner
+from bytesaw.pipeline.local.trial import PIECES, WithoutPieces
 from bytesaw.sources import archives, local_file
 from bytesaw.stored import NOTHING, Duplicates, Manifest, Range, Source, Task, decode, encode, encode_options
 from bytesaw.stores.base import Store
-from bytesaw.stores.folder import FolderStore
 
 # A range's lines are in memory together, so pieces and ranges are small.
 BATCH_SIZE = 500
 _RANGE_BYTES = 256 * limits.KB
-_PIECES = "pieces/"
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal)
-
-
-class _OnlyRecords(FolderStore):
-    """Keeps nothing that was translated. To the seal, every piece is empty."""
-
-    def write(self, key: str, data: bytes | Iterable[bytes]) -> None:
-        if key.startswith(_PIECES) or "/others/" in key:
-            deque([] if isinstance(data, bytes) else data, maxlen=0)
-        else:
-            super().write(key, data)
-
-    def chunks(self, key: str) -> Iterator[bytes]:
-        return iter(()) if key.startswith(_PIECES) else super().chunks(key)
-
-    def sync(self) -> None:
-        """Nothing here need outlast a power cut."""
 
 
 class _Kept(GrowingPiece):
     def __init__(self, store: Store, texts: list[bytes]) -> None:
-        super().__init__(store, _PIECES, 0)
+        super().__init__(store, PIECES, 0)
         self._texts = texts
 
     def add_lines(self, text: bytes, count: int) -> None:
@@ -64,7 +46,7 @@ class _ItemLines(Output):
     """Gathers the items' lines of every guide, in the source's order."""
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, 0, lambda number, name: _PIECES)
+        super().__init__(store, 0, lambda number, name: PIECES)
         self.texts: list[bytes] = []
 
     def begin(self, name: str, **details: Any) -> GrowingPiece:
@@ -83,13 +65,13 @@ def read(location: str, task: Task, worker_count: int) -> Iterator[dict[str, Any
     ended = []
     with tempfile.TemporaryDirectory(prefix="bytesaw-") as folder:
         for source in archives.members(sources.find_source(location)):
-            ended.append((yield from _read_one(_OnlyRecords(Path(folder)), source, task, worker_count)))
+            ended.append((yield from _read_one(WithoutPieces(Path(folder)), source, task, worker_count)))
     if (result := Result(tuple(ended))).failed:
         raise RunFailed(result)
 
 
 def _read_one(store: Store, source: Source, task: Task, workers: int) -> Generator[dict[str, Any], None, RunResult]:
-    run = replace(runs.start(store, source, task), prefix=_PIECES)
+    run = replace(runs.start(store, source, task), prefix=PIECES)
     store.write(layout.run(run.id), encode(run))
     manifest = runner.cut(store, run, workers, lambda step, done, total: None)
     for line in _sound_lines(store, manifest):

@@ -106,7 +106,7 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     def __post_init__(self) -> None:
         force_setattr(self, "batch_size", self.items_in_a_piece)  # a run's id derives from the number
         if self.to != "jsonl" and self.items_in_a_piece > limits.BATCH_SIZE:
-            raise UsageError(f"A fragment's batch size is at most {limits.BATCH_SIZE:,}.")
+            raise UsageError(f"--batch-size is at most {limits.BATCH_SIZE:,}, except for JSON Lines.")
         names.check_template(self.name, NAME_FIELDS, needs="transaction")
         if self.to == "jsonl" and "interchange" in names.fields(self.name):
             raise UsageError("A piece of JSON Lines spans interchanges, so its name cannot have {interchange}.")

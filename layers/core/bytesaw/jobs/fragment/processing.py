@@ -128,7 +128,8 @@ def _check_frame(context: Context[Options], folder: Folder) -> None:
             raise HeldBack(
                 f"the {set_id} has no guide to validate it against. Give one with --guide.", transaction.start
             )
-        report.warn(no_guide)
+        if transaction.set not in context.options.flat:
+            report.warn(no_guide)
         return
     validate = context.options.validate
     for finding in (

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
 from bytesaw.stored import NOTHING, Manifest, Range, Source, Task, decode, encode, encode_options
 from bytesaw.stores.folder import FolderStore
 
-_PIECES = "pieces/"
+PIECES = "pieces/"
 
 
 @dataclass(frozen=True)
@@ -29,20 +29,28 @@ class Trial:
     guess: Guess[Any] | None  # None if the task was given
 
 
-class _WithoutPieces(FolderStore):
+class WithoutPieces(FolderStore):
+    """Keeps nothing that was translated. To the seal, every piece is empty."""
+
     def write(self, key: str, data: bytes | Iterable[bytes]) -> None:
-        if key.startswith(_PIECES):
+        if key.startswith(PIECES) or "/others/" in key:
             deque([] if isinstance(data, bytes) else data, maxlen=0)  # they are still made, and measured
         else:
             super().write(key, data)
 
+    def chunks(self, key: str) -> Iterator[bytes]:
+        return iter(()) if key.startswith(PIECES) else super().chunks(key)
+
+    def sync(self) -> None:
+        """Nothing here need outlast a power cut."""
+
 
 def try_out(source: Source, task: Task | None, encoding: str, worker_count: int, progress: runner.Progress) -> Trial:
     with tempfile.TemporaryDirectory(prefix="bytesaw-") as folder:
-        store, guess = _WithoutPieces(Path(folder)), None
+        store, guess = WithoutPieces(Path(folder)), None
         if task is None:
             source, task, guess = _guess(store, source, encoding)
-        run = replace(runs.start(store, source, task), prefix=_PIECES)
+        run = replace(runs.start(store, source, task), prefix=PIECES)
         store.write(layout.run(run.id), encode(run))
         manifest = runner.cut(store, run, worker_count, progress)
         plan = runs.load_plan(store, run.id)
