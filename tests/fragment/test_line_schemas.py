@@ -167,6 +167,6 @@ def test_the_corpus_passes_its_schemas_and_loads(database, fragment, shared):
     loaded = 0
     for (kind, guide), files in pieces.items():
         define(database, guide)
-        database.execute(f"CREATE OR REPLACE TABLE loaded AS FROM {kind}_{guide.replace('-', '_')}(?)", [files])
-        loaded += len(database.sql("SELECT transaction FROM loaded").fetchall())
+        query = f"SELECT hash(line) FROM {kind}_{guide.replace('-', '_')}(?) AS line"  # which reads every column
+        loaded += len(database.execute(query, [files]).fetchall())
     assert loaded == checked > 1000
