@@ -12,6 +12,7 @@ from urllib.request import url2pathname
 
 from click.testing import CliRunner
 
+from bytesaw import limits
 from bytesaw.cli import cli
 from bytesaw.jobs.fragment.join import join
 from bytesaw.pipeline import runs, steps
@@ -94,18 +95,21 @@ def run_job(job, source, dest, *options, records=None):
 
 
 @contextmanager
-def in_small_steps(block, checkpoints):
-    """Gives a new folder. Runs read `block` bytes at a time and, with `checkpoints`, resume after every scan step."""
+def in_small_steps(block, checkpoints, window=None):
+    """Gives a new folder. Runs read `block` bytes at a time and, with `checkpoints`, resume after every scan step.
+
+    With a `window`, they survey the source in windows of that size, or of the range size if that is less.
+    """
     real_context, real_scan = runs.context, steps.scan
 
-    def scan(store, run_id, progress):
-        while not real_scan(store, run_id, lambda: checkpoints):
-            pass
+    def scan(store, run_id, progress, may_survey):
+        return real_scan(store, run_id, lambda: checkpoints, may_survey=bool(window))
 
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.object(runs, "context", lambda *a: replace(real_context(*a), block_size=block)),
         mock.patch.object(steps, "scan", scan),
+        mock.patch.object(limits, "WINDOW_BYTES", window or limits.WINDOW_BYTES),
     ):
         yield folder
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from zlib_ng.zlib_ng import crc32
+from zlib_ng.zlib_ng import crc32, crc32_combine
 
-__all__ = ["DIGEST_BLOCK", "add_to_digest", "crc32", "of_chunks"]
+__all__ = ["DIGEST_BLOCK", "add_to_digest", "crc32", "crc32_combine", "join_digests", "of_chunks"]
 
 DIGEST_BLOCK = 256 * 1024
 
@@ -27,3 +27,7 @@ def add_to_digest(digest: str, offset: int, data: bytes | memoryview) -> str:
     for start in range(0, len(view), DIGEST_BLOCK):
         total += xxh3_128_intdigest(view[start : start + DIGEST_BLOCK], seed=offset + start)
     return f"{total % 2**128:032x}"
+
+
+def join_digests(digests: Iterable[str]) -> str:
+    return f"{sum(int(digest or '0', 16) for digest in digests) % 2**128:032x}"

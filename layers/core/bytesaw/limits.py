@@ -8,6 +8,9 @@ MIN_RANGE_BYTES = 4 * MB
 MAX_RANGE_BYTES = 64 * MB
 RANGE_PIECES = 2_000
 RANGES = 5_000
+WINDOW_BYTES = 128 * MB  # of a survey. A source of no more than two windows has none.
+SEAM_BYTES = 8 * MB  # of a window that its summary carries, for the scan to read
+SURVEY_WORKERS = 4  # with fewer, a survey costs a local run more time than it saves
 
 # Requests to S3 that overlap with work
 IN_FLIGHT_BYTES = 32 * MB  # that one stream of reads or writes holds

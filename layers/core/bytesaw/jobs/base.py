@@ -32,6 +32,8 @@ class Context(Generic[O]):
     scratch: str  # a prefix in the store, for what the job passes between its own steps
     job_folder: str  # a prefix for what has to outlast scratch, because a retry must find it
     block_size: int = READ_BLOCK
+    # For the scan: each window's `Survey.summary` in order, from the one that has an offset. There may be none.
+    summaries: Callable[[int], Iterator[Raw]] = lambda offset: iter(())
 
     @property
     def text(self) -> SourceText:
@@ -119,8 +121,15 @@ class Amendment(NamedTuple):
     rewrite: Callable[[Iterator[bytes]], Iterator[tuple[int, bytes]]]
 
 
+class Survey(NamedTuple):
+    """What a job found in one window. A summary rests on guesses, which the scan checks before it uses one."""
+
+    summary: object
+    spared: list[tuple[int, int]]  # the spans, in order, that the scan need not read if the guesses hold
+
+
 class Scanner(ABC):
-    """Reads a source once, in order, and cuts it into ranges that tile it."""
+    """Goes through a source in order, and cuts it into ranges that tile it. It reads what no summary spares it."""
 
     done = False  # set by the step that gives the last range
     buckets = 0  # how many buckets merge has, set by then too
@@ -160,6 +169,17 @@ class Job(ABC, Generic[O]):
 
     @abstractmethod
     def scanner(self, context: Context[O], checkpoint: Raw | None) -> Scanner: ...
+
+    def can_survey(self, options: O) -> bool:
+        return False
+
+    def survey(self, context: Context[O], start: int, end: int) -> Survey:
+        """Sum up one window of a large source, knowing only the source. Windows are surveyed in parallel."""
+        raise NotImplementedError
+
+    def completed(self, context: Context[O], range_: Range) -> Range:
+        """The range with all that the scan left out by jumping, just before it is processed."""
+        return range_
 
     @abstractmethod
     def process(self, context: Context[O], range_: Range, output: Output) -> object:

@@ -217,6 +217,18 @@ def plan(run_id: str) -> str:
     return f"{scratch(run_id)}plan.json"
 
 
+def windows(run_id: str) -> str:
+    return f"{scratch(run_id)}windows.json"
+
+
+def summaries(run_id: str, attempt: int) -> str:
+    return f"{scratch(run_id)}summaries/{attempt}/"
+
+
+def summary(run_id: str, attempt: int, window: int) -> str:
+    return f"{summaries(run_id, attempt)}{window:06}"
+
+
 def range_record(run_id: str, range_number: int) -> str:
     return f"{scratch(run_id)}ranges/{range_number:06}.json"
 

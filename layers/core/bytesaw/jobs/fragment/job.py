@@ -1,21 +1,28 @@
 from collections.abc import Callable, Iterable, Iterator
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from bytesaw import x12
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.base import Amendment, Context, Guess, Identity, Job, Scanner, Sealed, Verdicts
+from bytesaw.jobs.base import Amendment, Context, Guess, Identity, Job, Scanner, Sealed, Survey, Verdicts
 from bytesaw.jobs.fragment import describe, events, identities, processing, writers
 from bytesaw.jobs.fragment.acks import answers
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
-from bytesaw.jobs.fragment.plan import RangeDetail
-from bytesaw.jobs.fragment.scan.scanner import X12Scanner
+from bytesaw.jobs.fragment.plan import RangeDetail, Rescan
+from bytesaw.jobs.fragment.scan.scanner import X12Scanner, rescanned
+from bytesaw.jobs.fragment.scan.survey import can_survey, survey
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.piece_events import piece_events
 from bytesaw.reader import Reader
 from bytesaw.stored import Destination, Manifest, Range, Receipt, Run, decode
 from bytesaw.stores.base import Store
+
+
+class _Rescanned(Struct):
+    """The part of a `RangeDetail` that is quick to read."""
+
+    rescan: Rescan | None = None
 
 
 class FragmentJob(Job[Options]):
@@ -31,6 +38,17 @@ class FragmentJob(Job[Options]):
 
     def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
         return X12Scanner(context, checkpoint)
+
+    def can_survey(self, options: Options) -> bool:
+        return can_survey(options)
+
+    def survey(self, context: Context[Options], start: int, end: int) -> Survey:
+        jumps = survey(context, start, end)
+        return Survey(jumps, [(jump.start, jump.end) for jump in jumps])
+
+    def completed(self, context: Context[Options], work: Range) -> Range:
+        rescan = decode(work.detail, _Rescanned).rescan
+        return rescanned(context, rescan) if rescan else work
 
     def process(self, context: Context[Options], work: Range, output: Output) -> object:
         return processing.process(context, decode(work.detail, RangeDetail), output)

@@ -84,10 +84,19 @@ class Loose(Struct, array_like=True):
     envelope: Envelope | None = None
 
 
+class Rescan(Struct, frozen=True):
+    """Stands for the detail of a range in which the scan made a jump."""
+
+    checkpoint: bytes
+    end: int | None  # None for the last range
+    tally: tuple[int, int, int]  # the scan's counts there, which the rescan must reach too
+
+
 class RangeDetail(Struct, omit_defaults=True):
     parts: list[Part] = []
     loose: list[Loose] = []
     notes: list[Note] = []  # only if the run may acknowledge
+    rescan: Rescan | None = None
 
 
 def scanned_key(scratch: str, unit: int) -> str:

@@ -203,12 +203,15 @@ def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manife
         return manifest if has_begun(store, run) else steps.seal(store, run.id)
     with workers.WorkerPool(worker_count) as pool:
         pool.prepare(run.source.size // limits.MAX_RANGE_BYTES)  # so that they start while this process scans
-        steps.scan(store, run.id, progress=partial(progress, "Scanning"))
+
+        def each(title: str, step: Callable[[Store, str, int], None], numbers: Sequence[int]) -> None:
+            for done, _ in enumerate(pool.each(partial(step, store, run.id), numbers), 1):
+                progress(title, done, len(numbers))
+
+        scanning, may_survey = partial(progress, "Scanning"), worker_count >= limits.SURVEY_WORKERS
+        while not steps.scan(store, run.id, progress=scanning, may_survey=may_survey):
+            each("Surveying", steps.survey, steps.unsurveyed(store, run.id))
         plan = runs.load_plan(store, run.id)
-        for title, step, range_numbers in (
-            ("Processing", steps.process, range(plan.ranges)),
-            ("Merging", steps.merge, range(plan.ranges, plan.ranges + plan.buckets)),
-        ):
-            for done, _ in enumerate(pool.each(partial(step, store, run.id), range_numbers), 1):
-                progress(title, done, len(range_numbers))
+        each("Processing", steps.process, range(plan.ranges))
+        each("Merging", steps.merge, range(plan.ranges, plan.ranges + plan.buckets))
     return steps.seal(store, run.id)

@@ -6,6 +6,7 @@ from bytesaw.pipeline.steps.processing import merge, process
 from bytesaw.pipeline.steps.publishing import fail, fail_to_place, finish, publish, publish_all, refuse
 from bytesaw.pipeline.steps.scanning import scan
 from bytesaw.pipeline.steps.sealing import seal
+from bytesaw.pipeline.steps.surveying import survey, unsurveyed
 
 __all__ = [
     "deliver",
@@ -20,4 +21,6 @@ __all__ = [
     "scan",
     "seal",
     "start",
+    "survey",
+    "unsurveyed",
 ]

@@ -30,9 +30,11 @@ def process(store: Store, run_id: str, range_number: int) -> None:
     output.findings = range_record.findings
     detail = None
     if range_record.detail != NOTHING:
-        context = runs.context(store, run, plan.source, plan.encoding)
+        job, context = jobs.get(run.task.job), runs.context(store, run, plan.source, plan.encoding)
         with output, context.source.expecting(range_record.start, range_record.end):
-            detail = jobs.get(run.task.job).process(context, range_record, output)
+            range_record = job.completed(context, range_record)
+            output.findings = range_record.findings
+            detail = job.process(context, range_record, output)
     _write_receipt(store, run_id, range_record, output, detail, made_from)
 
 

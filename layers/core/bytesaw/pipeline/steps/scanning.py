@@ -1,5 +1,6 @@
-"""The scan: read the source once, in order, and write ranges that tile it."""
+"""The scan: go through the source in order, and write ranges that tile it."""
 
+import dataclasses
 from collections.abc import Callable
 from functools import partial
 from typing import Literal
@@ -11,6 +12,7 @@ from bytesaw import checksum, jobs, limits
 from bytesaw.findings import Findings
 from bytesaw.overlap import InFlight
 from bytesaw.pipeline import layout, runs
+from bytesaw.pipeline.steps.surveying import Surveyed, Windows, needs_digest, open_windows, unsurveyed
 from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
 from bytesaw.reader import Reader
 from bytesaw.stored import Placement, Plan, Range, Run, Source, encode
@@ -33,8 +35,9 @@ def scan(
     run_id: str,
     out_of_time: Callable[[], bool] = lambda: False,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    may_survey: bool = False,
 ) -> bool:
-    """True once the plan is written. False means that a checkpoint was written instead: call again."""
+    """True once the plan is written. If not, survey the windows that are `unsurveyed`, and call again."""
     run = runs.load_run(store, run_id)
     # In the stack, scratch expires an object at a time, so each attempt scans afresh.
     oldest = 1 if run.placement is Placement.STAGED else run.attempt
@@ -44,10 +47,14 @@ def scan(
     saved = runs.find_sound(store, layout.checkpoint(run_id), _Checkpoint)
     if saved and (saved.attempt < oldest or not _is_readable(store, run, saved.source)):
         saved = None
+    windows = runs.find_sound(store, layout.windows(run_id), Windows)
+    if windows and (windows.attempt < oldest or not _is_readable(store, run, windows.source)):
+        store.delete(layout.windows(run_id))
+        windows = None
     job = jobs.get(run.task.job)
     try:
-        if saved:
-            source, encoding = saved.source, saved.encoding
+        if begun := saved or windows:
+            source, encoding = begun.source, begun.encoding
         else:
             in_stack = run.placement is Placement.IN_PLACE and store.url("").startswith("s3:")  # not `inspect`
             source, encoding = unpack(store, run_id, run.source, run.task.encoding, job.decodes, in_stack)
@@ -58,11 +65,17 @@ def scan(
         _write_plan(store, run, Plan(source=run.source, encoding=run.task.encoding, ranges=1))
         return True
 
+    if may_survey and not begun and open_windows(store, run, source, encoding):
+        return False
+    if windows and unsurveyed(store, run_id):
+        return False
+
     count, crc32 = (saved.ranges, saved.ranges_crc32) if saved else (0, 0)
     context = runs.context(store, run, source, encoding)
     digest, digested = saved.digest if saved else ("", 0)
-    if source.url == run.source.url and run.source.digest is not None:
-        digest, digested = run.source.digest, source.size
+    if surveyed := windows and Surveyed(store, run_id, windows, context.source):
+        context = dataclasses.replace(context, source=surveyed, summaries=surveyed.summaries)
+    digests = needs_digest(run, source)
     # The plan and the checkpoint vouch for the range files, so they come after this block.
     with InFlight[None](store.in_flight) as writes, context.source.expecting(0, source.size):
         scanner = job.scanner(context, saved.state if saved else None)
@@ -71,7 +84,7 @@ def scan(
                 data = encode(range_record)
                 writes.start(partial(store.write, layout.range_record(run_id, count), data), len(data))
                 count, crc32 = count + 1, checksum.crc32(data, crc32)
-            if job.is_one_unit:
+            if digests and not surveyed:
                 digest, digested = _digested(
                     context.source, digest, digested, source.size if scanner.done else scanner.offset
                 )
@@ -80,6 +93,8 @@ def scan(
                 break
         state = None if scanner.done else scanner.checkpoint()
     if state is None:
+        if digests and surveyed:
+            digest = surveyed.digest()
         _write_plan(
             store,
             run,
@@ -89,7 +104,7 @@ def scan(
                 ranges=count,
                 buckets=scanner.buckets,
                 ranges_crc32=crc32,
-                digest=digest if job.is_one_unit else None,
+                digest=digest if digests else run.source.digest if job.is_one_unit else None,
             ),
         )
     else:

@@ -17,6 +17,7 @@ from bytesaw.x12.syntax.isa import Delimiters
 
 _WINDOW = limits.MB  # within the limit on a segment, so that the kernel never accepts one that is too long
 _MARGIN = 64 * limits.KB  # the least that a window has after the place where the kernel starts
+_SEAM = 16 * limits.MB  # so near a pause, nothing is read but what is walked
 _OUT = limits.MB
 _OUT_KEPT = 3 * limits.MB  # JSON that is left where the kernel wrote it, which saves a copy for most fragments
 _MOST_WORDS = 2**21
@@ -71,13 +72,14 @@ class BulkWalker:
         walk.is_utf8 = encoding == "utf-8"
         self._base = self._end = 0
         self._failures = 0
+        self.pause: int | None = None  # as the framer's
 
     def skip(
         self, walker: Walker, state: State, move: Move, start: int, end: int, most_items: int
     ) -> Iterations | None:
         """Pass over iterations that end before `end`, from the segment at `start`, whose move was just chosen."""
         self._walk.out, self._walk.most_items = None, most_items
-        return self._run(walker, state, move, start, end, end_closes=False)
+        return self._run(walker, state, move, start, min(end, self.pause or end), end_closes=False)
 
     def translate(
         self, walker: Walker, state: State, move: Move, start: int, end: int, buffer: JsonBuffer
@@ -102,7 +104,8 @@ class BulkWalker:
                 return None
             walk.hl_ids[: len(hl_ids)] = [int(each) for each in hl_ids]
         if not self._base <= start < self._end or (self._end < end and self._end - start < _MARGIN):
-            self._base, stop = (start, min(start + _WINDOW // 2, end)) if end_closes else _window_around(start)
+            is_short = end_closes or (self.pause is not None and self.pause - start < _SEAM)
+            self._base, stop = (start, min(start + _WINDOW // 2, end)) if is_short else _window_around(start)
             self._end = min(stop, self._source.size)
             walk.source = self._source.read(self._base, self._end)
         walk.offset, walk.end = start - self._base, min(end, self._end) - self._base

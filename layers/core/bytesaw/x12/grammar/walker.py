@@ -49,7 +49,7 @@ class Walker:
             if fork.element == BY_LEVEL_COUNT:
                 # CTT01 counts the levels, so one more than the last id means that the last HL is lost.
                 move = self.choose(fork.otherwise, row)
-                return _spoiling(move) if _hl_id(row, 1) == self._next_id(fork.state, 1) else move
+                return _spoiling(move) if hl_id(row, 1) == self._next_id(fork.state, 1) else move
             code = row[fork.element] if fork.element < len(row) else ""
             if fork.component:
                 code = "".join(code.split(self._component)[fork.component - 1 : fork.component])
@@ -60,7 +60,7 @@ class Walker:
         return choice
 
     def _choose_level(self, fork: Fork, row: list[str]) -> Move:
-        state, own, parent = fork.state, _hl_id(row, 1), _hl_id(row, 2)
+        state, own, parent = fork.state, hl_id(row, 1), hl_id(row, 2)
         open_ids = self.hl_ids[: state.node.hl_depth]
         if parent and parent in open_ids:
             level = len(open_ids) - open_ids[::-1].index(parent)
@@ -107,6 +107,6 @@ def _spoiling(move: Move) -> Move:
     return spoiling
 
 
-def _hl_id(row: list[str], position: int) -> str:
+def hl_id(row: list[str], position: int) -> str:
     value = row[position].strip(" ") if position < len(row) else ""
     return value.lstrip("0") or value[:1]

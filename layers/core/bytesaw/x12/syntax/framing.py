@@ -93,6 +93,7 @@ class Framer:
     def __init__(self, source: Reader, offset: int, end: int, delimiters: Delimiters | None, block_size: int) -> None:
         self.offset = offset
         self.delimiters = delimiters  # None between interchanges
+        self.pause: int | None = None  # a block ends here, if a segment does
         self._source = source
         self._end = end
         self._block_size = self._size = min(block_size, limits.SEGMENT_BYTES)
@@ -143,6 +144,8 @@ class Framer:
     def _inside(self, delimiters: Delimiters) -> Block | None:
         terminator = delimiters.segment
         size, self._size = self._size, min(2 * self._size, self._block_size)
+        if self.pause and self.pause > self.offset:
+            size = min(size, self.pause - self.offset)
         text = self._text(self.offset, size)
         while terminator not in text and len(text) == size <= limits.SEGMENT_BYTES:
             size = min(size * 4, limits.SEGMENT_BYTES + 1)

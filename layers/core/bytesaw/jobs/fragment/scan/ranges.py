@@ -1,11 +1,15 @@
 """Gathers the pieces that the scan plans into ranges. A range closes only between pieces."""
 
+from collections import deque
+from collections.abc import Callable
+
 from msgspec import Raw, Struct, field
 
+from bytesaw.errors import LostWork
 from bytesaw.findings import Findings
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Loose, Part, RangeDetail, Scanned, Setup, scanned_key
+from bytesaw.jobs.fragment.plan import Loose, Part, RangeDetail, Rescan, Scanned, Setup, scanned_key
 from bytesaw.jobs.fragment.scan.filling import Filling
 from bytesaw.stored import Expected, Range, encode
 from bytesaw.x12.grammar.spans import Fragment
@@ -24,11 +28,20 @@ class OpenRange(Struct):
     fragments: list[Fragment] = []
     began_earlier: bool = False
     filling: Filling | None = None
+    rescan_from: bytes = b""  # the checkpoint before its first jump
 
 
 class RangeBuilder:
-    def __init__(self, context: Context[Options], state: OpenRange) -> None:
-        self._context, self._open = context, state
+    """For a `rescan`, it gives the one range that is asked for."""
+
+    def __init__(
+        self,
+        context: Context[Options],
+        state: OpenRange,
+        tally: Callable[[], tuple[int, int, int]],
+        rescan: Rescan | None = None,
+    ) -> None:
+        self._context, self._open, self._tally, self._rescan = context, state, tally, rescan
         self._closed: list[Range] = []
 
     def take(self) -> list[Range]:
@@ -66,7 +79,7 @@ class RangeBuilder:
         # Copying out a large transaction's input is as much work as a range, so it gets a range of its own.
         needs_range = began_earlier and not filling
         transaction.range = state.number + needs_range
-        if began_earlier:
+        if began_earlier and not self._rescan:
             self._context.store.write(scanned_key(self._context.scratch, unit), encode(scanned))
         if needs_range:
             state.detail.parts.append(Part(unit, fragments, scanned))
@@ -96,14 +109,46 @@ class RangeBuilder:
         if self._is_full(end):
             self.close(end)
 
-    def close(self, end: int) -> None:
-        state = self._open
+    def close(self, end: int, is_last: bool = False) -> None:
+        state, stated_end = self._open, None if is_last else end
+        if self._rescan and not self._closed and (stated_end, self._tally()) != (self._rescan.end, self._rescan.tally):
+            raise LostWork(f"The range that ends at byte {end:,} differs from its survey.")
+        if state.rescan_from:
+            state.detail = RangeDetail(rescan=Rescan(state.rescan_from, stated_end, self._tally()))
+            state.rescan_from = b""
         self._closed.append(Range(state.start, end, Raw(encode(state.detail)), state.findings.taken(), state.expected))
         state.earlier_faults += self._closed[-1].findings.fault_count
         state.number += 1
         state.start, state.pieces, state.detail, state.expected = end, 0, RangeDetail(), []
 
     def _is_full(self, end: int) -> bool:
+        if self._rescan:
+            return self._rescan.end is not None and end >= self._rescan.end
         if self._open.filling and not self._open.filling.is_empty:
             return False
         return self._context.is_full(end - self._open.start, self._open.pieces, self._open.number)
+
+
+class PieceCounter(RangeBuilder):
+    """For a survey, which plans no range."""
+
+    def __init__(self, context: Context[Options]) -> None:
+        super().__init__(context, OpenRange(), lambda: (0, 0, 0))
+        self.pieces = 0
+        self.last_starts = deque[int](maxlen=2)  # of fragments
+
+    def add_fragment(self, unit: int, fragment: Fragment, end: int | None) -> None:
+        self.pieces += 1
+        self.last_starts.append(end or 0)
+
+    def add_transaction(self, scanned: Scanned) -> None:
+        self.pieces += 2
+
+    def add_loose(self, loose: Loose, end: int) -> None:
+        self.pieces += 1
+
+    def add_note(self, note: Note) -> None:
+        pass
+
+    def close(self, end: int, is_last: bool = False) -> None:
+        pass

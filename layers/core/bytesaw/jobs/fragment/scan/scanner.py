@@ -3,12 +3,14 @@
 from msgspec import Raw, Struct, field
 
 from bytesaw import limits
+from bytesaw.errors import LostWork
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import writers
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Loose, Scanned, Transaction
+from bytesaw.jobs.fragment.plan import Loose, Rescan, Scanned, Transaction
 from bytesaw.jobs.fragment.scan.cutter import Cutter
 from bytesaw.jobs.fragment.scan.filling import Filling
+from bytesaw.jobs.fragment.scan.jumps import Jump, Stretch
 from bytesaw.jobs.fragment.scan.ranges import OpenRange, RangeBuilder
 from bytesaw.jobs.fragment.scan.transactions import OpenTransaction, TransactionScanner
 from bytesaw.jobs.fragment.setups import Setups
@@ -28,7 +30,7 @@ _BETWEEN_GROUPS = frozenset({"TA1", "ISB", "ISE"})
 _NOTED = 80  # characters of an element of GS or ST; more than that is no identifier
 
 
-class _State(Struct):
+class ScanState(Struct):
     offset: int = 0
     delimiters: Delimiters | None = None
     nesting: Nesting = field(default_factory=Nesting)
@@ -44,14 +46,14 @@ class _State(Struct):
 
 
 class X12Scanner(Scanner):
-    def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
+    def __init__(self, context: Context[Options], checkpoint: Raw | None, rescan: Rescan | None = None) -> None:
         options = context.options
-        self._context = context
+        self._context, self._rescan = context, rescan
         self._setups = Setups(options, context.run.task.encoding)
-        self._state = state = decode(checkpoint, _State) if checkpoint else _State(unused=self._setups.demands())
+        self._state = state = decode(checkpoint, ScanState) if checkpoint else ScanState(unused=self._setups.demands())
         self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
         self._findings = state.range.findings
-        self._ranges = RangeBuilder(context, state.range)
+        self._ranges = self._range_builder(state.range)
         self._acknowledges = options.acknowledges
         on_close = self._ranges.add_note if self._acknowledges else None
         self._envelopes = Envelopes(
@@ -61,6 +63,15 @@ class X12Scanner(Scanner):
         if self._planner.fills_pieces and not checkpoint:
             state.range.filling = Filling.first(options.items_in_a_piece, context.source.size)
         self._transactions = TransactionScanner(context, self._framer, self._ranges, self._planner)
+        self._jumps = (jump for summary in context.summaries(state.offset) for jump in decode(summary, list[Jump]))
+        self._next_jump = next(self._jumps, None)
+
+    def _range_builder(self, state: OpenRange) -> RangeBuilder:
+        return RangeBuilder(self._context, state, self._tally, self._rescan)
+
+    def _tally(self) -> tuple[int, int, int]:
+        state = self._state
+        return state.nesting.units, state.nesting.transactions, state.open.cutter.index if state.open else 0
 
     @property
     def offset(self) -> int:
@@ -78,6 +89,8 @@ class X12Scanner(Scanner):
         ):
             self._survey()
             return self._ranges.take()
+        if self._jumped():
+            return self._ranges.take()
         try:
             found = None if self._framer.done else self._framer.next()
         except Unframed as error:
@@ -94,6 +107,40 @@ class X12Scanner(Scanner):
             if self._framer.done:
                 self._finish(self._framer.offset, "the file ends")
         return self._ranges.take()
+
+    def _jumped(self) -> bool:
+        """Take the jump that starts here, if it fits. Otherwise see that the scan stops where the next one starts."""
+        while (jump := self._next_jump) and jump.start <= self.offset:
+            if jump.start == self.offset and self._fits(jump):
+                self._jump(jump)
+                return True
+            self._next_jump = next(self._jumps, None)
+        self._framer.pause = jump.start if jump else None
+        return False
+
+    def _fits(self, jump: Jump) -> bool:
+        state = self._state
+        if jump.delimiters != self._framer.delimiters:
+            return False
+        if isinstance(jump, Stretch):
+            return state.open is not None and jump.fits(state.open)
+        return jump.depth == self._envelopes.depth and not (state.open or state.loose or state.skipping or state.unused)
+
+    def _jump(self, jump: Jump) -> None:
+        state = self._state
+        state.range.rescan_from = state.range.rescan_from or bytes(self.checkpoint())
+        self._framer.jump(jump.end)
+        if isinstance(jump, Stretch):
+            assert state.open is not None
+            self._transactions.sum(state.open, jump.start)
+            state.range.pieces += jump.apply(state.open)
+        else:
+            jump.apply(state.nesting)
+            state.range.pieces += jump.pieces
+            self._after_trailer(jump.end)
+
+    def _after_trailer(self, end: int) -> None:
+        self._ranges.close_if_full(end)
 
     def _is_bare(self) -> bool:
         return bare.opens(self._context.source)
@@ -172,6 +219,7 @@ class X12Scanner(Scanner):
         index, ending = self._transactions.follow(current, self._setups.table(current.transaction), block, first)
         if ending == "SE":
             self._trailer(current, block.row(index), block.start_of(index), block.end_of(index))
+            self._after_trailer(block.end_of(index))
             return index + 1
         if ending:
             self._abandon(TRANSACTION, block.start_of(index), f"{ending} comes")
@@ -201,8 +249,10 @@ class X12Scanner(Scanner):
         elif row[0] == "IEA" and envelopes.is_stated(INTERCHANGE):
             envelopes.abandon(GROUP, start, "IEA comes")
             envelopes.close(row, start)
+            self._after_trailer(block.end_of(index))
         elif row[0] == "GE" and envelopes.is_stated(GROUP):
             envelopes.close(row, start)
+            self._after_trailer(block.end_of(index))
         elif row[0] == "ST":
             envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
             self._findings.count(transactions=1)
@@ -315,5 +365,14 @@ class X12Scanner(Scanner):
         if state.nesting.transactions:
             self._setups.refuse_unmet(state.unused)
         self._planner.finish()
-        self._ranges.close(source.size)
+        self._ranges.close(source.size, is_last=True)
         self.done = True
+
+
+def rescanned(context: Context[Options], rescan: Rescan) -> Range:
+    """The range that the scan would have given, had it made no jump."""
+    scanner = X12Scanner(context, Raw(rescan.checkpoint), rescan)
+    while not scanner.done:
+        if ranges := scanner.step():
+            return ranges[0]
+    raise LostWork("A range does not end where the scan said.")

@@ -86,12 +86,15 @@ class TransactionScanner:
         current.state, current.segments = walker.saved(), before + reached
         return reached, None
 
-    def sum(self, current: OpenTransaction, end: int) -> None:
-        """Line breaks are left out, so that a resend that is wrapped anew has the same checksum."""
+    def sum(self, current: OpenTransaction, end: int) -> int:
+        """Line breaks are left out, so that a resend may be wrapped anew. Gives how many bytes it took in."""
+        added = 0
         for chunk in self._context.source.chunks(current.summed_to, end):
             unwrapped = chunk.translate(None, b"\r\n") if b"\n" in chunk or b"\r" in chunk else chunk
             current.transaction.checksum = checksum.crc32(unwrapped, current.transaction.checksum)
             current.summed_to += len(chunk)
+            added += len(unwrapped)
+        return added
 
     def _in_bulk(
         self, kernel: BulkWalker, cutter: Cutter, walker: Walker, state: State, move: Move, block: Block, index: int
@@ -99,6 +102,7 @@ class TransactionScanner:
         """Let the kernel pass over iterations that need no cut, and give how many segments they have."""
         assert move.loop is not None
         end = cutter.byte_limit if cutter.inside else self._context.source.size
+        kernel.pause = self._framer.pause
         iterations = kernel.skip(walker, state, move, block.start_of(index), end, cutter.room(move.loop))
         if iterations is None:
             return 0
