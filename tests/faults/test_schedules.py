@@ -50,6 +50,7 @@ class Stormy(World):
             not self.calm and kind in self.kinds and Random(str((self.number, self.calls, kind, where))).random() < odds
         )
         self.struck[kind] += hit
+        self.struck["in a survey"] += hit and bool(self.current) and self.current[0] == "survey"
         return hit
 
     def trouble(self, moment, key):
@@ -168,7 +169,7 @@ def test_every_schedule_ends_as_the_clean_run_does(make, record_property):
             error.add_note(f"in schedule {number}")
             raise
     record_property("faults", dict(struck))
-    assert struck.keys() == {*KINDS, "retried"}
+    assert struck.keys() == {*KINDS, "retried", "in a survey"}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -246,7 +247,8 @@ def race(make, number):
     def senders():
         return [event for event in latest().values() if event["detail"]["totals"]["pieces"]["announced"]]
 
-    world.calm, has_failed = True, not senders()
+    # A run may fail in its last step, with every piece announced.
+    world.calm, has_failed = True, not senders() and len(world.pieces) < len(clean.pieces)
     if has_failed:  # neither has announced, so a resend must go out
         world.drop("resend", data)
         assert len(senders()) == 1

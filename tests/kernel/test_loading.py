@@ -54,7 +54,7 @@ def test_a_library_from_other_sources_is_not_used(copy, built, name):
 
 
 def test_a_library_that_does_not_name_its_sources_is_not_used(copy):
-    subprocess.run([*COMPILER, "-shared", "-fPIC", copy / "records.c", "-o", copy / "kernel.lib"], check=True)
+    subprocess.run([*COMPILER, "-shared", "-fPIC", *copy.glob("*.c"), "-o", copy / "kernel.lib"], check=True)
     used, status = ask(copy)
     assert (used, "out of date" in status) == ("False", True)
 

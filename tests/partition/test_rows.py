@@ -93,7 +93,7 @@ def test_inputs_that_break_other_tools(partition, case, name, expected, range_si
         ("Order_ID\n" + "k" * 5000, "line 2: its key is longer than the limit"),
         (b"Order_ID,n\nA,1\nB,\xe9\n", "line 3, byte 17: this is not utf-8 text"),
         ("", "the file is empty"),
-        (b"PK\x03\x04", "Save it as CSV"),
+        (b"PK\x03\x04", "damaged or cut short"),
     ],
     ids=lambda value: str(value)[:25],
 )

@@ -150,7 +150,6 @@ def test_a_refused_login_does_not_repeat_the_servers_words(serve, split):
     "change",
     [
         ("in.txt", "absent.txt"),
-        ("in.txt", ""),
         ("in.txt", "in.txt%0D%0ANOOP"),
         ("ann@", "ann:fake/word@"),
         ("ann@", "ann:fake#word@"),

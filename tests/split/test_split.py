@@ -97,7 +97,7 @@ def test_utf16_must_be_named(split, bom, codec, flags):
         (codecs.BOM_UTF16_LE + b"D\0T", ["--encoding", "utf-16"], "ends within a character"),
         (b"AAABBBC", ["--record-length", 3], "byte 6, record 3: the last record has 1 of 3 bytes"),
         (b"AAA\nBBB\nCCC\n", ["--record-length", 3], "Leave out --record-length"),
-        (b"PK\x03\x04\n\n", [], "Unpack it first"),
+        (b"PK\x03\x04\n\n", [], "damaged or cut short"),
         (b"a\n", ["--line-end", "nel"], "EBCDIC"),
     ],
 )

@@ -108,7 +108,7 @@ class Batch:
                 return self._run_many(store, lambda session: session.run_all(files))
             source = piped or sources.find_source(locations[0])
             found = Found(source, source.name if piped else expanding.key_of(locations[0]))
-            members = archives.members(source)
+            members = archives.members_or_refusal(source)
             first = next(members, None)
             if first == source:
                 return self._run_one(store.as_private_as(source), source, self.task_for(found.key))
@@ -193,7 +193,7 @@ class _Session:
             elif finished := self._finished(file):  # without even opening it
                 yield finished
             else:
-                yield from self.run_members(file, archives.members(file.source))
+                yield from self.run_members(file, archives.members_or_refusal(file.source))
 
     def run_members(self, file: Found, members: Iterable[Source]) -> Iterator[Handled]:
         """A member is routed as if it lay beside its archive."""

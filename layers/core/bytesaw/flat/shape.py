@@ -264,7 +264,7 @@ def _with_header(sample: bytes, tables: Tables, by: list[str], layout: Layout | 
         shape = replace(shape, columns=columns, fields=fields)
     else:
         shape = _every_column(shape, header, below)
-    shape = _with_syntax(shape, syntax, tables[syntax], max(headers.extent(header), max(shape.fields) + 1))
+    shape = _with_syntax(shape, syntax, tables[syntax], max(headers.extent(header), max(shape.fields + shape.key) + 1))
     return _with_edges(shape, sample, tables[syntax])
 
 

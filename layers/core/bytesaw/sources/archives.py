@@ -63,6 +63,15 @@ def members(source: Source) -> Iterator[Source]:
         )
 
 
+def members_or_refusal(source: Source) -> Iterator[Source]:
+    """As `members`, but a bad archive gives one member that is refused, so that it has a run and an outcome."""
+    try:
+        yield from members(source)
+    except SourceError as error:
+        archive = replace(source, stamp=None)
+        yield replace(archive, url=f"zip://::{archive.url}", member=Member(archive, 0, 0, str(error)))
+
+
 def is_zip(source: Source) -> bool:
     """A look at a remote file would cost a second request for every one, so there only the name tells."""
     if source.member:
