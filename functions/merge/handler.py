@@ -10,5 +10,5 @@ from bytesaw.stores.s3 import S3Store
 
 @step(RangeState)
 def handler(store: S3Store, state: RangeState, context: LambdaContext) -> Json:
-    steps.merge(store, state.run_id, state.range_number)
+    steps.merge(store, state.run_id, state.range_number, in_stack=True)
     return {}

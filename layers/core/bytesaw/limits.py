@@ -37,6 +37,12 @@ ZIP_DIRECTORY_BYTES = 8 * MB
 STACK_UNPACKED_BYTES = 20 * 1024 * MB
 STACK_SLOWLY_UNPACKED_BYTES = 5 * 1024 * MB  # bz2 and xz
 
+# In the stack, one invocation merges a bucket, and one writes the rejects file, since a piece is one write.
+STACK_BUCKET_BYTES = 8 * 1024 * MB  # /tmp holds 10 GB
+STACK_BUCKET_KEYS = 300_000
+STACK_SEARCHED_BYTES = 30 * 1024 * MB  # of a source that is searched for a few rejected keys
+STACK_REPARSED_BYTES = 5 * 1024 * MB  # of one whose every row is parsed again
+
 # Flat files
 RECORD_BYTES = 8 * MB
 COLUMNS = 20_000

@@ -32,6 +32,7 @@ class Context(Generic[O]):
     scratch: str  # a prefix in the store, for what the job passes between its own steps
     job_folder: str  # a prefix for what has to outlast scratch, because a retry must find it
     block_size: int = READ_BLOCK
+    in_stack: bool = False  # for merge, which must then fit one invocation
     # For the scan: each window's `Survey.summary` in order, from the one that has an offset. There may be none.
     summaries: Callable[[int], Iterator[Raw]] = lambda offset: iter(())
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from functools import partial
 
-from bytesaw import names
+from bytesaw import limits, names
 from bytesaw.findings import Fault, Findings, WarningCount
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.output import Output
@@ -23,7 +23,7 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
     formulas = None if options.verbatim else formats.Formulas()
     write = formats.writer(options.to, shape.columns, options.layout.rows if options.layout else "", formulas)
     rejects_name = context.name(options.rejects) if options.rejects else None
-    with Groups(spill.read(context.store, context.scratch, ranges, bucket)) as groups:
+    with Groups(spill.read(context.store, context.scratch, ranges, bucket, context.in_stack)) as groups:
         try:
             keys = _accepted(groups, output)
         except spill.Abandoned:
@@ -46,7 +46,8 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             output.findings.fault(Fault("FAILED_TO_PARSE", message))
             return
         if not found.is_empty:
-            output.write(rejects_name, found.chunks(), role="other")
+            with context.source.expecting(0, context.source.size):
+                output.write(rejects_name, found.chunks(), role="other")
 
 
 def _accepted(groups: Groups, output: Output) -> list[bytes]:
@@ -70,6 +71,8 @@ def named_keys(
     context: Context[Options], keys: list[bytes], reserved: str | None
 ) -> Iterator[tuple[bytes, list[str], str]]:
     """Of keys whose names differ only in case or Unicode form, the first keeps its name. The others get a mark."""
+    if context.in_stack and len(keys) > limits.STACK_BUCKET_KEYS:
+        raise spill.too_large(f"One bucket has more than {limits.STACK_BUCKET_KEYS:,} keys", "Send smaller files")
     template = context.options.template
     taken: set[str] = set()
     for key in keys:

@@ -39,6 +39,10 @@ class Rejects:
         is_spelled = all(re.fullmatch(rb"[A-Za-z0-9 _./-]+", key) for key in sought) and not shape.escape
         is_sought = is_spelled and len(sought) <= _SOUGHT_KEYS and shape.quote in ('"', None)
         self._sought = sought if is_sought and not context.options.carries else {b""}
+        most = limits.STACK_REPARSED_BYTES if b"" in self._sought else limits.STACK_SEARCHED_BYTES
+        if context.in_stack and not self.is_empty and context.source.size > most:
+            what = f"To gather these rejects, one function would read more than {most // (1024 * limits.MB)} GB again"
+            raise spill.too_large(what, "Run without `rejects` to see the bad rows and mend them, send smaller files")
 
     def chunks(self) -> Iterator[bytes]:
         context, shape = self._context, self._shape

@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from itertools import accumulate
 
 from bytesaw import checksum, limits, names
+from bytesaw.errors import SourceError
 from bytesaw.spilling import Spilled, SpillFile
 from bytesaw.stores.base import Store
 
@@ -21,10 +22,26 @@ REJECTED = b"\xfc"
 _OFFSET = 8
 _READ = 4 * limits.MB
 IN_MEMORY = 5 * limits.MB  # of a range's rows. The smallest range fits
+_FEW_BUCKETS, _MOST_BUCKETS = 256, 2_048
+_SLOTS = 50_000  # in all of a run's spills, past which it keeps to few buckets
+_FULL_BUCKET = 400 * limits.MB
 
 
 class Abandoned(Exception):
     """The range had a fault, so the run will have no pieces."""
+
+
+def bucket_count(wanted: int, size: int) -> int:
+    """Merge reads twice for each bucket and range, so a source of many ranges gets fewer, fuller buckets."""
+    ranges = size // limits.MAX_RANGE_BYTES + 1
+    affordable = max(_FEW_BUCKETS, _SLOTS // ranges, size // _FULL_BUCKET)
+    return max(1, min(wanted, affordable, _MOST_BUCKETS))
+
+
+def too_large(what: str, remedy: str) -> SourceError:
+    return SourceError(
+        f"{what}, which is the stack's limit. {remedy}, or use the command line, which has no such limit."
+    )
 
 
 def bucket_of(key: Sequence[str], buckets: int) -> int:
@@ -76,13 +93,16 @@ class Slots(ExitStack):
         yield bytes(_OFFSET * (len(self.held) + 1))
 
 
-def read(store: Store, scratch: str, ranges: int, slot: int) -> Iterator[bytes]:
+def read(store: Store, scratch: str, ranges: int, slot: int, in_stack: bool = False) -> Iterator[bytes]:
     """One slot of every range, in order, in chunks that may end anywhere."""
     keys = [key_of(scratch, range_number) for range_number in range(ranges)]
     offsets = store.read_spans((key, _OFFSET * slot, _OFFSET * (slot + 2)) for key in keys)
     slots = [struct.unpack("<2Q", pair) for pair in offsets]
     if not all(start for start, _ in slots):
         raise Abandoned
+    if in_stack and sum(end - start for start, end in slots) > limits.STACK_BUCKET_BYTES:
+        most = limits.STACK_BUCKET_BYTES // (1024 * limits.MB)
+        raise too_large(f"The rows of one key, or of a few, pass {most} GB", "Add a column to `by`")
     yield from store.read_spans(
         (key, offset, min(offset + _READ, end))
         for key, (start, end) in zip(keys, slots, strict=True)

@@ -5,6 +5,7 @@ that the receipt lists is still there. A retry scans afresh, and after an upgrad
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from msgspec import Raw
@@ -38,7 +39,7 @@ def process(store: Store, run_id: str, range_number: int) -> None:
     _write_receipt(store, run_id, range_record, output, detail, made_from)
 
 
-def merge(store: Store, run_id: str, range_number: int) -> None:
+def merge(store: Store, run_id: str, range_number: int, in_stack: bool = False) -> None:
     if _is_sealed(store, run_id):
         return
     run, plan = runs.load_run(store, run_id), runs.load_plan(store, run_id)
@@ -46,7 +47,7 @@ def merge(store: Store, run_id: str, range_number: int) -> None:
     made_from = _digest(plan, plan.ranges_crc32)  # a bucket draws on every range
     if _receipt_stands(store, run, range_number, made_from):
         return
-    context = runs.context(store, run, plan.source, plan.encoding)
+    context = replace(runs.context(store, run, plan.source, plan.encoding), in_stack=in_stack)
     with Output(store, range_number, partial(layout.piece, run, range_number)) as output:
         jobs.get(run.task.job).merge(context, range_number - plan.ranges, plan, output)
     _write_receipt(store, run_id, range_record, output, None, made_from)

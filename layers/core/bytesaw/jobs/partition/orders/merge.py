@@ -31,7 +31,7 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
     shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
     rejects = context.name(options.rejects) if options.rejects else None
     arrays = [b",%b:[" % orjson.dumps(name) for name in arrays_of(layout)]
-    with Groups(spill.read(context.store, context.scratch, ranges, bucket)) as groups:
+    with Groups(spill.read(context.store, context.scratch, ranges, bucket, context.in_stack)) as groups:
         try:
             keys = groups.gather()
         except spill.Abandoned:
