@@ -3,7 +3,6 @@
 No request outlives its block, and every error reaches the caller. A width of 1 uses no thread.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
@@ -16,6 +15,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
+_ROUNDS_AHEAD = 32
+
 
 def threads(width: int) -> "ThreadPoolExecutor":
     from concurrent.futures import ThreadPoolExecutor  # a run in a folder never needs it
@@ -24,32 +25,38 @@ def threads(width: int) -> "ThreadPoolExecutor":
 
 
 class InFlight(Generic[R]):
-    """A block that ends without an error has had every one of its requests succeed."""
+    """A block that ends without an error has had every one of its requests succeed.
 
-    def __init__(self, width: int) -> None:
-        self._width = width
+    A slow request holds up no other. Results come as they are ready or, with `ahead`, in order: then so many
+    requests may be started behind a slow one before the caller waits for it.
+    """
+
+    def __init__(self, width: int, ahead: int = 0) -> None:
+        self._room, self._in_order = ahead or width, bool(ahead)
         self._pool = threads(width) if width > 1 else None
-        self._waiting: deque[tuple[Future[R], int]] = deque()
+        self._waiting: dict[Future[R], int] = {}  # each with its size, oldest first
         self._bytes = 0
 
     def start(self, request: Callable[[], R], size: int = 0) -> list[R]:
-        """Waits for room first, and gives the results that it waited for, in order."""
+        """Waits for room first, and gives the results that it waited for."""
         if self._pool is None:
             return [request()]
         results = []
-        while self._waiting and (len(self._waiting) >= self._width or self._bytes + size > limits.IN_FLIGHT_BYTES):
-            results.append(self._oldest())
-        self._waiting.append((self._pool.submit(request), size))
+        while self._waiting and (len(self._waiting) >= self._room or self._bytes + size > limits.IN_FLIGHT_BYTES):
+            results.append(self._next())
+        self._waiting[self._pool.submit(request)] = size
         self._bytes += size
         return results
 
     def rest(self) -> Iterator[R]:
         while self._waiting:
-            yield self._oldest()
+            yield self._next()
 
-    def _oldest(self) -> R:
-        future, size = self._waiting.popleft()
-        self._bytes -= size
+    def _next(self) -> R:
+        from concurrent.futures import as_completed
+
+        future = next(iter(self._waiting) if self._in_order else as_completed(self._waiting))
+        self._bytes -= self._waiting.pop(future)
         return future.result()
 
     def __enter__(self) -> Self:
@@ -58,17 +65,18 @@ class InFlight(Generic[R]):
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         try:
             while kind is None and self._waiting:
-                self._oldest()
+                self._next()
         finally:
             if self._pool:
                 self._pool.shutdown(cancel_futures=True)
 
 
 def overlapped(
-    request: Callable[[T], R], items: Iterable[T], width: int, size: Callable[[T], int] = lambda item: 0
+    request: Callable[[T], R], items: Iterable[T], width: int, size: Callable[[T], int] | None = None
 ) -> Iterator[R]:
     """Like `map`, with up to `width` requests under way. `items` is read in the caller's thread."""
-    with InFlight[R](width) as requests:
+    # Results of unknown size are bounded only by their number.
+    with InFlight[R](width, ahead=width * (_ROUNDS_AHEAD if size else 2)) as requests:
         for item in items:
-            yield from requests.start(partial(request, item), size(item))
+            yield from requests.start(partial(request, item), size(item) if size else 0)
         yield from requests.rest()

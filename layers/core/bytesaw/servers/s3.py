@@ -1,5 +1,6 @@
 """What S3 sources and S3 stores share: the client, reading an object, and what its errors mean."""
 
+import random
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -19,13 +20,26 @@ if TYPE_CHECKING:
 
 MISSING = {"404", "NoSuchKey", "NoSuchVersion"}
 CONDITION_FAILED = {"412", "PreconditionFailed"}
+_THROTTLED_TRIES, _LONGEST_PAUSE = 16, 20
 # botocore retries a request, but not a body that breaks after the 200.
 _BROKEN_BODY = (IncompleteReadError, ReadTimeoutError, ResponseStreamingError, SSLError, ConnectionError)
 
 
 @cache
 def client() -> "S3Client":
-    return boto3.client("s3", config=Config(retries={"mode": "standard", "max_attempts": 8}, max_pool_connections=64))
+    made = boto3.client("s3", config=Config(retries={"mode": "standard", "max_attempts": 8}, max_pool_connections=64))
+    made.meta.events.register_last("needs-retry.s3", _slow_down)
+    return made
+
+
+def _slow_down(response: Any, attempts: int, **_: object) -> float | None:
+    """Seconds until the next try, while S3 adds capacity.
+
+    botocore's own retries draw on one allowance for the whole client, which a burst of throttling soon empties.
+    """
+    if response and response[0].status_code == 503 and attempts < _THROTTLED_TRIES:
+        return random.uniform(0, min(2.0**attempts / 4, _LONGEST_PAUSE))
+    return None
 
 
 def read(bucket: str, key: str, size: int | None = None, **options: Any) -> tuple[bytes, str]:
