@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import aws_model, many_files, partition, refusals, sftp, split, x12
+from benchmarks import aws_model, many_files, partition, refusals, sftp, split, survey, x12
 from benchmarks.measure import Bench
 from bytesaw.pipeline.local import workers
 
-_MODULES = (x12, partition, split, many_files, sftp, refusals, aws_model)
+_MODULES = (x12, partition, split, survey, many_files, sftp, refusals, aws_model)
 SUITES = {name: suite for module in _MODULES for name, suite in module.SUITES.items()}
 
 

@@ -5,7 +5,7 @@ A record is a line, a CSV row, so many bytes, or as many as its RDW says.
 
 import io
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
@@ -30,6 +30,16 @@ class RecordBlock(NamedTuple):
     def offsets(self) -> list[int]:
         """Where each record starts, and where the last one ends."""
         return list(accumulate(map(len, self.records), initial=self.start))
+
+    def until(self, offset: int) -> "RecordBlock":
+        """Only the records that start before `offset`."""
+        if self.end <= offset:
+            return self
+        offsets = self.offsets()
+        count = bisect_left(offsets, offset)
+        end = offsets[count]
+        strays = self.strays and [at for at in self.strays if at < end]
+        return RecordBlock(self.start, end, self.records[:count], self.data, strays)
 
 
 class Framer:

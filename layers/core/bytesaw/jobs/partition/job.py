@@ -3,10 +3,11 @@ from collections.abc import Iterable
 from msgspec import Raw
 
 from bytesaw.document import Document, ReadFile
-from bytesaw.jobs.base import Context, Guess, Scanner
+from bytesaw.jobs.base import Context, Guess, Survey
 from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import describe, formats, merge, rows
+from bytesaw.jobs.partition.blocks import BlockScanner
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.orders import merge as order_merge
 from bytesaw.jobs.partition.orders import plan as order_plan
@@ -14,6 +15,7 @@ from bytesaw.jobs.partition.orders import process as order_process
 from bytesaw.jobs.partition.orders.scanner import OrderScanner
 from bytesaw.jobs.partition.plan import RangeDetail
 from bytesaw.jobs.partition.scanner import RowScanner
+from bytesaw.jobs.stretches import survey_of
 from bytesaw.reader import Reader
 from bytesaw.stored import Plan, Range, decode
 
@@ -28,8 +30,14 @@ class PartitionJob(FlatFileJob[Options]):
     def name_template(self, options: Options) -> str:
         return options.template
 
-    def scanner(self, context: Context[Options], checkpoint: Raw | None) -> Scanner:
+    def scanner(self, context: Context[Options], checkpoint: Raw | None) -> BlockScanner:
         return (OrderScanner if _has_record_types(context) else RowScanner)(context, checkpoint)
+
+    def can_survey(self, options: Options) -> bool:
+        return True
+
+    def survey(self, context: Context[Options], start: int, end: int) -> Survey:
+        return survey_of(self.scanner(context, None).survey(start, end))
 
     def process(self, context: Context[Options], range_: Range, output: Output) -> None:
         if _has_record_types(context):

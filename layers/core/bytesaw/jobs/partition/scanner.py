@@ -1,5 +1,7 @@
 """The scan of a flat file: find its header, then cut it into ranges between records."""
 
+from functools import cached_property
+
 from msgspec import Raw, Struct, field
 from msgspec.structs import asdict, replace
 
@@ -9,8 +11,9 @@ from bytesaw.flat import footers, shape
 from bytesaw.flat.boundaries import BAD_QUOTE, TooLong, count_lines
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
-from bytesaw.jobs.base import Context, Scanner
+from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition import spill
+from bytesaw.jobs.partition.blocks import BlockScanner, Passed
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
 from bytesaw.jobs.partition.reading import RowReader
@@ -19,7 +22,6 @@ from bytesaw.stored import Range, decode, encode
 _BUCKET_BYTES = 16 * limits.MB
 _BUCKET_LINES = 5_000  # every line may have a key of its own
 _BUCKETS_FOR_LINES = 256
-_BUCKETS = 2_048
 _OTHER_QUOTES = "If quotes are plain text, pass --quote none. If they are written as \\\", pass --escape '\\'."
 
 
@@ -33,7 +35,7 @@ class _State(Struct):
     key: tuple[str, ...] = ()  # the last, where keys are carried down
 
 
-class RowScanner(Scanner):
+class RowScanner(BlockScanner):
     def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
         self._context = context
         self._state = decode(checkpoint, _State) if checkpoint else _State()
@@ -98,20 +100,28 @@ class RowScanner(Scanner):
             raise Unusable(f"--skip-footer is {footer:,}, but there are only {records:,} record(s).")
         return replace(found, end=found.start + (records - footer) * layout.record_length)
 
+    @cached_property
+    def _reader(self) -> RowReader:
+        return RowReader(self._context, self._state.shape or self._begin())
+
+    def _extent(self) -> tuple[int, int]:
+        found = self._state.shape or self._begin()
+        return found.start, found.rows_end(self._context.source.size)
+
+    def _read(self, start: int, size: int) -> Passed:
+        options, reader = self._context.options, self._reader
+        block = reader.boundaries.read(self._context.source, start, size, self._extent()[1])
+        if block.bad_quote is not None and not options.rejects:
+            line = self._state.line + count_lines(block.data[: block.bad_quote])
+            raise Unusable(f"{BAD_QUOTE}. Mend the row, or pass --rejects. {_OTHER_QUOTES}", line)
+        key = reader.last_key(block, ()) if options.carries else ()
+        return Passed(start, block.end, reader.count_lines(block.data), key)
+
     def _advance(self, found: BucketedShape) -> list[Range]:
         state, context = self._state, self._context
-        # A range's rows wait in a temporary file until they are spilled.
-        range_size = min(context.range_size, limits.MAX_RANGE_BYTES)
-        size = max(1, min(4 * context.block_size, state.range_start + range_size - state.offset))
-        reader, end = RowReader(context, found), found.rows_end(context.source.size)
-        block = reader.boundaries.read(context.source, state.offset, size, end)
-        if block.bad_quote is not None and not context.options.rejects:
-            line = state.line + count_lines(block.data[: block.bad_quote])
-            raise Unusable(f"{BAD_QUOTE}. Mend the row, or pass --rejects. {_OTHER_QUOTES}", line)
-        if context.options.carries:
-            state.key = reader.last_key(block, state.key)
-        state.offset = block.end
-        state.line += reader.count_lines(block.data)
+        reader, end = self._reader, found.rows_end(context.source.size)
+        block = self._pass()
+        state.offset, state.line, state.key = block.end, state.line + block.lines, block.key_after(state.key)
         self.done = block.end == end
         if self.done and found.footer:
             raise Unusable(
@@ -120,10 +130,9 @@ class RowScanner(Scanner):
                 state.line,
             )
         if self.done:
-            by_lines = min(state.line // _BUCKET_LINES, _BUCKETS_FOR_LINES)
-            self.buckets = min(max(1, by_lines, block.end // _BUCKET_BYTES), _BUCKETS)
+            self.buckets = _bucket_count(block.end, state.line)
             context.store.write(spill.shape_key(context.scratch), encode(replace(found, buckets=self.buckets)))
-        elif block.end - state.range_start < range_size:
+        elif block.end < self._range_end(state.range_start):
             return []
 
         findings = Findings()
@@ -139,3 +148,8 @@ class RowScanner(Scanner):
         state.ranges += 1
         state.range_start, state.detail = block.end, RangeDetail(block.end, state.line, state.key)
         return [closed]
+
+
+def _bucket_count(size: int, lines: int) -> int:
+    by_lines = min(lines // _BUCKET_LINES, _BUCKETS_FOR_LINES)
+    return spill.bucket_count(max(by_lines, size // _BUCKET_BYTES), size)

@@ -29,7 +29,7 @@ from bytesaw.flat.dialect import Refused
 from bytesaw.flat.records import RecordBlock
 from bytesaw.jobs.split.bulk import BulkFilter
 from bytesaw.jobs.split.options import Options
-from bytesaw.jobs.split.plan import Span
+from bytesaw.jobs.split.plan import Counted, Span
 
 
 class Mark(NamedTuple):
@@ -39,6 +39,7 @@ class Mark(NamedTuple):
     read: int = 0
     kept: int = 0
     size: int = 0  # of the kept records, counted only under a byte cap
+    skip: int | None = None  # for a cut in a stretch: the kept records between `offset` and it, which `kept` includes
 
 
 class Marks(Struct):
@@ -78,6 +79,15 @@ class Cutter:
             here.offset + taken.end, here.read + taken.read, here.kept + taken.kept, size
         )
         return bool(taken.read)
+
+    def jump(self, stretch: Counted) -> Iterator[Span]:
+        """Take in records by their counts alone. Not for groups, or under a byte cap."""
+        marks, before, records = self._marks, self._marks.here, self._options.records
+        marks.here = Mark(stretch.end, before.read + stretch.read, before.kept + stretch.kept)
+        for kept in range(marks.piece.kept + records, marks.here.kept, records):
+            marks.unit = Mark(before.offset, before.read, kept, skip=kept - before.kept)
+            yield self._end_piece()
+        marks.unit = marks.here
 
     def finish(self) -> Iterator[Span]:
         yield from self._end_unit(self._marks.here)
@@ -123,7 +133,8 @@ class Cutter:
     def _end_piece(self) -> Span:
         start, end = self._marks.piece, self._marks.unit
         self._marks.piece = end
-        return Span(start.offset, end.offset, end.read - start.read, end.kept - start.kept)
+        is_rough = start.skip is not None or end.skip is not None
+        return Span(start.offset, end.offset, end.read - start.read, end.kept - start.kept, is_rough, start.skip or 0)
 
     def _fits(self, end: Mark) -> bool:
         return end.kept - self._marks.piece.kept <= self._options.records and not self._over_cap(end)

@@ -7,13 +7,25 @@ from bytesaw.flat.delimited import delimiter_of, quote_of
 from bytesaw.flat.dialect import Dialect, find_dialect, with_csv
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.split.options import Options
+from bytesaw.jobs.stretches import Stretch
 
 
 class Span(Struct, frozen=True, array_like=True):
-    """The bytes [start, end) of the source, whose kept records make one piece."""
+    """The bytes [start, end) of the source, whose kept records make one piece.
+
+    It is rough if a cut at either end fell in a stretch that the scan jumped over. That end then stands at the
+    stretch's start, and of the counts only `kept` is true.
+    """
 
     start: int
     end: int
+    read: int
+    kept: int
+    is_rough: bool = False
+    skip: int = 0  # kept records between `start` and the true start
+
+
+class Counted(Stretch, frozen=True):
     read: int
     kept: int
 

@@ -1,6 +1,8 @@
 """The scan: counts the records, has the cutter end the pieces, and gathers whole pieces into ranges."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from msgspec import Raw, Struct, field
 
@@ -13,11 +15,13 @@ from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.split.bulk import bulk_filter
 from bytesaw.jobs.split.cutter import Cutter, Mark, Marks
 from bytesaw.jobs.split.options import Options, listed
-from bytesaw.jobs.split.plan import RangeDetail, Span, dialect_of
+from bytesaw.jobs.split.plan import Counted, RangeDetail, Span, dialect_of
 from bytesaw.jobs.split.selection import Filter
+from bytesaw.jobs.stretches import Ahead
 from bytesaw.stored import NOTHING, Range, decode, encode
 
 _LONG_FOR_ONE_RECORD = 256
+_SEAM_BLOCK = limits.KB  # so that the scan reads no more of a stretch than comes with its summary
 
 
 class _State(Struct):
@@ -45,6 +49,9 @@ class SplitScanner(Scanner):
             return
         options = context.options
         self._framer = Framer(context.text, state.dialect, context.options.record_length)
+        seam_text = dataclasses.replace(context.text, block_size=min(context.block_size, _SEAM_BLOCK))
+        self._seam_framer = Framer(seam_text, state.dialect, options.record_length)
+        self._ahead = Ahead(context.summaries(self.offset), list[Counted])
         self._filter = Filter(options, state.dialect)
         self._opens_group = Matcher(listed(options.group), options.type_at, state.dialect) if options.group else None
         self._bulk = None if options.group else bulk_filter(context, state.dialect)
@@ -62,7 +69,7 @@ class SplitScanner(Scanner):
             return [self._give_up(self._refusal)]
         ranges: list[Range] = []
         try:
-            for closed in self._read() if self.offset < self._size else self._finish():
+            for closed in self._add_to_ranges(self._advance()) if self.offset < self._size else self._finish():
                 ranges.append(closed)
         except BadRecord as bad:
             ranges.append(self._give_up(bad.numbered(self._context.options.header + self._state.marks.here.read + 1)))
@@ -70,21 +77,36 @@ class SplitScanner(Scanner):
             ranges.append(self._give_up(refusal))
         return ranges
 
-    def _read(self) -> Iterator[Range]:
+    def spans(self) -> Iterator[Span]:
+        """All that are left, without their ranges."""
+        while self.offset < self._size:
+            yield from self._read(self._size)
+        yield from self._cutter.finish()
+
+    def _advance(self) -> Iterator[Span]:
+        stretch = self._ahead.first_from(self.offset)
+        if stretch and stretch.start == self.offset:
+            return self._cutter.jump(stretch)
+        return self._read(stretch.start if stretch else self._size)
+
+    def _read(self, until: int) -> Iterator[Span]:
+        """Take in some records that start before `until`."""
         state = self._state
-        if self._bulk and self._cutter.add_in_bulk(self._bulk, self._size):
+        if self._bulk and self._cutter.add_in_bulk(self._bulk, until):
             return iter(())
-        block = self._next_block()
+        block = self._next_block(until)
         for byte in self._framer.stray_line_ends(block):
             message = "A record holds a line end of another kind. If that should end it, pass --line-end any"
             state.findings.warn("MIXED_LINE_ENDS", message, byte)
         opens_group = self._opens_group(block) if self._opens_group else None
         state.grouped = state.grouped or any(opens_group or ())
-        return self._add_to_ranges(self._cutter.add(block, self._filter(block), opens_group))
+        return self._cutter.add(block, self._filter(block), opens_group)
 
-    def _next_block(self) -> RecordBlock:
+    def _next_block(self, until: int) -> RecordBlock:
         """It stops short of a record that may be two, so that any earlier fault is the one reported."""
-        options, block = self._context.options, self._framer.block(self.offset, self._size)
+        is_seam = until < self._size and until - self.offset < self._context.block_size
+        framer = self._seam_framer if is_seam else self._framer
+        options, block = self._context.options, framer.block(self.offset, self._size).until(until)
         joined = self._framer.first_joined(block) if options.has_types and not options.line_end else None
         if not joined:
             return block
@@ -132,15 +154,19 @@ class SplitScanner(Scanner):
 
     def _close(self, end: int) -> Range:
         state = self._state
-        detail = RangeDetail(state.dialect, state.header_end, state.pieces + 1, state.spans)
         findings = Findings()
         findings.count(read=sum(span.read for span in state.spans), pieces=len(state.spans))
         if end == self._size:
             findings.add(state.findings)
-        closed = Range(state.range_start, end, Raw(encode(detail)) if state.spans else NOTHING, findings)
+        closed = Range(
+            state.range_start, end, Raw(encode(self._detail(state.spans))) if state.spans else NOTHING, findings
+        )
         state.pieces += len(state.spans)
         state.range_start, state.ranges, state.spans = end, state.ranges + 1, []
         return closed
+
+    def _detail(self, spans: list[Span]) -> RangeDetail:
+        return RangeDetail(self._state.dialect, self._state.header_end, self._state.pieces + 1, spans)
 
     def _give_up(self, refusal: Refused) -> Range:
         """A fault holds back every piece, so there is no reason to read on."""
@@ -148,9 +174,24 @@ class SplitScanner(Scanner):
         unplanned = state.marks.here.read - state.marks.piece.read
         findings = Findings()
         findings.count(read=sum(span.read for span in state.spans) + unplanned)
+        if state.spans and state.spans[0].is_rough:  # the range before counts up to the true cut
+            findings.count(read=-next(exact_spans(self._context, self._detail(state.spans))).read)
         findings.fault(refusal.fault)
         self.done = True
         return Range(state.range_start, self._size, findings=findings)
+
+
+def exact_spans(context: Context[Options], detail: RangeDetail) -> Iterator[Span]:
+    """Scans a range again. The first span is not one of its own: it leads from its start to its first piece."""
+    first = detail.spans[0]
+    here = piece = Mark(first.start)
+    if detail.first_number == 1:
+        yield Span(first.start, first.start, 0, 0)
+    else:
+        piece = Mark(first.start, kept=first.skip - context.options.records)
+    state = _State(detail.dialect, detail.header_end, Marks(piece, here, here))
+    scanner = SplitScanner(context, Raw(encode(state)))
+    yield from islice(scanner.spans(), len(detail.spans) + (detail.first_number > 1))
 
 
 def _begin(context: Context[Options]) -> _State:

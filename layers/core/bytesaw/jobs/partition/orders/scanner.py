@@ -1,5 +1,7 @@
 """The scan: cut the source into ranges between records, and tell each which order is open where it starts."""
 
+from functools import cached_property
+
 from msgspec import Raw, Struct
 
 from bytesaw import limits, signatures
@@ -10,14 +12,14 @@ from bytesaw.flat.boundaries import BAD_QUOTE, Block, TooLong, count_lines
 from bytesaw.flat.layout import width
 from bytesaw.flat.shape import Unusable
 from bytesaw.flat.typed_records import Format, Records, find_format
-from bytesaw.jobs.base import Context, Scanner
+from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition import spill
+from bytesaw.jobs.partition.blocks import UNCHANGED, BlockScanner, Passed
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.plan import RangeDetail, Shape
 from bytesaw.stored import Range, decode, encode
 
 _BUCKET_BYTES = 4 * limits.MB  # a bucket writes a file for each of its orders, which may be small
-_BUCKETS = 2_048
 _LAST_RECORDS = 64  # of a block, which mostly show what is open at its end
 
 
@@ -30,7 +32,7 @@ class _State(Struct):
     detail: RangeDetail | None = None  # of the open range
 
 
-class OrderScanner(Scanner):
+class OrderScanner(BlockScanner):
     def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
         layout = context.options.layout
         assert layout
@@ -84,23 +86,29 @@ class OrderScanner(Scanner):
         state.offset, state.line, state.detail = found.start, found.line, RangeDetail(found.start, found.line)
         return found
 
+    @cached_property
+    def _records(self) -> Records:
+        return Records(self._context.source, self._context.encoding, self._layout, self._state.format or self._begin())
+
+    def _extent(self) -> tuple[int, int]:
+        return (self._state.format or self._begin()).start, self._context.source.size
+
+    def _read(self, start: int, size: int) -> Passed:
+        block = self._records.read(start, size)
+        if block.bad_quote is not None:
+            line = self._state.line + count_lines(block.data[: block.bad_quote])
+            raise Unusable(f"{BAD_QUOTE}. Mend the record, or pass --quote none if quotes are text.", line)
+        return Passed(start, block.end, self._records.count_lines(block), header=self._open_order(block))
+
     def _advance(self, found: Format) -> list[Range]:
         state, context = self._state, self._context
-        records = Records(context.source, context.encoding, self._layout, found)
-        range_size = min(context.range_size, limits.MAX_RANGE_BYTES)
-        size = max(1, min(4 * context.block_size, state.range_start + range_size - state.offset))
-        block = records.read(state.offset, size)
-        if block.bad_quote is not None:
-            line = state.line + count_lines(block.data[: block.bad_quote])
-            raise Unusable(f"{BAD_QUOTE}. Mend the record, or pass --quote none if quotes are text.", line)
-        self._follow_orders(records, block)
-        state.offset = block.end
-        state.line += records.count_lines(block)
+        block = self._pass()
+        state.offset, state.line, state.header = block.end, state.line + block.lines, block.header_after(state.header)
         self.done = block.end == context.source.size
         if self.done:
-            self.buckets = min(block.end // _BUCKET_BYTES + 1, _BUCKETS)
+            self.buckets = _bucket_count(block.end)
             context.store.write(spill.shape_key(context.scratch), encode(Shape(found, self.buckets)))
-        elif block.end - state.range_start < range_size:
+        elif block.end < self._range_end(state.range_start):
             return []
 
         findings = Findings()
@@ -110,13 +118,18 @@ class OrderScanner(Scanner):
         state.range_start, state.detail = block.end, RangeDetail(block.end, state.line, state.header)
         return [closed]
 
-    def _follow_orders(self, records: Records, block: Block) -> None:
+    def _open_order(self, block: Block) -> int | None:
         """Only the last record that opens or closes something matters, so look from the end."""
+        records = self._records
         rest, offset = records.split(block), block.end
         for some in (rest[-_LAST_RECORDS:], rest[:-_LAST_RECORDS]):
             types = records.types(some)
             if marks := self._opens.keys() & types:
                 index = len(types) - 1 - min(map(types[::-1].index, marks))
-                self._state.header = offset - sum(map(len, some[index:])) if self._opens[types[index]] else None
-                return
+                return offset - sum(map(len, some[index:])) if self._opens[types[index]] else None
             offset -= sum(map(len, some))
+        return UNCHANGED
+
+
+def _bucket_count(size: int) -> int:
+    return spill.bucket_count(size // _BUCKET_BYTES + 1, size)

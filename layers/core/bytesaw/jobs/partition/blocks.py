@@ -1,0 +1,99 @@
+"""How both scans go through records, and how a survey goes ahead of them.
+
+Blocks and ranges end at the first record's edge from a multiple of their size. So they do not depend on where reading
+began, and a scan that jumps gives the very ranges and faults of one that does not.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+
+from bytesaw import limits
+from bytesaw.flat.boundaries import Boundaries, TooLong
+from bytesaw.flat.shape import Unusable
+from bytesaw.jobs.base import Context, Scanner
+from bytesaw.jobs.partition.options import Options
+from bytesaw.jobs.partition.reading import Key, carried
+from bytesaw.jobs.stretches import GUESSES, Ahead, Stretch
+
+UNCHANGED = -1
+
+
+class Passed(Stretch, frozen=True):
+    """What some records change in the scan's state."""
+
+    lines: int
+    key: Key = ()  # the last, where keys are carried down. Blanks at its start are still to be filled from above.
+    header: int | None = UNCHANGED  # where the order starts that is left open
+
+    def key_after(self, above: Key) -> Key:
+        return carried(self.key, above) if self.key else above
+
+    def header_after(self, above: int | None) -> int | None:
+        return above if self.header == UNCHANGED else self.header
+
+    def after(self, above: "Passed") -> "Passed":
+        lines = above.lines + self.lines
+        return Passed(above.start, self.end, lines, self.key_after(above.key), self.header_after(above.header))
+
+
+class BlockScanner(Scanner):
+    _context: Context[Options]
+
+    @abstractmethod
+    def _extent(self) -> tuple[int, int]:
+        """Where the records start and end."""
+
+    @abstractmethod
+    def _read(self, start: int, size: int) -> Passed:
+        """The fewest records that come to `size` bytes. It changes no state."""
+
+    def _pass(self) -> Passed:
+        stretch = self._ahead.first_from(self.offset)
+        return stretch if stretch and stretch.start == self.offset else self._block(self.offset)
+
+    @cached_property
+    def _ahead(self) -> Ahead[Passed]:
+        return Ahead(self._context.summaries(self.offset), list[Passed])
+
+    def _block(self, start: int) -> Passed:
+        end = min(_next_multiple(start, 4 * self._context.block_size), self._range_end(start))
+        return self._read(start, end - start)
+
+    def _range_end(self, start: int) -> int:
+        # A range's rows wait in a temporary file until they are spilled.
+        return _next_multiple(start, min(self._context.range_size, limits.MAX_RANGE_BYTES))
+
+    def survey(self, start: int, end: int) -> Iterator[Passed]:
+        """It stops short of any fault, which is the scan's to report."""
+        try:
+            first, last = self._extent()
+        except (TooLong, Unusable):
+            return
+        end = min(end, last)
+        for _ in range(GUESSES):
+            stretch = None
+            try:
+                if start <= first:
+                    start = first
+                elif start < end and (start := self._guess(start, first, last)) < end:
+                    start = self._block(start).end  # by then, even a start inside quotes has mostly come right
+                while start < end and (block := self._block(start)).end > start:
+                    stretch, start = block.after(stretch) if stretch else block, block.end
+                    if start >= self._range_end(stretch.start):
+                        yield stretch
+                        stretch = None
+            except (TooLong, Unusable):
+                start = _next_multiple(start, 4 * self._context.block_size)
+            if stretch:
+                yield stretch
+
+    def _guess(self, start: int, first: int, last: int) -> int:
+        layout = self._context.options.layout
+        if layout and layout.record_length:
+            return start + (first - start) % layout.record_length
+        return Boundaries(None).read(self._context.source, start - 1, 1, last).end
+
+
+def _next_multiple(offset: int, size: int) -> int:
+    return offset + size - offset % size
