@@ -4,11 +4,11 @@ from functools import partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from bytesaw.aws import batches, drops, webhooks
+from bytesaw.aws import batches, webhooks
 from bytesaw.aws.observability import observed
 from bytesaw.events import Json
 
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
-    return batches.process(event, partial(webhooks.handle, webhooks=drops.current_webhooks()))
+    return batches.process(event, partial(webhooks.handle, webhooks=webhooks.sender().webhooks(event)))

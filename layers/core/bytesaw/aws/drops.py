@@ -93,7 +93,6 @@ def _decide(store: S3Store, source: Source, read_settings: Callable[[], settings
 
 
 def current_webhooks() -> tuple[Webhook, ...]:
-    """Read for every attempt, so that a corrected URL applies to what is waiting."""
     try:
         return settings.parse_webhooks(S3Store(environment().settings_bucket).read(SETTINGS_KEY), SETTINGS_KEY)
     except FileNotFoundError:

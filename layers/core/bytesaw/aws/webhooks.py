@@ -19,7 +19,7 @@ from msgspec.structs import replace
 
 from bytesaw import checksum, ids, secrets
 from bytesaw.api.links import with_api_urls
-from bytesaw.aws import batches, queues
+from bytesaw.aws import batches, drops, queues
 from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import count, logger
 from bytesaw.aws.secrets_manager import SecretsManager
@@ -30,6 +30,7 @@ from bytesaw.webhooks.message import UNHANDLED, Message, Undeliverable, back_off
 
 _FIRST_DELAY = 90
 _SECRET_SECONDS = 60
+_SETTINGS_SECONDS = 10
 _PAUSE_SECONDS = 20
 _MOST_RECEIVES = 10  # after this many errors of our own, a message leaves its lane so that later ones can go
 
@@ -49,6 +50,28 @@ def _variables() -> _Variables:
 def secrets_manager() -> SecretsManager:
     """One for the life of the function's process, so that its cache lasts from one invocation to the next."""
     return SecretsManager(_SECRET_SECONDS)
+
+
+class Sender:
+    """What one invocation leaves for the next: the settings, and open connections."""
+
+    def __init__(self) -> None:
+        self.runner = asyncio.Runner()  # a connection lasts only as long as its event loop
+        self.client = cache(request.client)
+        self._webhooks: Sequence[Webhook] = ()
+        self._read_at = 0.0
+
+    def webhooks(self, event: Json) -> Sequence[Webhook]:
+        """Settings that are never older than the batch's messages. So a backlog shares one read."""
+        queued_at = max(int(record["attributes"]["SentTimestamp"]) for record in event["Records"]) / 1000
+        if self._read_at <= max(queued_at, (started := time.time()) - _SETTINGS_SECONDS):
+            self._webhooks, self._read_at = drops.current_webhooks(), started
+        return self._webhooks
+
+
+@cache
+def sender() -> Sender:
+    return Sender()
 
 
 def handle(record: SQSRecord, webhooks: Sequence[Webhook]) -> None:
@@ -83,7 +106,7 @@ def dispatch(message: Message, message_id: str, webhooks: Sequence[Webhook]) -> 
 def send(message: Message, webhooks: Sequence[Webhook]) -> None:
     for webhook in _named(message, webhooks):
         try:
-            refusal = asyncio.run(_post(message, webhook))
+            refusal = sender().runner.run(_post(message, webhook))
         except Undeliverable as error:
             give_up(message, str(error))
         else:
@@ -104,8 +127,7 @@ async def _post(message: Message, webhook: Webhook) -> request.Refusal | None:
         given = request.credentials(webhook, partial(secrets.fetch, manager=secrets_manager()))
     except secrets.SecretError as error:
         return request.Refusal(str(error).rstrip("."))
-    async with request.client(webhook) as http:
-        return await request.post(http, webhook, given, message.key, content)
+    return await request.post(sender().client(webhook), webhook, given, message.key, content)
 
 
 def _public(event: Json) -> Json:

@@ -1,0 +1,70 @@
+"""What the stack spends on each webhook."""
+
+import json
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from bytesaw.aws import queues, webhooks
+from bytesaw.servers import s3
+from bytesaw.webhooks.message import Message
+from tests.aws.cloud import sample_event
+from tests.aws.test_overlap import Gate
+from tests.webhooks.receivers import serving
+
+
+class _KeepAlive(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.seen.append((self.path, self.client_address))
+        self.send_response(204)
+        self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def receiver():
+    webhooks.sender.cache_clear()
+    with serving(ThreadingHTTPServer(("127.0.0.1", 0), _KeepAlive)) as server:
+        server.seen = []
+        yield server
+    webhooks.sender().runner.close()
+    webhooks.sender.cache_clear()
+
+
+def point_at(cloud, receiver, path):
+    webhook = {"name": "erp", "url": f"http://127.0.0.1:{receiver.server_port}{path}"}
+    cloud.configure("bytesaw.yaml", json.dumps({"webhooks": [webhook]}))
+
+
+def send_from_lane(cloud, queued_at):
+    batch = sample_event("webhooks")
+    [record] = batch["Records"]
+    event = {"detail-type": "file.processed.v2", "resources": [], "detail": {"idempotencyKey": "k", "artifacts": []}}
+    record["eventSourceARN"] += ".fifo"
+    record["attributes"] |= {"SentTimestamp": str(int(queued_at * 1000)), "MessageGroupId": "erp/0"}
+    record["body"] = queues.pack(Message(destination="erp", event=event))
+    assert cloud.invoke("webhooks", batch) == {"batchItemFailures": []}
+
+
+def test_a_backlog_shares_one_connection_and_one_read_of_the_settings(cloud, receiver, monkeypatch):
+    monkeypatch.setattr(webhooks, "_SETTINGS_SECONDS", 3600)
+    point_at(cloud, receiver, "/hook")
+    reads = Gate(monkeypatch, s3.client(), "get_object")
+    for _ in range(10):
+        send_from_lane(cloud, queued_at=0)
+    assert (len(receiver.seen), len(set(receiver.seen)), len(reads.calls)) == (10, 1, 1)
+
+
+@pytest.mark.parametrize(("kept_for", "is_newer"), [(3600, True), (0, False)])
+def test_settings_that_are_old_or_older_than_the_event_are_read_again(cloud, receiver, monkeypatch, kept_for, is_newer):
+    monkeypatch.setattr(webhooks, "_SETTINGS_SECONDS", kept_for)
+    for path in ("/old", "/new"):
+        point_at(cloud, receiver, path)
+        send_from_lane(cloud, time.time() + 1 if is_newer else 0)
+    assert [path for path, _ in receiver.seen] == ["/old", "/new"]
