@@ -10,7 +10,7 @@ from unittest import mock
 
 from benchmarks import flat_file, x12
 from benchmarks.measure import MB, Bench
-from bytesaw import limits, sources, stores
+from bytesaw import jobs, kernel, limits, sources, stores
 from bytesaw.jobs.fragment.options import Options as Fragment
 from bytesaw.jobs.partition.options import Options as Partition
 from bytesaw.jobs.split.options import Options as Split
@@ -71,6 +71,7 @@ def _timed(step: Callable[[], object]) -> float:
 
 
 def _run(bench: Bench, path: Path, task: Task, *, surveys: bool = True, whole: bool = True) -> _Cost:
+    jobs.get(task.job), kernel.library()  # loading the code is not the scan's work
     shutil.rmtree(bench.out, ignore_errors=True)
     store = stores.open_store(str(bench.out))
     run_id = steps.start(store, sources.find_source(str(path)), task).id
