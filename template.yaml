@@ -27,6 +27,18 @@ Parameters:
     Default: ""
     AllowedPattern: '|[^@\s]+@[^@\s]+'
     Description: An address to subscribe to the alarms. It must confirm the first message.
+  Concurrency:
+    Type: Number
+    Default: 20
+    MinValue: 1
+    MaxValue: 5000
+    Description: How many functions survey, process or merge one file at once. It reserves nothing. See docs/aws-model.md.
+  PublishConcurrency:
+    Type: Number
+    Default: 4
+    MinValue: 1
+    MaxValue: 5000
+    Description: How many functions announce one file's pieces at once. Each makes up to 100 PutEvents requests a second.
   LogRetentionDays:
     Type: Number
     Default: 90
@@ -80,8 +92,11 @@ Globals:
         # Unset on AWS. Named so that env.json can set it for sam local invoke.
         AWS_ENDPOINT_URL: !Ref AWS::NoValue
         STACK_NAME: !Ref AWS::StackName
+        CONCURRENCY: !Ref Concurrency
+        PUBLISH_CONCURRENCY: !Ref PublishConcurrency
         OUTPUT_BUCKET: !Ref OutputBucket
         SETTINGS_BUCKET: !Ref SettingsBucket
+        WEBHOOK_QUEUE: !Ref WebhookQueue
         EVENT_BUS: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
         # Built from the name, because the state machine refers to the functions.
         STATE_MACHINE_ARN: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-pipeline
@@ -254,20 +269,6 @@ Resources:
 
   # Webhooks. layers/core/bytesaw/aws/webhooks.py says how the queues fit together.
 
-  WebhookRule:
-    Type: AWS::Events::Rule
-    Properties:
-      EventBusName: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
-      EventPattern:
-        account: [!Ref AWS::AccountId]
-        resources: [!Sub "arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-pipeline"]
-        detail:
-          idempotencyKey: [{exists: true}]
-      Targets:
-        - Id: webhooks
-          Arn: !GetAtt WebhookQueue.Arn
-          DeadLetterConfig: {Arn: !GetAtt WebhookErrors.Arn}
-
   # New events, and retries that are waiting out their delay.
   WebhookQueue:
     Type: AWS::SQS::Queue
@@ -295,34 +296,6 @@ Resources:
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: !If [WithKey, !Ref AWS::NoValue, true]
       KmsMasterKeyId: !If [WithKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
-
-  WebhookQueuePolicy:
-    Type: AWS::SQS::QueuePolicy
-    Properties:
-      Queues: [!Ref WebhookQueue]
-      PolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - Effect: Allow
-            Principal: {Service: events.amazonaws.com}
-            Action: sqs:SendMessage
-            Resource: !GetAtt WebhookQueue.Arn
-            Condition:
-              ArnEquals: {aws:SourceArn: !GetAtt WebhookRule.Arn}
-
-  WebhookErrorsPolicy:
-    Type: AWS::SQS::QueuePolicy
-    Properties:
-      Queues: [!Ref WebhookErrors]
-      PolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - Effect: Allow
-            Principal: {Service: events.amazonaws.com}
-            Action: sqs:SendMessage
-            Resource: !GetAtt WebhookErrors.Arn
-            Condition:
-              ArnEquals: {aws:SourceArn: !GetAtt WebhookRule.Arn}
 
   # Permissions. Without ListBucket, S3 answers 403 instead of 404 for a missing key.
 
@@ -387,6 +360,15 @@ Resources:
             Resource: !Sub
               - arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${Bus}
               - Bus: !If [OwnBus, !Ref EventBus, !Ref EventBusName]
+          - Effect: Allow
+            Action: s3:GetObject # whether there is a webhook
+            Resource: !Sub ${SettingsBucket.Arn}/bytesaw.yaml
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !GetAtt SettingsBucket.Arn
+          - Effect: Allow
+            Action: sqs:SendMessage
+            Resource: !GetAtt WebhookQueue.Arn
 
   # Only through the services, so that a role can decrypt no more than it can read.
   UseKey:
@@ -528,6 +510,25 @@ Resources:
               Resource:
                 - !Sub ${OutputBucket.Arn}/.bytesaw/control-numbers/*
                 - !Sub ${OutputBucket.Arn}/.bytesaw/runs/*/job/*
+            - Effect: Allow
+              Action: s3:DeleteObject # an earlier attempt's survey
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/scratch/*/windows.json
+
+  SurveyFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
+    Properties:
+      CodeUri: functions/survey
+      Policies:
+        - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
+        - !Ref ReadSources
+        - !Ref ReadRecords
+        - Statement:
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource:
+                - !Sub ${OutputBucket.Arn}/.bytesaw/scratch/*/summaries/*
+                - !Sub ${OutputBucket.Arn}/.bytesaw/scratch/*/last-error-*
 
   ProcessFunction:
     Type: AWS::Serverless::Function
@@ -695,7 +696,6 @@ Resources:
       RecursiveLoop: Allow # a retry is a message to itself, and `retries` bounds them
       Environment:
         Variables:
-          WEBHOOK_QUEUE: !Ref WebhookQueue
           WEBHOOK_LANES: !Ref WebhookLanes
           WEBHOOK_ERRORS: !Ref WebhookErrors
           API_URL: !If [WithApi, !GetAtt ApiFunctionUrl.FunctionUrl, ""]
@@ -779,6 +779,7 @@ Resources:
       DefinitionSubstitutions:
         OutputBucket: !Ref OutputBucket
         ScanFunction: !GetAtt ScanFunction.Arn
+        SurveyFunction: !GetAtt SurveyFunction.Arn
         ProcessFunction: !GetAtt ProcessFunction.Arn
         MergeFunction: !GetAtt MergeFunction.Arn
         SealFunction: !GetAtt SealFunction.Arn
@@ -794,6 +795,7 @@ Resources:
               Action: lambda:InvokeFunction
               Resource:
                 - !GetAtt ScanFunction.Arn
+                - !GetAtt SurveyFunction.Arn
                 - !GetAtt ProcessFunction.Arn
                 - !GetAtt MergeFunction.Arn
                 - !GetAtt SealFunction.Arn

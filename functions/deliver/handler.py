@@ -3,9 +3,9 @@
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from bytesaw.aws import bus
-from bytesaw.aws.states import RunState, step
+from bytesaw.aws.states import RunState, publishing, step
 from bytesaw.events import Json
-from bytesaw.pipeline import layout, runs, steps
+from bytesaw.pipeline import runs, steps
 from bytesaw.pipeline.delivery_state import recipients
 from bytesaw.stores.s3 import S3Store
 
@@ -20,4 +20,4 @@ def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
 
     run = runs.load_run(store, state.run_id)
     delivering = bool(recipients(store, run)) and steps.deliver(store, run, bus.send, out_of_time) is None
-    return {"delivering": delivering, "itemsKey": layout.map_input(run.id, "publish")}
+    return {"delivering": delivering, **publishing(store, run.id)}

@@ -2,9 +2,9 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from bytesaw.aws.states import RunState, step
+from bytesaw.aws.states import RunState, publishing, step
 from bytesaw.events import Json
-from bytesaw.pipeline import layout, runs, steps
+from bytesaw.pipeline import runs, steps
 from bytesaw.pipeline.delivery_state import recipients
 from bytesaw.stores.s3 import S3Store
 
@@ -13,4 +13,4 @@ from bytesaw.stores.s3 import S3Store
 def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
     steps.seal(store, state.run_id)
     delivering = bool(recipients(store, runs.load_run(store, state.run_id)))
-    return {"delivering": delivering, "itemsKey": layout.map_input(state.run_id, "publish")}
+    return {"delivering": delivering, **publishing(store, state.run_id)}

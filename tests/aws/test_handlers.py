@@ -12,7 +12,7 @@ from scripts import emulator, seed
 from tests.aws.cloud import sample_event
 from tests.aws.inventory import error_of, inventory, kinds
 
-STEPS = ["scan", "process", "merge", "seal", "deliver", "publish", "finish"]
+STEPS = ["scan", "survey", "process", "merge", "seal", "deliver", "publish", "finish"]
 
 
 def test_every_sample_event_runs_through_its_handler(cloud):
@@ -82,7 +82,7 @@ def test_a_drop_that_the_settings_cannot_take_fails(cloud, settings, words):
 
 
 def test_an_unexpected_error_is_named_but_never_quoted(cloud, monkeypatch, caplog):
-    def crash(*arguments):
+    def crash(*arguments, **options):
         raise ValueError("private".upper())
 
     monkeypatch.setattr(steps, "scan", crash)

@@ -8,12 +8,14 @@ from random import Random
 
 import pytest
 
+from bytesaw import limits
 from bytesaw.stores.folder import FolderStore
 from tests.faults.inputs import CASES
 from tests.support import bytesaw, files
 
 SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60"))
 PARTS = ("scratch", "scratch", "scratch/*/staged", "scratch/*/job", "runs", "runs/*/receipts", "index", "series", ".")
+PARTS += ("scratch/*/summaries",)
 
 
 class Killed(BaseException):
@@ -50,6 +52,7 @@ def damage(hidden, chance, struck):
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
             if chance.random() < odds:
                 struck[how, "scratch" if "scratch" in path.parts else "record"] += 1
+                struck["summary"] += "summaries" in path.parts
                 path.unlink() if how == "delete" else path.write_bytes(b"")
 
 
@@ -82,14 +85,17 @@ def weather(folder, storm, number, struck):
     assert len(log.read_bytes().splitlines()) > len(whole) // 2
 
 
-def test_every_schedule_ends_whole_or_says_that_it_failed(tmp_path):
+@pytest.mark.parametrize("surveying", [False, True])
+def test_every_schedule_ends_whole_or_says_that_it_failed(tmp_path, surveying):
     struck = Counter()
     with pytest.MonkeyPatch.context() as patch:
         storm = Storm(patch)
+        patch.setattr(limits, "SURVEY_WORKERS", 1 if surveying else 2)
         for number in range(SCHEDULES):
             try:
                 weather(tmp_path, storm, number, struck)
             except Exception as error:
                 error.add_note(f"in schedule {number}")
                 raise
+    assert bool(struck.pop("summary", 0)) == surveying
     assert len(+struck) == 5

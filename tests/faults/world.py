@@ -47,6 +47,15 @@ def etag(data):
     return hashlib.sha256(data).hexdigest()
 
 
+def select(template, data, item=None):
+    """Fills in the fields whose names end in `.$`."""
+
+    def at(path):
+        return item if path.startswith("$$") else data[path[2:]]
+
+    return {to.removesuffix(".$"): at(value) if to.endswith(".$") else value for to, value in template.items()}
+
+
 class World:
     exceptions = SimpleNamespace(ResourceNotFoundException=NoBus, ExecutionAlreadyExists=Exists)
 
@@ -166,7 +175,9 @@ class World:
             name = state.get("Next")
             if state["Type"] == "Task":
                 function = state["Parameters"]["FunctionName"][2:].removesuffix("Function}").lower()
-                data = self.attempt(function, data, 1 + state["Retry"][-1]["MaxAttempts"])
+                payload = select(state["Parameters"]["Payload"], data) if "Payload" in state["Parameters"] else data
+                result = self.attempt(function, payload, 1 + state["Retry"][-1]["MaxAttempts"])
+                data = result if "OutputPath" in state else data
             elif state["Type"] == "Choice":
                 chosen = (each["Next"] for each in state["Choices"] if data[each["Variable"][2:]])
                 name = next(chosen, state["Default"])
@@ -175,9 +186,7 @@ class World:
                 if not self.objects.get((OUTPUT, key)):
                     raise Failed("States.ItemReaderFailed")
                 for item in self.order(json.loads(self.objects[OUTPUT, key])):
-                    selector = state["ItemSelector"].items()
-                    child = {to[:-2]: item if path.startswith("$$") else data[path[2:]] for to, path in selector}
-                    self._interpret(state["ItemProcessor"], child)
+                    self._interpret(state["ItemProcessor"], select(state["ItemSelector"], data, item))
 
     def order(self, items):
         return items

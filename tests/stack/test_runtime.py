@@ -17,8 +17,8 @@ from tests.aws.cloud import sample_event
 
 PYTHON = emulator.TOOLS / "runtime" / "bin" / "python"
 IS_ARM = platform.machine() == "aarch64"
-IN_ORDER = ["start", "scan", "process", "merge", "seal", "deliver", "publish", "finish", "fail", "webhooks", "api"]
-IN_ORDER += ["collect"]
+IN_ORDER = ["start", "scan", "survey", "process", "merge", "seal", "deliver", "publish", "finish", "fail"]
+IN_ORDER += ["webhooks", "api", "collect"]
 
 pytestmark = [
     pytest.mark.stack,
@@ -81,7 +81,7 @@ def test_every_handler_answers_its_sample_event(variables):
     assert {name: answer for name, answer in answers.items() if "errorType" in answer} == {}
     assert answers["start"].keys() == {"runId"}
     assert answers["scan"]["done"]
-    assert answers["process"] == answers["merge"] == answers["publish"] == {}
+    assert answers["survey"] == answers["process"] == answers["merge"] == answers["publish"] == {}
     assert answers["seal"]["delivering"] is answers["deliver"]["delivering"] is False
     assert answers["finish"]["failed"] is False
     assert answers["fail"] == {"runId": seed.RUN_ID}

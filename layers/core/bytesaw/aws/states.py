@@ -1,6 +1,7 @@
 """What the state machine and its functions say to each other: pointers, never data."""
 
 import contextlib
+import os
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
@@ -16,7 +17,7 @@ from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import Handler, logger, observed
 from bytesaw.errors import UsageError
 from bytesaw.events import Json
-from bytesaw.pipeline import runs
+from bytesaw.pipeline import layout, runs
 from bytesaw.stores.s3 import S3Store
 
 if TYPE_CHECKING:
@@ -28,10 +29,36 @@ class RunState(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
     attempt: int = 1
 
 
+class ScanState(RunState, frozen=True):
+    may_survey: bool = False  # an execution keeps the definition that it began with, which may have no Survey
+
+
+class WindowState(RunState, frozen=True):
+    window: int = msgspec.field(name="item")
+
+
 class RangeState(RunState, frozen=True):
     """The input of one of a Map's children: a range, or a bucket, which is numbered on from the ranges."""
 
     range_number: int = msgspec.field(name="item")
+
+
+def concurrency(variable: str) -> int:
+    """One of the template's parameters, for a Map's MaxConcurrencyPath."""
+    return int(os.environ[variable])
+
+
+def publishing(store: S3Store, run_id: str) -> Json:
+    """What a sealed run has to announce. A single range or bucket gets a Task, and no Map."""
+    key = layout.map_input(run_id, "publish")
+    items = runs.read(store, key, list[int])
+    return {
+        "publishing": bool(items),
+        "itemsKey": key,
+        "concurrency": concurrency("PUBLISH_CONCURRENCY"),
+        "oneItem": len(items) == 1,
+        "item": items[0] if items else None,
+    }
 
 
 @cache

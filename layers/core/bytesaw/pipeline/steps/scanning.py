@@ -67,13 +67,14 @@ def scan(
 
     if may_survey and not begun and open_windows(store, run, source, encoding):
         return False
-    if windows and unsurveyed(store, run_id):
+    if windows and (left := unsurveyed(store, run_id)):
+        store.write(layout.map_input(run_id, "survey"), encode(left))
         return False
 
     count, crc32 = (saved.ranges, saved.ranges_crc32) if saved else (0, 0)
     context = runs.context(store, run, source, encoding)
     digest, digested = saved.digest if saved else ("", 0)
-    if surveyed := windows and Surveyed(store, run_id, windows, context.source):
+    if surveyed := windows and Surveyed(store, run, windows, context.source):
         context = dataclasses.replace(context, source=surveyed, summaries=surveyed.summaries)
     digests = needs_digest(run, source)
     # The plan and the checkpoint vouch for the range files, so they come after this block.

@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import DecodeError, Raw, Struct, msgpack
 
 from bytesaw import checksum, jobs, limits
-from bytesaw.errors import DamagedRecord
 from bytesaw.pipeline import layout, runs
 from bytesaw.reader import Reader
 from bytesaw.stored import Run, Source, decode, encode
@@ -58,7 +57,13 @@ def unsurveyed(store: Store, run_id: str) -> list[int]:
 
 
 def survey(store: Store, run_id: str, window: int) -> None:
-    run, windows = runs.load_run(store, run_id), runs.read(store, layout.windows(run_id), Windows)
+    """Does nothing if the windows have gone from scratch, since the scan then opens them again."""
+    if windows := runs.find_sound(store, layout.windows(run_id), Windows):
+        data = msgpack.encode(_summarize(store, runs.load_run(store, run_id), windows, window))
+        store.write(layout.summary(run_id, windows.attempt, window), checksum.crc32(data).to_bytes(4) + data)
+
+
+def _summarize(store: Store, run: Run, windows: Windows, window: int) -> _Summary:
     job, context = jobs.get(run.task.job), runs.context(store, run, windows.source, windows.encoding)
     start, end = window * windows.size, min((window + 1) * windows.size, windows.source.size)
     with context.source.expecting(start, end):
@@ -72,8 +77,15 @@ def survey(store: Store, run_id: str, window: int) -> None:
                 digest = checksum.add_to_digest(
                     digest, offset, context.source.read(offset, min(offset + limits.MB, last))
                 )
-    data = msgpack.encode(_Summary(encode(found.summary), seams, digest))
-    store.write(layout.summary(run_id, windows.attempt, window), checksum.crc32(data).to_bytes(4) + data)
+    return _Summary(encode(found.summary), seams, digest)
+
+
+def _decode_sound(data: bytes) -> _Summary | None:
+    body = memoryview(data)[4:]
+    try:
+        return msgpack.decode(body, type=_Summary) if checksum.crc32(body).to_bytes(4) == data[:4] else None
+    except DecodeError:
+        return None
 
 
 def needs_digest(run: Run, source: Source) -> bool:
@@ -89,8 +101,8 @@ def _seams(spared: list[tuple[int, int]], start: int, end: int) -> list[tuple[in
 class Surveyed(Reader):
     """A source with its summaries. What the seams of those that have been taken do not have, it reads."""
 
-    def __init__(self, store: Store, run_id: str, windows: Windows, source: Reader) -> None:
-        self._store, self._run_id, self._windows, self._source = store, run_id, windows, source
+    def __init__(self, store: Store, run: Run, windows: Windows, source: Reader) -> None:
+        self._store, self._run, self._windows, self._source = store, run, windows, source
         self.size = source.size
         self._seams: deque[tuple[int, bytes]] = deque()
         self._digests: dict[int, str] = {}
@@ -106,15 +118,15 @@ class Surveyed(Reader):
         return checksum.join_digests(self._digests.values())
 
     def _read(self, numbers: range | list[int]) -> Iterator[_Summary]:
-        keys = [layout.summary(self._run_id, self._windows.attempt, number) for number in numbers]
-        for number, key, data in zip(numbers, keys, self._store.read_many(keys), strict=True):
-            body = memoryview(data)[4:]
+        """A summary that is damaged or has gone is made again."""
+        keys = [layout.summary(self._run.id, self._windows.attempt, number) for number in numbers]
+        stored = iter(self._store.read_many(keys))
+        for index, number in enumerate(numbers):
             try:
-                summary = msgpack.decode(body, type=_Summary)
-            except DecodeError:
-                raise DamagedRecord(key) from None
-            if checksum.crc32(body).to_bytes(4) != data[:4]:
-                raise DamagedRecord(key)
+                summary = _decode_sound(next(stored))
+            except FileNotFoundError:
+                summary, stored = None, iter(self._store.read_many(keys[index + 1 :]))
+            summary = summary or _summarize(self._store, self._run, self._windows, number)
             self._digests[number] = summary.digest
             yield summary
 
