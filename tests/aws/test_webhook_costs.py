@@ -6,9 +6,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from bytesaw.aws import queues, webhooks
+from bytesaw.aws import bus, queues, webhooks
+from bytesaw.events import Event
 from bytesaw.servers import s3
 from bytesaw.webhooks.message import Message
+from scripts import seed
 from tests.aws.cloud import sample_event
 from tests.aws.test_overlap import Gate
 from tests.webhooks.receivers import serving
@@ -68,3 +70,25 @@ def test_settings_that_are_old_or_older_than_the_event_are_read_again(cloud, rec
         point_at(cloud, receiver, path)
         send_from_lane(cloud, time.time() + 1 if is_newer else 0)
     assert [path for path, _ in receiver.seen] == ["/old", "/new"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "batches"),
+    [("routes: []", 0), ("webhooks: [{name: erp, url: 'http://127.0.0.1/hook'}]", 2), ("webhooks: [", 2)],
+)
+def test_events_are_queued_as_the_bus_has_them_unless_there_is_no_webhook(cloud, monkeypatch, settings, batches):
+    url = queues.client().get_queue_url(QueueName=seed.VARIABLES["WEBHOOK_QUEUE"].rpartition("/")[2])["QueueUrl"]
+    monkeypatch.setenv("WEBHOOK_QUEUE", url)
+    monkeypatch.setattr(bus, "IN_FLIGHT", 1)
+    cloud.configure("bytesaw.yaml", settings)
+    reads, sends = (
+        Gate(monkeypatch, s3.client(), "get_object"),
+        Gate(monkeypatch, queues.client(), "send_message_batch"),
+    )
+    bus.send(Event("bytesaw", "test", {"number": number}) for number in range(12))
+    assert (len(reads.calls), len(sends.calls)) == (1, batches)
+    queued = [queues.unpack(entry["MessageBody"]).event for call in sends.calls for entry in call["Entries"]]
+    carried = sorted(cloud.events(), key=lambda event: event["detail"]["number"])
+    assert len(carried) == 12
+    unseen = {"time": "", "account": "123456789012"}  # moto leaves the account out
+    assert [event | {"time": ""} for event in queued] == [event | unseen for event in carried if batches]

@@ -140,9 +140,8 @@ def test_neither_another_stacks_events_nor_another_buckets_objects_are_sent(stac
     foreign = {"usage": "output", "model": "piece", "artifactType": "text/plain", "url": url, "sizeBytes": 1}
     for resource, artifacts in ((machine + "-other", []), (machine, [foreign])):
         detail = {"idempotencyKey": "k", "fileExecutionId": "f", "artifacts": artifacts}
-        entry = {"Source": "bytesaw", "DetailType": "piece.processed.v1", "Detail": json.dumps(detail)}
-        entry |= {"EventBusName": stack.outputs["EventBusName"], "Resources": [resource]}
-        stack.client("events").put_events(Entries=[entry])
+        event = {"source": "bytesaw", "detail-type": "piece.processed.v1", "detail": detail, "resources": [resource]}
+        stack.sqs.send_message(QueueUrl=stack.outputs["WebhookQueue"], MessageBody=json.dumps(event))
     wait_for(lambda: errors(stack), "the refusal", 60)
     drain(stack)
     assert server.seen == []

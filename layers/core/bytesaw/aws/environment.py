@@ -12,6 +12,7 @@ class Environment(msgspec.Struct, frozen=True, rename="upper"):
     output_bucket: str
     settings_bucket: str
     event_bus: str
+    webhook_queue: str
     state_machine_arn: str
 
 

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bytesaw.aws import stacks
+from bytesaw.events import Json
 from bytesaw.webhooks.message import Message
 
 if TYPE_CHECKING:
@@ -32,9 +33,19 @@ def pack(message: Message) -> str:
 
 
 def unpack(body: str) -> Message:
-    """The body is a packed message, or a bare event from the EventBridge rule."""
+    """The body is a packed message, or a bare event that an earlier release's EventBridge rule queued."""
     fields = json.loads(body)
     return Message(event=fields) if "detail-type" in fields else msgspec.convert(fields, Message)
+
+
+def send_events(url: str, events: list[Json]) -> None:
+    """At most ten. SQS answers 200 when it refuses some: on its own, each of those is retried or raises."""
+    bodies = [pack(Message(event=event)) for event in events]
+    answer = client().send_message_batch(
+        QueueUrl=url, Entries=[{"Id": str(number), "MessageBody": body} for number, body in enumerate(bodies)]
+    )
+    for refused in answer.get("Failed", ()):
+        client().send_message(QueueUrl=url, MessageBody=bodies[int(refused["Id"])])
 
 
 class ErrorQueue:

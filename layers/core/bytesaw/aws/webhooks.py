@@ -1,6 +1,6 @@
 """Sending from the stack.
 
-    bus -> queue -> dispatch -> lanes -> send -> accepted, or the queue again after a delay, or the error queue
+    bus.send -> queue -> dispatch -> lanes -> send -> accepted, or the queue again after a delay, or the error queue
 
 The lanes are the message groups of a FIFO queue, and Lambda gives a group to one invocation at a time. A
 destination has as many as its `concurrency`, which caps its requests and keeps it out of the others' way.
@@ -36,7 +36,6 @@ _MOST_RECEIVES = 10  # after this many errors of our own, a message leaves its l
 
 
 class _Variables(msgspec.Struct, frozen=True, rename="upper"):
-    webhook_queue: str
     webhook_lanes: str
     webhook_errors: str
     api_url: str = ""
@@ -131,7 +130,7 @@ async def _post(message: Message, webhook: Webhook) -> request.Refusal | None:
 
 
 def _public(event: Json) -> Json:
-    """Without the resource that the rule matched on, and with the API's URLs if there is one."""
+    """Without the resource that names the stack, and with the API's URLs if there is one."""
     own = shown = event["detail"]
     if base := _variables().api_url:
         shown = with_api_urls(event["detail-type"], own, base)
@@ -148,7 +147,7 @@ def _retry(message: Message, webhook: Webhook, refusal: request.Refusal) -> None
         first = _FIRST_DELAY if webhook.retry_delay is None else webhook.retry_delay
         delay = math.ceil(back_off(first, message.attempts, refusal.retry_after))
         queues.client().send_message(
-            QueueUrl=_variables().webhook_queue, MessageBody=queues.pack(message), DelaySeconds=delay
+            QueueUrl=environment().webhook_queue, MessageBody=queues.pack(message), DelaySeconds=delay
         )
         logger.info("Webhook will be retried", destination=webhook.name, key=message.key, reason=refusal.reason)
     if refusal.status == 429:
