@@ -621,6 +621,9 @@ Resources:
               Action: [s3:PutObject, s3:AbortMultipartUpload, s3:DeleteObject]
               Resource: !Sub ${OutputBucket.Arn}/.bytesaw/series/*
             - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/sent/runs/*
+            - Effect: Allow
               Action: secretsmanager:GetSecretValue
               Resource:
                 - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/sftp/*

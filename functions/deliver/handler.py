@@ -5,7 +5,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from bytesaw.aws import bus
 from bytesaw.aws.states import RunState, publishing, step
 from bytesaw.events import Json
-from bytesaw.pipeline import runs, steps
+from bytesaw.pipeline import duplicates, runs, steps
 from bytesaw.pipeline.delivery_state import recipients
 from bytesaw.stores.s3 import S3Store
 
@@ -19,5 +19,6 @@ def handler(store: S3Store, state: RunState, context: LambdaContext) -> Json:
         return context.get_remaining_time_in_millis() < RESERVE_MILLISECONDS
 
     run = runs.load_run(store, state.run_id)
+    duplicates.mark_announced(store, run.id)  # the pieces are out, even if this attempt never reaches `finish`
     delivering = bool(recipients(store, run)) and steps.deliver(store, run, bus.send, out_of_time) is None
     return {"delivering": delivering, **publishing(store, run.id)}

@@ -133,9 +133,9 @@ def logged(path):
     return [json.loads(line)["detail-type"] for line in path.read_text().splitlines()]
 
 
-def test_pieces_are_delivered_before_they_are_announced(partner, split, tmp_path):
+def test_pieces_are_announced_before_they_are_delivered(partner, split, tmp_path):
     assert split("a\nb\n", "--deliver", partner.url(), "--events", tmp_path / "log").status == 0
-    assert logged(tmp_path / "log") == DELIVERED_THEN_ANNOUNCED
+    assert logged(tmp_path / "log") == ["piece.processed.v1"] * 2 + ["file.delivered.v2"] * 2 + ["file.processed.v2"]
 
 
 def test_a_late_delivery_announces_what_a_killed_run_had_not(partner, killed, tmp_path):

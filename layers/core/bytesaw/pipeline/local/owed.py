@@ -125,7 +125,7 @@ def give_up(store: Store, run_id: str) -> None:
 
 
 def _publish_if_unannounced(store: Store, run: Run, announce: Send) -> None:
-    """A run that was stopped while it delivered has not announced its pieces. Do so, unless they have changed since."""
+    """A run that was stopped may not have announced its pieces. Do so, unless they have changed since."""
     for key in store.keys(layout.outcomes(run.id)):
         outcome = runs.find_sound(store, key, Outcome)
         if outcome and outcome.sealed and all(fault.code != "UNKNOWN_ERROR" for fault in outcome.faults):

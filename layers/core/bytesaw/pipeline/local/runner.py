@@ -127,12 +127,12 @@ class Runner:
         feed.append(store, manifest)
         store.clear(layout.scratch(run.id))
 
-        # The state machine's order. A failed delivery is a result, so the pieces are announced after it too.
+        # The state machine's order. Announcing comes first, since a delivery can take hours.
+        if self.send:
+            steps.publish_all(store, manifest, self.send)
         delivery = None
         if delivers:
             delivery = steps.deliver(store, run, self._announce, progress=partial(self.progress, "Delivering"))
-        if self.send:
-            steps.publish_all(store, manifest, self.send)
         outcome = steps.finish(store, run.id, self._announce)
         return Result(run, outcome, manifest, repeated, delivery, urls=owed.urls_of(store, run))
 
