@@ -367,7 +367,7 @@ Resources:
             Action: s3:ListBucket
             Resource: !GetAtt SettingsBucket.Arn
           - Effect: Allow
-            Action: sqs:SendMessage
+            Action: sqs:SendMessage* # on AWS this is one action, but ministack gives batches their own
             Resource: !GetAtt WebhookQueue.Arn
 
   # Only through the services, so that a role can decrypt no more than it can read.

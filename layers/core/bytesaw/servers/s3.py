@@ -28,7 +28,7 @@ _BROKEN_BODY = (IncompleteReadError, ReadTimeoutError, ResponseStreamingError, S
 @cache
 def client() -> "S3Client":
     made = boto3.client("s3", config=Config(retries={"mode": "standard", "max_attempts": 8}, max_pool_connections=64))
-    made.meta.events.register_last("needs-retry.s3", _slow_down)
+    made.meta.events.register_last("needs-retry.s3", _slow_down)  # type: ignore[arg-type]  # the stub forgets answers
     return made
 
 
