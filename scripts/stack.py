@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sys
 import tempfile
 import threading
@@ -29,6 +30,7 @@ class Stack:
         emulator.sam(folder, "build", "--build-dir", self.template.parent, LAYER_FOR="host")
         self.layer = folder / "layer"
         self._share_the_layer()
+        self._cap_the_maps()
         self.outputs = self.deploy(self.template, "bytesaw")
         self._queue = self.sqs.create_queue(QueueName="subscriber")["QueueUrl"]
         self.subscribe(self.outputs["EventBusName"])
@@ -40,6 +42,14 @@ class Stack:
         packages = built / "lib" / f"python{sys.version_info.major}.{sys.version_info.minor}" / "site-packages"
         packages.mkdir(parents=True)
         (packages / "layer.pth").write_text(f"import sys; sys.path.insert(0, {str(self.layer)!a})\n")
+
+    def _cap_the_maps(self) -> None:
+        """The emulator ignores MaxConcurrencyPath, and would start a process for each of a Map's items at once."""
+        definition = (emulator.ROOT / "statemachine" / "pipeline.asl.json").read_text()
+        capped = self.folder / "pipeline.asl.json"
+        capped.write_text(re.sub(r'"MaxConcurrencyPath": "[^"]*"', '"MaxConcurrency": 4', definition))
+        uri = f"DefinitionUri: {json.dumps(str(capped))}"
+        self.template.write_text(re.sub(r"(?s)DefinitionUri: .*?\.asl\.json", lambda _: uri, self.template.read_text()))
 
     def client(self, service: str) -> Any:
         return self.session.client(service, endpoint_url=self.endpoint)  # type: ignore[call-overload]

@@ -55,7 +55,11 @@ def test_an_execution_whose_definition_has_no_survey_is_scanned_straight_through
     for name in ("Scanned", "Merging", "Delivering"):
         choices = states[name]["Choices"]
         choices[:] = [each for each in choices if each["Variable"][2:] in ("sealed", "done", "merging", "delivering")]
-    states["Delivering"]["Default"] = "Publish"
+    states["Seal"]["Next"], states["Delivering"]["Default"], states["Publish"]["Next"] = (
+        "Delivering",
+        "Publish",
+        "Finish",
+    )
     monkeypatch.setattr(worlds, "MACHINE", earlier)
     world = make(SETTINGS, kind=Watched)
     world.drop("in", DATA)
