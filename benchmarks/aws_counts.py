@@ -19,7 +19,7 @@ _READS = {"GetObject", "HeadObject"}
 
 
 def count(job: str, route: dict[str, object], data: bytes) -> tuple[tuple[int, ...], Counter[str]]:
-    """The run's size, ranges, buckets, pieces and bytes in pieces, and its counts."""
+    """The run's size, windows, ranges, buckets and pieces, and its counts."""
     seen: list[str] = []
 
     def request(model, **_) -> None:
@@ -37,14 +37,16 @@ def count(job: str, route: dict[str, object], data: bytes) -> tuple[tuple[int, .
         run_id = cloud.invoke("start", drop)["runId"]
         execution = cloud.wait(run_id)
         counts = Counter(seen, invocations=len(cloud.calls))
-        counts["children"] = sum(name in ("process", "merge", "publish") for name in cloud.calls)
         pages = states.client().get_paginator("get_execution_history").paginate(executionArn=execution["executionArn"])
-        counts["states"] = sum(event["type"].endswith("StateEntered") for page in pages for event in page["events"])
+        entered = [event for page in pages for event in page["events"] if event["type"].endswith("StateEntered")]
+        counts["states"] = len(entered)
+        # Every other invocation is a Map's child, but for the one that starts the execution.
+        counts["children"] = len(cloud.calls) - 1 - sum(event["type"] == "TaskStateEntered" for event in entered)
 
         store = output_store()
         plan, manifest = runs.load_plan(store, run_id), runs.load_manifest(store, run_id)
         if manifest.findings.fault_count or store.size(layout.outcome(run_id, 1)) is None:
             raise AssertionError(f"The {job} run failed.")
         pieces = [piece for sealed in runs.load_sealed(store, manifest) for piece in sealed.pieces]
-        sizes = [piece.size for piece in pieces if piece.role == "piece"]
-    return (len(data), plan.ranges, plan.buckets, len(sizes), sum(sizes)), counts
+        made = sum(piece.role == "piece" for piece in pieces)
+    return (len(data), cloud.calls.count("survey"), plan.ranges, plan.buckets, made), counts

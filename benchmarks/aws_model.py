@@ -1,21 +1,19 @@
-"""A model of time and dollars on AWS. Its counts are checked on an emulator; its speeds are assumptions."""
+"""A model of time and dollars on AWS. Counts are checked on an emulator, CPU is measured, and the rest is assumed."""
 
-import json
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
-from pathlib import Path
 
 from benchmarks import flat_file, partition
 from benchmarks.measure import MB, Bench
 from bytesaw import limits, samples
+from bytesaw.jobs.partition import spill
 from bytesaw.sources import read_ahead
 from bytesaw.stores import s3_parts
 
-# Assumed. CPU speeds are bytes of source a second, on one vCPU.
-SCAN_SPEED = {"fragment": 600 * MB, "partition": 1000 * MB, "split": 1000 * MB}
-WORK_SPEED = {"fragment": 150 * MB, "partition": 120 * MB, "split": 1000 * MB}  # partition: half each in two steps
+# Assumed
 NETWORK = 78 * MB  # one function's, in and out together
 COPY_SPEED = 50 * MB  # of one part, inside S3
 READ_SECONDS, WRITE_SECONDS, EVENTS_SECONDS = 0.02, 0.04, 0.04  # the wait for one request
@@ -24,7 +22,7 @@ PREFIX_READS, PREFIX_WRITES = 5_500, 3_500  # a second
 COLD_START_SECONDS = 1.0  # once for each step
 TASK_SECONDS, CHILD_SECONDS, MAP_SECONDS = 0.1, 0.3, 2.0  # that Step Functions adds
 CHILD_TRANSITIONS = 3  # billed for a Map's child: its start, its state and its end
-SCAN_CALL_SECONDS = 780
+CHILDREN_STARTED, EVENT_REQUESTS = 100, 10_000  # a second, in us-east-1
 KEYS = 100_000
 
 # List prices in us-east-1
@@ -32,8 +30,23 @@ GB_SECOND, MEMORY_GB = 0.0000133334, 1769 / 1024
 PRICES = {"reads": 0.0004e-3, "writes": 0.005e-3, "events": 1e-6, "invocations": 0.2e-6, "states": 0.025e-3}
 PRICES["children"] = CHILD_TRANSITIONS * PRICES["states"]
 
-_STATES = json.loads((Path(__file__).parents[1] / "statemachine" / "pipeline.asl.json").read_text())["States"]
-_BUCKET_BYTES, _BUCKETS = 16 * limits.MB, (256, 2048)  # as partition's scan chooses, for so many lines
+# One event to one webhook: SQS in tens and then singly, likewise invocations of 0.2 s at 512 MB, and one read
+WEBHOOK = 3.3 * 0.5e-6 + 1.1 * (PRICES["invocations"] + 0.2 * 0.5 * GB_SECOND) + PRICES["reads"]
+
+_BUCKET_BYTES, _BUCKETS_FOR_LINES = 16 * limits.MB, 256  # as partition's scan chooses
+_SAMPLES = 400 * MB, 800 * MB  # three windows and six
+TARGETS = {10: 60, 100: 300}  # seconds, by GB
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    concurrency: int
+    publish_concurrency: int
+    batch_size: int | None = None
+
+
+DEFAULTS, RAISED = Settings("defaults", 20, 4), Settings("raised", 500, 50, 10_000)
 
 
 @dataclass(frozen=True)
@@ -42,20 +55,26 @@ class Shape:
 
     job: str
     size: int
+    windows: int
     ranges: int
     buckets: int
     pieces: int
-    output: float  # bytes in those pieces
+
+    @property
+    def announcing(self) -> int:
+        return min(self.buckets or self.ranges - (self.job == "fragment" and self.ranges > 1), self.pieces)
 
 
-def counts(shape: Shape, scans: int = 1) -> Counter[str]:
-    job, size, ranges, buckets, pieces = shape.job, shape.size, shape.ranges, shape.buckets, shape.pieces
-    items = ranges + buckets
-    announcing = min(buckets or ranges, pieces)
+def counts(shape: Shape) -> Counter[str]:
+    job, size, windows, ranges, buckets = shape.job, shape.size, shape.windows, shape.ranges, shape.buckets
+    items, announcing, surveyed = ranges + buckets, shape.announcing, bool(windows)
     blocks = ceil(size / read_ahead.BLOCK)
-    # Each run; each work item; each one announced; the scan; process, where a range ends in a short block.
-    reads = 10 + 8 * scans + 6 * items + 3 * announcing + blocks + (blocks + ranges // 2)
-    writes = 7 + scans + ranges + items + pieces
+    # Each run; each range or bucket; each one announced; the survey or scan; process, which ends on a short block.
+    reads = 22 + 6 * items + 6 * announcing + blocks + (blocks + ranges // 2)
+    writes = 9 + ranges + items + shape.pieces
+    reads += 14 * surveyed + 7 * windows  # a second scan, and each window's records, head, last seam and summary
+    reads += surveyed * (job != "fragment") * blocks  # a flat file's windows are read again, for its digest
+    writes += 4 * surveyed + windows
     if job == "fragment":  # one transaction: its note and ancestors for each range, its artifacts, the feed
         copied = size >= s3_parts.COPY_PART
         reads += 1 + (ranges > 1) * (2 * ranges - 4 + (0 if copied else blocks))
@@ -66,10 +85,10 @@ def counts(shape: Shape, scans: int = 1) -> Counter[str]:
     return Counter(
         reads=reads,
         writes=writes,
-        events=pieces + 1 + (job == "fragment"),
-        invocations=3 + scans + items + announcing,
-        states=6 + 2 * scans + bool(buckets),
-        children=items + announcing,
+        events=shape.pieces + 1 + (job == "fragment"),
+        invocations=4 + surveyed + windows + items + announcing,
+        states=9 + 3 * surveyed + bool(buckets),
+        children=sum(count for count in (windows, ranges, buckets, announcing) if count > 1),
     )
 
 
@@ -77,14 +96,36 @@ def _requests(size: float, part: int) -> int:
     return 1 if size <= part else 2 + ceil(size / part)
 
 
-def scaled(sample: Shape, size: int) -> Shape:
-    ranges = ceil(size / min(max(size // 32, limits.MIN_RANGE_BYTES), limits.MAX_RANGE_BYTES))
-    factor = size / sample.size
-    if sample.job == "partition":
-        buckets = min(max(size // _BUCKET_BYTES, _BUCKETS[0]), _BUCKETS[1])
-        return Shape(sample.job, size, ranges, buckets, KEYS, sample.output * factor)
-    ranges += 2 * (sample.job == "fragment")  # the transaction's artifacts, and the trailers
-    return Shape(sample.job, size, ranges, 0, round(sample.pieces * factor), sample.output * factor)
+@dataclass(frozen=True)
+class Measured:
+    """A whole run of the smaller sample, and the larger one up to the end of its scan."""
+
+    sizes: tuple[int, int]
+    whole: dict[str, Counter[str]]
+    scanned: dict[str, Counter[str]]
+
+    def at(self, size: int, step: str, what: str) -> float:
+        small, large = self.sizes
+        if step != "scan":
+            return self.whole[step][what] * size / small
+        if not what.startswith("source"):
+            return self.scanned[step][what] * size / large
+        # A scan reads the head and the tail once, whatever the size.
+        slope = max(0, self.scanned[step][what] - self.whole[step][what]) / (large - small)
+        return self.scanned[step][what] + slope * (size - large)
+
+    def moved(self, size: int, step: str) -> float:
+        return self.at(size, step, "source bytes") + self.at(size, step, "moved")
+
+
+def scaled(job: str, measured: Measured, size: int) -> Shape:
+    windows = ceil(size / limits.WINDOW_BYTES) * bool(measured.whole["survey"]["calls"])
+    ranges = ceil(size / limits.MAX_RANGE_BYTES)
+    if job == "partition":
+        buckets = spill.bucket_count(max(size // _BUCKET_BYTES, _BUCKETS_FOR_LINES), size)
+        return Shape(job, size, windows, ranges, buckets, KEYS)
+    ranges += 2 * (job == "fragment")  # the transaction's artifacts, and the trailers
+    return Shape(job, size, windows, ranges, 0, round(measured.at(size, "process", "pieces")))
 
 
 @dataclass(frozen=True)
@@ -96,110 +137,170 @@ class Step:
 
 
 def _task(name: str, needs: dict[str, float], records: int) -> Step:
-    """Overlapped needs cost the greatest of them. The run's records are read one by one."""
-    busy = max(needs.values()) + records * READ_SECONDS + COLD_START_SECONDS
+    """Its needs are added up, as if none overlapped. The run's records are read one by one."""
+    busy = sum(needs.values()) + records * READ_SECONDS + COLD_START_SECONDS
     return Step(name, busy + TASK_SECONDS, busy, max(needs, key=needs.__getitem__))
 
 
-def _map(name: str, items: int, needs: dict[str, float], floors: dict[str, float]) -> Step:
-    """`needs` are seconds for all items together. No number of functions gets below `floors`."""
-    width = _STATES[name.title()]["MaxConcurrency"]
+def _map(name: str, items: int, width: int, needs: dict[str, float], floors: dict[str, float]) -> Step:
+    """`needs` are seconds for all items together, and overlap. No number of functions gets below `floors`."""
     each = max(needs.values()) / items + 5 * READ_SECONDS + WRITE_SECONDS
     cause = max(needs, key=needs.__getitem__) if each > 2 * CHILD_SECONDS else "starting children"
-    bounds = {f"{cause}, {width} at a time": ceil(items / width) * (each + CHILD_SECONDS), **floors}
+    waves = ceil(items / width)
+    bounds = {
+        f"{cause}, {width} at a time": waves * (each + CHILD_SECONDS) + min(items, width) / CHILDREN_STARTED,
+        "100 children a second": items / CHILDREN_STARTED + each + CHILD_SECONDS,
+        **floors,
+    }
     seconds = max(bounds.values())
-    billed = max(items * each, (seconds - ceil(items / width) * CHILD_SECONDS) * min(items, width))
+    billed = max(items * each, *(floor * min(items, width) for floor in (0, *floors.values())))
     return Step(name, seconds + MAP_SECONDS + COLD_START_SECONDS, billed, max(bounds, key=bounds.__getitem__))
 
 
-def _work(name: str, items: int, cpu: float, moved: float, reads: int, writes: int, **floors: float) -> Step:
-    from bytesaw.stores.s3 import S3Store
-
-    needs = {
-        "CPU": cpu + (reads + writes) * REQUEST_CPU_SECONDS,
-        "network": moved / NETWORK,
-        "waiting for S3": (reads * READ_SECONDS + writes * WRITE_SECONDS) / S3Store.in_flight,
-    }
-    return _map(name, items, needs, {"S3's request rate": max(reads / PREFIX_READS, writes / PREFIX_WRITES), **floors})
-
-
-def steps(shape: Shape) -> list[Step]:
+def steps(shape: Shape, measured: Measured, settings: Settings) -> list[Step]:
     from bytesaw.aws import bus
     from bytesaw.stores.s3 import S3Store
 
-    job, size, ranges, buckets, pieces = shape.job, shape.size, shape.ranges, shape.buckets, shape.pieces
-    blocks, cpu = ceil(size / read_ahead.BLOCK), size / WORK_SPEED[job]
-    found = [
-        _task("start", {"requests": 0}, 8),
-        _task("scan", {"one function's network": size / NETWORK, "CPU": size / SCAN_SPEED[job]}, 12),
-    ]
+    size, windows, ranges, buckets, pieces = shape.size, shape.windows, shape.ranges, shape.buckets, shape.pieces
+
+    def needs(step: str, reads: float, writes: float) -> dict[str, float]:
+        return {
+            "CPU": measured.at(size, step, "cpu") + (reads + writes) * REQUEST_CPU_SECONDS,
+            "network": measured.moved(size, step) / NETWORK,
+            "waiting for S3": (reads * READ_SECONDS + writes * WRITE_SECONDS) / S3Store.in_flight,
+        }
+
+    def work(step: str, items: int, writes: int, reads: float = 0) -> Step:
+        reads += measured.at(size, step, "source reads")
+        floor = {"S3's request rate": max(reads / PREFIX_READS, writes / PREFIX_WRITES)}
+        return _map(step, items, settings.concurrency, needs(step, reads, writes), floor)
+
+    found = [_task("start", {"requests": 0}, 8)]
+    if windows:
+        found += [_task("scan", {"requests": 0}, 12), work("survey", windows, windows)]
+    off_seams = {"reading past the seams": measured.at(size, "scan", "source reads") * READ_SECONDS}
+    found.append(_task("scan", needs("scan", windows, ranges) | off_seams, 12))
+    found.append(work("process", ranges, ranges if buckets else ranges + pieces))
     if buckets:
-        found.append(_work("process", ranges, cpu / 2, 2 * size, blocks, ranges))
-        found.append(_work("merge", buckets, cpu / 2, size + shape.output, 2 * ranges * buckets, pieces))
-    else:
-        # The copy of input.edi is the last work item, so little else overlaps with it.
-        copy = (job == "fragment") * ceil(size / s3_parts.COPY_PART / s3_parts.COPIES) * s3_parts.COPY_PART / COPY_SPEED
-        work = _work("process", ranges, cpu, size + shape.output, blocks, pieces)
-        found.append(Step("process", work.seconds + copy, work.billed + copy, work.cause))
+        found.append(work("merge", buckets, pieces, 2 * ranges * buckets))
+    if shape.job == "fragment":  # input.edi is in the last range, so little else overlaps with it
+        copy = ceil(size / s3_parts.COPY_PART / s3_parts.COPIES) * s3_parts.COPY_PART / COPY_SPEED
+        found.append(Step("copy", copy, copy, f"{s3_parts.COPIES} parts at a time"))
     batches = pieces / limits.PUT_EVENTS_ENTRIES
+    sending = {
+        "PutEvents": batches * EVENTS_SECONDS / bus.IN_FLIGHT,
+        "CPU": measured.at(size, "publish", "cpu") + batches * REQUEST_CPU_SECONDS,
+    }
+    quota = {"the PutEvents quota": batches / EVENT_REQUESTS}
     return [
         *found,
-        _task("seal", {"waiting for S3": (ranges + buckets) * READ_SECONDS / S3Store.in_flight}, 10),
-        _map("publish", min(buckets or ranges, pieces), {"PutEvents": batches * EVENTS_SECONDS / bus.IN_FLIGHT}, {}),
-        _task("finish", {"requests": 0}, 8),
+        _task("seal", needs("seal", ranges + buckets, 0), 10),
+        _map("publish", shape.announcing, settings.publish_concurrency, sending, quota),
+        _task("finish", {"CPU": measured.at(size, "finish", "cpu")}, 8),
     ]
 
 
-def _row(shape: Shape) -> str:
-    found = steps(shape)
-    billed = counts(shape, scans=ceil(found[1].seconds / SCAN_CALL_SECONDS))
+def _table(heads: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    heads = list(heads)
+    print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |")
+    print(flush=True)
+
+
+def _dollars(shape: Shape, found: list[Step]) -> list[float]:
+    billed = counts(shape)
     cost = {name: billed[name] * price for name, price in PRICES.items()}
     dollars = [
         sum(step.billed for step in found) * MEMORY_GB * GB_SECOND + cost["invocations"],
         cost["reads"] + cost["writes"],
         cost["states"] + cost["children"],
         cost["events"],
+        billed["events"] * WEBHOOK,
     ]
-    slowest = max(found, key=lambda step: step.seconds)
-    cells = [
-        f"{shape.job} | {shape.size // 10**9} | {shape.pieces:,} | {sum(step.seconds for step in found):,.0f}",
-        f"{slowest.name}, {slowest.seconds:,.0f} s: {slowest.cause}",
-        *(f"{amount:.3f}" for amount in (*dollars, sum(dollars))),
-    ]
-    return f"| {' | '.join(cells)} |"
+    return [*dollars, sum(dollars)]
+
+
+def _orders(size: int) -> list[bytes]:
+    """One megabyte of rows, again and again, as making them is slow."""
+    header, *rows = partition.orders(MB, 400)
+    return [header, *rows * round(size / sum(map(len, rows)))]
+
+
+def _lines(size: int) -> list[bytes]:
+    return [b"".join(islice(flat_file.generate(), MB // 522))] * (size // MB)
+
+
+_INPUTS: dict[str, tuple[dict[str, object], Callable[[int], Iterable[bytes]], tuple[int, int]]] = {
+    "fragment": ({}, samples.inventory, (2, 13)),
+    "partition": ({"by": ["Order_ID"]}, _orders, (1, 13)),
+    "split": ({"records": 8000, "preserve": ["DTL"]}, _lines, (4, 25)),
+}
+
+
+def check_counts(bench: Bench) -> None:
+    from benchmarks.aws_counts import count  # starts moto
+
+    rows, worst = [], 0.0
+    for job, (route, generate, sizes) in _INPUTS.items():
+        for megabytes in sizes:
+            # The range size also sets the window, so the larger source is surveyed.
+            facts, counted = count(job, route | {"range_size": 4 * limits.MB}, b"".join(generate(megabytes * MB)))
+            wanted = counts(Shape(job, *facts))
+            worst = max(worst, *(abs(wanted[name] - counted[name]) / max(counted[name], 1) for name in PRICES))
+            rows.append([job, megabytes, *facts[1:], *(f"{counted[name]} / {wanted[name]}" for name in PRICES)])
+    print("\n### Counted on an emulator / given by the formulas\n")
+    _table(["job", "MB", "windows", "ranges", "buckets", "pieces", *PRICES], rows)
+    bench.target("Largest error of a formula, %", 100 * worst, at_most=10)
+
+
+def measure_all(bench: Bench) -> dict[tuple[str, Settings], Measured]:
+    from benchmarks.aws_speeds import measure
+
+    found = {}
+    for job, (route, generate, _) in _INPUTS.items():
+        small, large = (bench.input(f"aws-{job}-{size // MB}", generate(size)).read_bytes() for size in _SAMPLES)
+        for settings in (DEFAULTS, RAISED):
+            if job == "fragment" or not settings.batch_size:
+                own = route | ({"batch_size": settings.batch_size} if settings.batch_size else {})
+                used = measure(job, own, small), measure(job, own, large, until="process")
+            found[job, settings] = Measured((len(small), len(large)), *used)
+    return found
+
+
+def report(bench: Bench, measured: dict[tuple[str, Settings], Measured]) -> None:
+    print("\n### Measured here: CPU seconds / MB moved, for each GB of 100\n")
+    names = ["survey", "scan", "process", "merge", "seal", "publish"]
+
+    def rates(each: Measured) -> list[str]:
+        return [f"{each.at(10**11, n, 'cpu') / 100:.3f} / {each.moved(10**11, n) / 100 / MB:,.1f}" for n in names]
+
+    distinct = [key for key in measured if key[0] == "fragment" or key[1] is DEFAULTS]
+    _table(["job", "settings", *names], ([job, each.name, *rates(measured[job, each])] for job, each in distinct))
+
+    names = ["survey", "scan", "process", "copy", "merge", "seal", "publish"]
+    times, costs, totals = [], [], {}
+    for (job, settings), each in measured.items():
+        for gigabytes in TARGETS:
+            shape = scaled(job, each, gigabytes * 10**9)
+            found, row = steps(shape, each, settings), [job, settings.name, gigabytes]
+            total, slowest = sum(step.seconds for step in found), max(found, key=lambda step: step.seconds)
+            parts = (f"{sum(step.seconds for step in found if step.name == name):,.0f}" for name in names)
+            times.append([*row, f"{total:,.0f}", *parts, f"{slowest.name}: {slowest.cause}"])
+            costs.append([*row, f"{shape.pieces:,}", *(f"{amount:.2f}" for amount in _dollars(shape, found))])
+            if settings is RAISED:
+                totals[job, gigabytes] = total
+    print("### Seconds: a model of AWS, not a measurement\n")
+    _table(["job", "settings", "GB", "total", *names, "longest step"], times)
+    print("### Dollars\n")
+    _table(["job", "settings", "GB", "pieces", "Lambda", "S3", "Step Functions", "events", "a webhook", "total"], costs)
+    for (job, gigabytes), total in totals.items():
+        bench.target(f"{job}, {gigabytes} GB, raised settings, seconds", total, at_most=TARGETS[gigabytes])
 
 
 def model(bench: Bench) -> None:
-    from benchmarks.aws_counts import count  # starts moto
-
-    inputs = {
-        "fragment": ({}, samples.inventory, (2, 13)),
-        "partition": ({"by": ["Order_ID"]}, lambda size: partition.orders(size, 500), (1, 7)),
-        "split": (
-            {"records": 8000, "preserve": ["DTL"]},
-            lambda size: islice(flat_file.generate(), size // 522),
-            (4, 25),
-        ),
-    }
-    print("\n### Counted on an emulator / given by the formulas\n")
-    print(f"| job | MB | ranges | buckets | pieces | {' | '.join(PRICES)} |\n|---|{'--:|' * (4 + len(PRICES))}")
-    largest, worst = {}, 0.0
-    for job, (route, generate, sizes) in inputs.items():
-        for megabytes in sizes:
-            facts, counted = count(job, route, b"".join(generate(megabytes * MB)))
-            shape = largest[job] = Shape(job, *facts)
-            wanted = counts(shape)
-            worst = max(worst, *(abs(wanted[name] / counted[name] - 1) for name in PRICES))
-            cells = " | ".join(f"{counted[name]} / {wanted[name]}" for name in PRICES)
-            print(f"| {job} | {megabytes} | {shape.ranges} | {shape.buckets} | {shape.pieces} | {cells} |")
-    print()
-    bench.target("Largest error of a formula, %", 100 * worst, at_most=10)
-    print("\n### A model of AWS, not a measurement\n")
-    print("| job | GB | pieces | seconds | limited by | Lambda $ | S3 $ | Step Functions $ | events $ | total $ |")
-    print("|---|--:|--:|--:|---|--:|--:|--:|--:|--:|")
-    for sample in largest.values():
-        for gigabytes in (1, 10, 100):
-            print(_row(scaled(sample, gigabytes * 10**9)))
+    check_counts(bench)
+    report(bench, measure_all(bench))
 
 
 SUITES = {"aws-model": model}
