@@ -1,6 +1,8 @@
 """Whatever becomes of a survey's records, the same attempt ends as a clean run does."""
 
+import gc
 import json
+import threading
 
 import pytest
 
@@ -65,3 +67,16 @@ def test_an_execution_whose_definition_has_no_survey_is_scanned_straight_through
     world.drop("in", DATA)
     assert not [key for _, key in world.objects if key.startswith(layout.SCRATCH) and "windows" in key]
     assert (world.pieces, world.announced) == (clean.pieces, clean.announced)
+
+
+def test_a_scan_that_stops_early_leaves_no_reads_to_the_garbage_collector(make):
+    world = make(SETTINGS)
+    world.milliseconds = 1000
+    before = set(threading.enumerate())
+    gc.disable()
+    try:
+        world.drop("in", DATA)
+        assert set(threading.enumerate()) <= before
+    finally:
+        gc.enable()
+    assert world.outcome["detail-type"] == "file.processed.v2"

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Literal
 
@@ -78,7 +79,11 @@ def scan(
         context = dataclasses.replace(context, source=surveyed, summaries=surveyed.summaries)
     digests = needs_digest(run, source)
     # The plan and the checkpoint vouch for the range files, so they come after this block.
-    with InFlight[None](store.in_flight) as writes, context.source.expecting(0, source.size):
+    with (
+        InFlight[None](store.in_flight) as writes,
+        context.source.expecting(0, source.size),
+        surveyed.reading() if surveyed else nullcontext(),
+    ):
         scanner = job.scanner(context, saved.state if saved else None)
         while True:
             for range_record in scanner.step():

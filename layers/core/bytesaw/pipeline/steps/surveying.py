@@ -1,8 +1,8 @@
 """The survey: windows of a large source are summed up in parallel, so that the scan has only their seams to read."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, ExitStack
 from typing import Literal
 
 from msgspec import DecodeError, Raw, Struct, msgpack
@@ -106,6 +106,7 @@ class Surveyed(Reader):
         self.size = source.size
         self._seams: deque[tuple[int, bytes]] = deque()
         self._digests: dict[int, str] = {}
+        self._reads = ExitStack()
 
     def summaries(self, offset: int) -> Iterator[Raw]:
         for summary in self._read(range(offset // self._windows.size, self._windows.count)):
@@ -113,22 +114,33 @@ class Surveyed(Reader):
             yield Raw(summary.detail)
 
     def digest(self) -> str:
-        for _ in self._read([number for number in range(self._windows.count) if number not in self._digests]):
-            pass
+        with self.reading():
+            for _ in self._read([number for number in range(self._windows.count) if number not in self._digests]):
+                pass
         return checksum.join_digests(self._digests.values())
 
     def _read(self, numbers: range | list[int]) -> Iterator[_Summary]:
         """A summary that is damaged or has gone is made again."""
         keys = [layout.summary(self._run.id, self._windows.attempt, number) for number in numbers]
-        stored = iter(self._store.read_many(keys))
+        stored = self._read_ahead(keys)
         for index, number in enumerate(numbers):
             try:
                 summary = _decode_sound(next(stored))
             except FileNotFoundError:
-                summary, stored = None, iter(self._store.read_many(keys[index + 1 :]))
+                summary, stored = None, self._read_ahead(keys[index + 1 :])
             summary = summary or _summarize(self._store, self._run, self._windows, number)
             self._digests[number] = summary.digest
             yield summary
+
+    def _read_ahead(self, keys: list[str]) -> Iterator[bytes]:
+        stored = iter(self._store.read_many(keys))
+        if isinstance(stored, Generator):
+            self._reads.callback(stored.close)
+        return stored
+
+    def reading(self) -> AbstractContextManager[object]:
+        """Ends the reads that a scan leaves under way. The garbage collector can deadlock if it has to."""
+        return self._reads
 
     def expecting(self, start: int, end: int) -> AbstractContextManager[None]:
         return self._source.expecting(start, end)
