@@ -38,7 +38,9 @@ def write_table():
         done |= rows
     for name, data in (("words", packed.words), ("keys", packed.keys), ("columns", packed.columns)):
         (WORK / name).write_bytes(data.tobytes())
-    (WORK / "starts").write_bytes(array("q", [word for start in starts for word in start]).tobytes())
+    (WORK / "starts").write_bytes(
+        array("q", [packed.leftovers, *(word for start in starts for word in start)]).tobytes()
+    )
     return [bytes([0, number, 1, 0, 0, 0, 0, 0, 0]) + text for number, text in enumerate(starts.values())]
 
 

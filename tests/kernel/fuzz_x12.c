@@ -34,7 +34,7 @@ void fuzz_x12(const uint8_t *data, size_t size) {
     static File words, keys, columns, starts;
     if (!words.data) words = load("words"), keys = load("keys"), columns = load("columns"), starts = load("starts");
     if (size < 8) return;
-    const Word *start = (const Word *)starts.data + 2 * (data[0] % (starts.size / (2 * sizeof(Word))));
+    const Word *start = (const Word *)starts.data + 1 + 2 * (data[0] % (starts.size / (2 * sizeof(Word))));
     uint8_t flags = data[1];
     size_t out_size = flags & 1 ? 1 << 16 : (size_t)data[2] * 4 + 1;
     uint8_t *source = malloc(size - 8 + !(size - 8)), *out = flags & 2 ? NULL : malloc(out_size);
@@ -45,7 +45,10 @@ void fuzz_x12(const uint8_t *data, size_t size) {
     Word *changed = (Word *)words.data + (data[3] << 16 | data[4] << 8 | data[5]) % word_count, before = *changed;
     if (flags & 4) *changed = (int8_t)data[6] * ((Word)1 << data[7] % 56);
 
+    Word most_notes = data[7] & 2 ? 3 : 4096;
+    Note *notes = data[7] & 4 ? NULL : malloc((size_t)most_notes * sizeof(Note));
     Walk walk = {
+        .notes = notes, .most_notes = most_notes, .leftovers = *(Word *)starts.data,
         .words = words.data, .keys = keys.data, .columns = columns.data, .source = source, .out = out,
         .word_count = word_count, .key_bytes = (Word)keys.size, .out_size = (Word)out_size,
         .element = '*', .component = ':', .terminator = flags & 8 ? '\n' : '~', .repetition = flags & 16 ? -1 : '^',
@@ -56,5 +59,5 @@ void fuzz_x12(const uint8_t *data, size_t size) {
     *changed = before;
     if (walk.offset < 0 || walk.offset > walk.end || walk.written > (Word)out_size) abort();
     if (out && !(flags & 4)) check_json(out, walk.written);
-    free(source), free(out);
+    free(source), free(out), free(notes);
 }

@@ -47,6 +47,7 @@ def agree(data, *options):
     return sum(taken) / max(expected[3]["written"], 1) if expected[1] else 0
 
 
+TRAILERS = b"~SE*1*1~GE*1*1~IEA*1*1~"
 SAMPLES = {
     make.__name__: b"".join(make(60_000))
     for make in (samples.inventory, samples.claims, samples.enrollment, samples.remittance)
@@ -62,14 +63,35 @@ def test_the_kernel_takes_the_plain_case_however_it_is_framed(sample, options):
         assert agree(framed, *options) > 0.8
 
 
+ODDITIES = {
+    "an unknown segment": (b"~QTY*", b'~ZZZ*1*a^b:c**"~QTY*'),
+    "a segment out of place": (b"~QTY*", b"~BIA*00~QTY*"),
+    "a value that does not fit": (b"~QTY*33*", b"~QTY*33*N/A"),
+    "an element with no place": (b"*EA~", b"*EA" + b"*" * 20 + b"x~"),
+    "padded numbers": (b"~QTY*33*", b"~QTY*33*  +"),
+    "a missing element": (b"~QTY*33*", b"~QTY**"),
+    "no guide": (b"ST*846", b"ST*123"),
+}
+
+
+@pytest.mark.parametrize("oddity", ODDITIES)
+def test_the_kernel_takes_a_source_with_the_same_oddity_in_every_item(oddity):
+    data = SAMPLES["inventory"].replace(*ODDITIES[oddity])
+    assert data != SAMPLES["inventory"] and agree(data, "--lenient", "--batch-size", 50) > 0.8
+    for option in ("--strict", "--no-fragments"):
+        agree(data, option)
+
+
 def test_small_buffers_only_hand_more_back():
     with (
-        mock.patch.multiple(bulk, _WINDOW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000),
+        mock.patch.multiple(bulk, _WINDOW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000, _NOTES=5),
         mock.patch.object(parts, "IN_MEMORY", 5000),
         mock.patch.object(translator, "SET_ASIDE_EVERY", 100),
     ):
         for data in SAMPLES.values():
             agree(data, "--no-fragments")
+        for oddity in ODDITIES.values():
+            agree(SAMPLES["inventory"][:9000].replace(*oddity).rpartition(b"~LIN")[0] + TRAILERS, "--lenient")
 
 
 def test_the_cases():
@@ -116,11 +138,13 @@ values = (
 )
 
 
-@fuzz(100, st.lists(st.tuples(st.integers(1, 10), values), min_size=10, max_size=40), accepted=0.5)
+@fuzz(60, st.lists(st.tuples(st.integers(1, 10), values), min_size=10, max_size=40), accepted=0.5)
 def test_values_of_every_type(pairs):
     data = interchange(transaction("123", ["AB" + "*" * at + value for at, value in pairs])).encode()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "values.yaml").write_text(VALUES_GUIDE)
+        agree(data.replace(b"AB*", b"AB~CD*"), "--guide", Path(folder, "values.yaml"), "--lenient")
+        agree(data)  # with no guide
         return agree(data, "--guide", Path(folder, "values.yaml"))
 
 

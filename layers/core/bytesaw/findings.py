@@ -81,8 +81,10 @@ class Findings(Struct):
     def warn(self, code: str, message: str, byte: int) -> None:
         self._add_warning(WarningCount(code, message, 1, (byte,)))
 
-    def warn_at(self, location: Location, code: str, message: str, segment: str | None, element: str | None) -> None:
-        self._add_warning(WarningCount(code, message, 1, (location.byte,), (location,), segment, element))
+    def warn_at(
+        self, location: Location, code: str, message: str, segment: str | None, element: str | None, count: int = 1
+    ) -> None:
+        self._add_warning(WarningCount(code, message, count, (location.byte,), (location,), segment, element))
 
     @property
     def warning_count(self) -> int:

@@ -12,8 +12,8 @@ typedef uint8_t Block __attribute__((vector_size(16)));
 typedef uint64_t Halves __attribute__((vector_size(16)));
 #define STRIDE (2 * sizeof(Block)) /* most segments are shorter, and it is within SLACK */
 
-/* An open JSON object: its latest member, and which of that member's group it has had. */
-typedef struct { const Member *member; uint64_t used; } Frame;
+/* An open JSON object: its latest member, the latest group, and which of that group it has had. */
+typedef struct { const Member *member; Word group; uint64_t used; bool has_leftovers; } Frame;
 
 typedef struct {
     Walk *walk;
@@ -103,7 +103,9 @@ static Word column_of(Walker *walker) {
     /* An id of two characters repeats its last as the third, and is told apart by its length. */
     unsigned first = id.at[0] - '0', second = id.at[1] - '0', last = id.at[id.length - 1] - '0';
     if (first >= ID_BASE || second >= ID_BASE || last >= ID_BASE || id.at[0] == walker->walk->element) return 0;
-    return walker->walk->columns[(((id.length - 2) * ID_BASE + first) * ID_BASE + second) * ID_BASE + last];
+    size_t place = (((id.length - 2) * ID_BASE + first) * ID_BASE + second) * ID_BASE + last;
+    if (!walker->walk->columns[place]) walker->walk->wanted_id = (Word)place + 1;
+    return walker->walk->columns[place];
 }
 
 static Value element_of(const Segment *segment, Word position) {
@@ -193,9 +195,14 @@ static inline Cursor begin_member(Walker *walker, Cursor to, Word index) {
     const Member *member = RECORD(Member, walk, index), *last = frame->member;
     if (!member) return NULL;
     if (member == last) return member->repeats ? put_byte(walk, to, ',') : NULL;
-    if (!last || last->group != member->group) frame->used = 0;
-    if (!member->bit || frame->used & (uint64_t)member->bit) return NULL;
-    frame->used |= (uint64_t)member->bit;
+    if (member->group < 0) { /* the segments that have no place, which may come between any two others */
+        if (frame->has_leftovers) return NULL;
+        frame->has_leftovers = true;
+    } else {
+        if (frame->group != member->group) frame->group = member->group, frame->used = 0;
+        if (!member->bit || frame->used & (uint64_t)member->bit) return NULL;
+        frame->used |= (uint64_t)member->bit;
+    }
     frame->member = member;
     if (last) to = put_byte(walk, last->repeats ? put_byte(walk, to, ']') : to, ',');
     return to ? put_key(walk, to, member->key, member->key_length, 0) : NULL;
@@ -208,12 +215,14 @@ static Cursor write_segment(Walker *walker, Cursor to, const Move *move, bool be
     if (move->loop) {
         if (!begins_iteration) to = begin_member(walker, to, move->loop);
         else if (walk->segments) to = put_byte(walk, to, ',');
+        if (move->flags & BY_POSITION) return to ? x12_put_positional(walk, to, move->form, &walker->segment) : NULL;
         if (walker->depth == MAX_DEPTH) return NULL;
         to = put_byte(walk, to, '{');
-        walker->frames[++walker->depth] = (Frame){NULL, 0};
+        walker->frames[++walker->depth] = (Frame){NULL, -1, 0, false};
     }
     if (move->member) {
         to = begin_member(walker, to, move->member);
+        if (to && move->flags & BY_POSITION) return x12_put_positional(walk, to, move->form, &walker->segment);
         return to ? x12_put_segment(walk, to, move->form, &walker->segment) : NULL;
     }
     const Form *structure = RECORD(Form, walk, move->form);
@@ -224,7 +233,7 @@ static bool commit(Walker *walker, Word depth, Word state, Word segments, Word i
     Walk *walk = walker->walk;
     if (walk->out && !(walker->to = close_to(walker, walker->to, depth))) return false;
     walk->offset = walker->start - walk->source;
-    walk->state = state, walk->segments = segments, walk->items = items;
+    walk->state = state, walk->segments = segments, walk->items = items, walk->note_count = walker->segment.notes;
     walk->written = walk->out ? walker->to - walk->out : 0;
     if (walker->hl_ids_changed) memcpy(walk->hl_ids, walker->hl_ids, sizeof walk->hl_ids);
     walker->hl_ids_changed = false;
@@ -236,10 +245,11 @@ static void prepare(Walker *walker, Walk *walk) {
     memcpy(walker->hl_ids, walk->hl_ids, sizeof walker->hl_ids);
     walker->hl_ids_changed = false;
     walker->to = walk->out;
+    walker->segment.notes = 0;
 }
 
 EXPORT void x12_walk(Walk *walk) {
-    walk->segments = walk->items = walk->written = walk->wanted_state = 0;
+    walk->segments = walk->items = walk->written = walk->note_count = walk->wanted_state = walk->wanted_id = 0;
     if (walk->offset < 0 || walk->offset > walk->end || walk->out_size < 0) return;
     Walker walker;
     prepare(&walker, walk);
@@ -262,7 +272,9 @@ EXPORT void x12_walk(Walk *walk) {
 
         if ((items += !!(move->flags & OPENS_ITEM)) > walk->most_items) return;
         /* The caller has dealt with the first move's warnings. */
-        if (walk->out && segments && move->flags & WARNS) return;
+        walker.segment.offset = at - walk->source, walker.segment.number = segments;
+        bool warns = walk->out && segments && move->flags & WARNS;
+        if (warns && !add_note(walk, &walker.segment, (const Word *)move - walk->words, 0, false)) return;
         if (walk->out && !(walker.to = write_segment(&walker, walker.to, move, begins_iteration))) return;
         if (hl_level >= 0 && move->loop) {
             walker.hl_ids[hl_level] = hl_id(element_of(&walker.segment, 1));

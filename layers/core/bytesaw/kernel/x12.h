@@ -14,7 +14,7 @@
 typedef int64_t Word;
 
 enum { NOT_COMPILED, HAND_BACK, MOVE, FORK, LEVELS };
-enum { WARNS = 1, OPENS_ITEM = 2 };
+enum { WARNS = 1, OPENS_ITEM = 2, BY_POSITION = 4 /* its form is a Positional */ };
 enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, QUALIFIED_DATE, IMPLIED_DECIMAL /* and up, by the number of places */ };
 
 /* A state is a row of choices, one for each column. A choice is a Move, a Fork or Levels. */
@@ -27,8 +27,15 @@ typedef struct { Word kind, no_gaps, count; } Levels;                     /* the
 typedef struct { Word key, key_length, repeats, group, bit; } Member;
 typedef struct { Word key, key_length, type, required, repeats, form; } Field;
 typedef struct { Word least, count; } Form; /* then `count` fields, unless the segment is only structure */
+/* A Field with no key has no place. The `form` of a number, date or time is a Text of all the bytes that one may have. */
+typedef struct { Word key, key_length; } Text;
+/* A segment under its elements' numbers: what comes before them, and the key of its position if it is to have one. */
+typedef struct { Text head, position; Word has_components; } Positional;
 /* The `form` of a QUALIFIED_DATE is a count, then these: a qualifier, and how many dates it asks for. */
 typedef struct { Word code, dates; } DateFormat;
+
+/* A finding. `what` is a Move's or a Form's index, times 256, plus twice the element's position, plus 1 if it has a value. */
+typedef struct { Word what, offset, segment; } Note;
 
 typedef struct {
     const Word *words;
@@ -36,15 +43,18 @@ typedef struct {
     const uint8_t *columns; /* by id, twice ID_BASE cubed; 0 for an id that the kernel leaves alone */
     const uint8_t *source;
     uint8_t *out; /* NULL to walk without translating */
-    Word word_count, key_bytes, out_size;
+    Note *notes;  /* NULL to hand back whatever has a finding */
+    Word word_count, key_bytes, out_size, most_notes;
+    Word leftovers; /* the Text of the key for an object's values that have no place */
     Word element, component, terminator, repetition /* or -1 */, is_utf8;
     Word wrapped; /* if not, a line break inside a segment may be data */
     Word end, end_closes; /* of the source, and whether the open iteration ends there */
-    Word loop, most_items;
+    Word loop, most_items, position /* of the first segment */;
     /* In: where the loop's first segment is. Out: where the last whole iteration ended. */
     Word offset, state, hl_ids[MAX_DEPTH];
-    Word segments, items, written;
+    Word segments, items, written, note_count;
     Word wanted_state, wanted_column; /* a choice that has to be compiled, if that is what stopped the walk */
+    Word wanted_id;                   /* likewise an id with no column, by its place in `columns`, from 1 */
 } Walk;
 
 typedef struct { const uint8_t *at; size_t length; } Value;
@@ -53,6 +63,7 @@ typedef struct { const uint8_t *at; size_t length; } Value;
 typedef struct {
     Value values[MAX_VALUES + 1];
     size_t count;
+    Word offset, number, notes; /* in the source, in the walk, and how many the walk has so far */
     bool needs_care; /* some byte cannot be copied into JSON as it is */
     uint8_t text[MAX_SEGMENT + SLACK]; /* a copy, where the source has line breaks or too little after it */
 } Segment;
@@ -91,8 +102,15 @@ static inline Cursor put_key(const Walk *walk, Cursor to, Word key, Word length,
     return has_room(walk, to, (size_t)length + more) ? put_padded(to, walk->keys + key, (size_t)length) : NULL;
 }
 
-/* A segment's elements as a JSON object. NULL for anything that Python would warn of or has more rules for. */
-Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, const Segment *segment);
+static inline bool add_note(const Walk *walk, Segment *segment, Word index, size_t position, bool has_value) {
+    if (!walk->notes || segment->notes >= walk->most_notes) return false;
+    walk->notes[segment->notes++] = (Note){index * 256 + 2 * (Word)position + has_value, segment->offset, segment->number};
+    return true;
+}
+
+/* A segment's elements as a JSON object. NULL for anything that Python has more rules for. */
+Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, Segment *segment);
+Cursor x12_put_positional(const Walk *walk, Cursor to, Word form, const Segment *segment);
 
 EXPORT void x12_walk(Walk *walk);
 

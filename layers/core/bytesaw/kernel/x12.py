@@ -6,7 +6,12 @@ import mmap
 from bytesaw.kernel.binding import CFile, function
 
 # Callers give these pointers as addresses.
-_TYPES = {"Word": ctypes.c_int64, "const Word *": ctypes.c_void_p, "uint8_t *": ctypes.c_void_p}
+_TYPES = {
+    "Word": ctypes.c_int64,
+    "const Word *": ctypes.c_void_p,
+    "uint8_t *": ctypes.c_void_p,
+    "Note *": ctypes.c_void_p,
+}
 
 
 class Walk(ctypes.Structure):

@@ -4,7 +4,7 @@
 #define LONGEST_NUMBER 40
 
 /* What is being written: a segment's elements, or the components of one of them. */
-typedef struct { const Walk *walk; bool needs_care, nested; } Scope;
+typedef struct { const Walk *walk; Segment *noted; /* NULL where a finding is handed back */ bool needs_care, nested; } Scope;
 
 static Cursor put_object(Scope scope, Cursor to, Word form, const Value *values, size_t count);
 
@@ -41,10 +41,17 @@ static Cursor put_whole_part(Cursor to, const uint8_t *at, size_t length) {
     return to;
 }
 
+static Value trimmed(Value value) {
+    while (value.length && value.at[value.length - 1] == ' ') value.length--;
+    while (value.length && *value.at == ' ') value.at++, value.length--;
+    return value;
+}
+
 /* `places` of implied decimal, or -1 where the text has its own point. */
 static Cursor put_number(Cursor to, Value value, Word places) {
-    if (value.length > LONGEST_NUMBER || places > 9) return NULL;
-    if (*value.at == '-') *to++ = *value.at++, value.length--;
+    if (value.length > LONGEST_NUMBER || places > 9 || !(value = trimmed(value)).length) return NULL;
+    if (*value.at == '-') *to++ = '-';
+    if (*value.at == '-' || *value.at == '+') value.at++, value.length--;
     size_t whole = 0;
     while (whole < value.length && all_digits(value.at + whole, 1)) whole++;
     size_t fraction = whole < value.length ? value.length - whole - 1 : 0, zeros = 0;
@@ -149,6 +156,7 @@ static Cursor put_value(Scope scope, Cursor to, const Field *field, Value value)
 static Cursor put_repetitions(Scope scope, Cursor to, const Field *field, Value value) {
     Value parts[MAX_VALUES];
     size_t count = split(value, scope.walk->repetition, parts);
+    scope.noted = NULL; /* a finding counts once, however often it repeats */
     for (size_t i = 0; i < count; i++) {
         if (!parts[i].length || *parts[i].at == scope.walk->component) return NULL;
         if (!has_room(scope.walk, to, room_for(parts[i]))) return NULL;
@@ -158,31 +166,116 @@ static Cursor put_repetitions(Scope scope, Cursor to, const Field *field, Value 
     return count && !scope.nested ? put_byte(scope.walk, to, ']') : NULL;
 }
 
+static Cursor put_digits(Cursor to, uint64_t number) {
+    if (number > 9) to = put_digits(to, number / 10);
+    *to++ = (uint8_t)('0' + number % 10);
+    return to;
+}
+
+/* Such as ,"02": and room for the value after it. */
+static Cursor put_numbered_key(const Walk *walk, Cursor to, size_t position, Value value) {
+    if (!has_room(walk, to, room_for(value) + 8)) return NULL;
+    *to++ = ',', *to++ = '"';
+    if (position < 10) *to++ = '0';
+    to = put_digits(to, position);
+    *to++ = '"', *to++ = ':';
+    return to;
+}
+
+/* Whether no spelling of the field's type could be this value. */
+static bool is_misfit(const Walk *walk, const Field *field, Value value) {
+    const Text *bytes = RECORD(Text, walk, field->form);
+    if (!bytes || field->repeats || field->type == COMPOSITE || field->type == QUALIFIED_DATE) return false;
+    if (bytes->key < 0 || bytes->key_length < 0 || bytes->key > walk->key_bytes - bytes->key_length) return false;
+    for (size_t i = 0; i < value.length; i++)
+        if (!memchr(walk->keys + bytes->key, value.at[i], (size_t)bytes->key_length)) return true;
+    return field->type == DATE && value.length == 8 && all_digits(value.at, 8);
+}
+
+/* The values at these places, as text, under one key. */
+static Cursor put_leftovers(Scope scope, Cursor to, const Value *values, const uint8_t *places, size_t count) {
+    const Text *key = RECORD(Text, scope.walk, scope.walk->leftovers);
+    Cursor start = to = key ? put_key(scope.walk, to, key->key, key->key_length, 0) : NULL;
+    for (size_t i = 0; to && i < count; i++)
+        if ((to = put_numbered_key(scope.walk, to, places[i] + 1u, values[places[i]]))) to = put_text(scope, to, values[places[i]]);
+    if (to) *start = '{';
+    return put_byte(scope.walk, to, '}');
+}
+
+static bool noted(Scope scope, Word form, size_t place, bool has_value) {
+    return scope.noted && place < MAX_VALUES && add_note(scope.walk, scope.noted, form, place + 1, has_value);
+}
+
 static Cursor put_object(Scope scope, Cursor to, Word index, const Value *values, size_t count) {
     while (count && !values[count - 1].length) count--;
     const Form *form = RECORD(Form, scope.walk, index);
-    if (!form || !count || (Word)count < form->least || (Word)count > form->count) return NULL;
-    const Field *fields = records(scope.walk, index + WORDS(Form), sizeof(Field), (Word)count);
-    if (!fields) return NULL;
+    const Field *fields = form ? records(scope.walk, index + WORDS(Form), sizeof(Field), form->count) : NULL;
+    if (!fields || !count || form->least > form->count) return NULL;
+    uint8_t leftovers[MAX_VALUES];
+    size_t left = 0;
     Cursor start = to;
     for (size_t i = 0; i < count; i++) {
-        const Field *field = &fields[i];
+        const Field *field = (Word)i < form->count && fields[i].key_length ? &fields[i] : NULL;
         Value value = values[i];
         if (!value.length) {
-            if (field->required) return NULL;
+            if (field && field->required && !noted(scope, index, i, false)) return NULL;
             continue;
         }
-        if (!(to = put_key(scope.walk, to, field->key, field->key_length, room_for(value)))) return NULL;
-        if (field->repeats) to = put_repetitions(scope, to, field, value);
-        else if (field->type == TEXT) to = put_text(scope, to, value); /* most are, and this saves a call */
-        else if (field->type != QUALIFIED_DATE) to = put_value(scope, to, field, value);
-        else to = i && fits_format(scope.walk, field->form, values[i - 1], value) ? put_text(scope, to, value) : NULL;
-        if (!to) return NULL;
+        Cursor after = NULL;
+        if (field) {
+            if (!(after = put_key(scope.walk, to, field->key, field->key_length, room_for(value)))) return NULL;
+            if (field->repeats) after = put_repetitions(scope, after, field, value);
+            else if (field->type == TEXT) after = put_text(scope, after, value); /* most are, and this saves a call */
+            else if (field->type != QUALIFIED_DATE) after = put_value(scope, after, field, value);
+            else after = i && fits_format(scope.walk, field->form, values[i - 1], value) ? put_text(scope, after, value) : NULL;
+        }
+        if (after) to = after;
+        else if ((field && !is_misfit(scope.walk, field, value)) || !noted(scope, index, i, true)) return NULL;
+        else leftovers[left++] = (uint8_t)i;
     }
+    for (Word i = (Word)count; i < form->least; i++)
+        if (fields[i].required && !noted(scope, index, (size_t)i, false)) return NULL;
+    if (left && !(to = put_leftovers(scope, to, values, leftovers, left))) return NULL;
     *start = '{'; /* in place of the first key's comma */
     return put_byte(scope.walk, to, '}');
 }
 
-Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, const Segment *segment) {
-    return put_object((Scope){walk, segment->needs_care, false}, to, form, segment->values + 1, segment->count - 1);
+Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, Segment *segment) {
+    return put_object((Scope){walk, segment, segment->needs_care, false}, to, form, segment->values + 1, segment->count - 1);
+}
+
+static Cursor put_numbered(Scope scope, Cursor to, const Value *values, size_t count, Word repetition, Word component);
+
+static bool holds(Value value, Word separator) { return separator >= 0 && memchr(value.at, (int)separator, value.length); }
+
+/* An array if it has repetitions, an object if it has components, or else text. A separator of -1 is never there. */
+static Cursor put_untyped(Scope scope, Cursor to, Value value, Word repetition, Word component) {
+    Value parts[MAX_VALUES];
+    bool repeats = holds(value, repetition);
+    if (!repeats && !holds(value, component)) return has_room(scope.walk, to, room_for(value)) ? put_text(scope, to, value) : NULL;
+    size_t count = split(value, repeats ? repetition : component, parts);
+    Cursor start = to;
+    if (!repeats) to = put_numbered(scope, to, parts, count, -1, -1);
+    for (size_t i = 0; repeats && to && i < count; i++)
+        if ((to = put_byte(scope.walk, to, ','))) to = put_untyped(scope, to, parts[i], -1, component);
+    if (!to || to == start) return NULL;
+    *start = repeats ? '[' : '{';
+    return put_byte(scope.walk, to, repeats ? ']' : '}');
+}
+
+static Cursor put_numbered(Scope scope, Cursor to, const Value *values, size_t count, Word repetition, Word component) {
+    for (size_t i = 0; to && i < count; i++)
+        if (values[i].length && (to = put_numbered_key(scope.walk, to, i + 1, values[i])))
+            to = put_untyped(scope, to, values[i], repetition, component);
+    return to;
+}
+
+Cursor x12_put_positional(const Walk *walk, Cursor to, Word index, const Segment *segment) {
+    const Positional *form = RECORD(Positional, walk, index);
+    if (!form || !(to = put_key(walk, to, form->head.key, form->head.key_length, 0))) return NULL;
+    Scope scope = {walk, NULL, segment->needs_care, false};
+    to = put_numbered(scope, to, segment->values + 1, segment->count - 1, walk->repetition, form->has_components ? walk->component : -1);
+    if (to && form->position.key_length && (to = put_key(walk, to, form->position.key, form->position.key_length, 20)))
+        to = put_digits(to, (uint64_t)walk->position + (uint64_t)segment->number);
+    return put_byte(walk, to, '}');
 }

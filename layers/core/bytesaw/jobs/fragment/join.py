@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bytesaw.x12.translation.forms import UNMAPPED, Object
+from bytesaw.x12.grammar.misfits import UNMAPPED
+from bytesaw.x12.translation.forms import Object
 from bytesaw.x12.translation.translator import CONTINUED, FRAGMENT_DETAIL
 
 

@@ -1,6 +1,6 @@
 """Puts what is found in one transaction into a range's findings, with where it was found."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -49,10 +49,18 @@ class Reporter:
         if self.strict:
             self.hold_back(HeldBack(f"{finding.message}. --strict makes this a fault.", finding.byte))
             return
-        self._warnings += 1
+        self._tally(finding, 1)
+
+    @property
+    def tally(self) -> Callable[[Finding, int], None] | None:
+        """Takes many warnings of a kind at once, unless each is needed in its turn."""
+        return None if self.strict or self.located is not None else self._tally
+
+    def _tally(self, finding: Finding, count: int) -> None:
+        self._warnings += count
         location = Location(finding.byte, self.number, self.control[:_SHOWN], self.fragment, finding.position)
         self.findings.warn_at(
-            location, finding.kind.code, finding.message, finding.segment or None, finding.element_name
+            location, finding.kind.code, finding.message, finding.segment or None, finding.element_name, count
         )
 
     def _repeats_an_error(self, warning: Finding) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
@@ -9,7 +11,7 @@ from typing import cast
 from bytesaw import kernel, limits
 from bytesaw.kernel import x12 as binding
 from bytesaw.reader import Reader
-from bytesaw.x12.grammar.no_guide import NoGuideTable
+from bytesaw.x12.findings import Finding
 from bytesaw.x12.grammar.packing import Packed
 from bytesaw.x12.grammar.table import Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
@@ -20,6 +22,7 @@ _MARGIN = 64 * limits.KB  # the least that a window has after the place where th
 _SEAM = 16 * limits.MB  # so near a pause, nothing is read but what is walked
 _OUT = limits.MB
 _OUT_KEPT = 3 * limits.MB  # JSON that is left where the kernel wrote it, which saves a copy for most fragments
+_NOTES = 16_384  # from one call
 _MOST_WORDS = 2**21
 _PLAIN_HL_ID = re.compile("[1-9][0-9]{0,14}")
 _PATIENCE = 16  # failures in a row before the kernel is tried only now and then
@@ -33,6 +36,7 @@ class Iterations:
     segments: int
     items: int
     text: bytes = b""
+    findings: Sequence[tuple[Finding, int]] = ()  # each with how many it stands for
 
 
 class JsonBuffer:
@@ -41,6 +45,8 @@ class JsonBuffer:
     def __init__(self) -> None:
         self._memory, self._address = binding.new_buffer(_OUT_KEPT + _OUT)
         self._kept = 0
+        notes, self.notes_address = binding.new_buffer(_NOTES * 3 * 8)
+        self.notes = notes.cast("q")
 
     def clear(self) -> None:
         self._kept = 0
@@ -82,14 +88,39 @@ class BulkWalker:
         return self._run(walker, state, move, start, min(end, self.pause or end), end_closes=False)
 
     def translate(
-        self, walker: Walker, state: State, move: Move, start: int, end: int, buffer: JsonBuffer
+        self,
+        walker: Walker,
+        state: State,
+        move: Move,
+        start: int,
+        end: int,
+        buffer: JsonBuffer,
+        position: int,
+        tallies: bool,
     ) -> Iterations | None:
-        """As `skip`, but `end` is the end of the document's span, and closes what is open."""
+        """As `skip`, but `end` is the end of the document's span, and closes what is open.
+
+        Unless it `tallies` findings, it stops before an iteration that has one.
+        """
         walk = self._walk
+        walk.position, walk.notes, walk.most_notes = position, buffer.notes_address if tallies else None, _NOTES
         (walk.out, walk.out_size), walk.most_items = buffer.room(), sys.maxsize
         if iterations := self._run(walker, state, move, start, end, end_closes=True):
             iterations.text = buffer.take(walk.written)
+            if walk.note_count:
+                iterations.findings = list(self._findings(buffer.notes[: 3 * walk.note_count]))
         return iterations
+
+    def _findings(self, notes: memoryview) -> Iterator[tuple[Finding, int]]:
+        """The first few of each kind with their places, of which the last stands for all the rest."""
+        kinds = notes[::3].tolist()
+        for kind, count in Counter(kinds).items():
+            at, placed = -1, min(count, limits.WARNING_PLACES)
+            for number in range(1, placed + 1):
+                at = kinds.index(kind, at + 1)
+                place = {"byte": self._base + notes[3 * at + 1], "position": self._walk.position + notes[3 * at + 2]}
+                for finding in self._packed.findings(kind):
+                    yield finding._replace(**place), 1 if number < placed else count - placed + 1
 
     def _run(
         self, walker: Walker, state: State, move: Move, start: int, end: int, end_closes: bool
@@ -111,7 +142,7 @@ class BulkWalker:
         walk.offset, walk.end = start - self._base, min(end, self._end) - self._base
         walk.end_closes = end_closes and end <= self._end
 
-        packed = self._call(state, move)
+        packed = self._packed = self._call(state, move)
         if not walk.segments:
             return None
         self._failures = 0
@@ -126,9 +157,11 @@ class BulkWalker:
             walk.state, walk.loop = packed.row(state), packed.member(move.loop)
             walk.words, walk.word_count = packed.words.buffer_info()
             walk.keys, walk.key_bytes = packed.keys.buffer_info()
-            walk.columns = packed.columns.buffer_info()[0]
+            walk.columns, walk.leftovers = packed.columns.buffer_info()[0], packed.leftovers
             binding.walk(self._library, walk)
-            if walk.wanted_state:
+            if walk.wanted_id and packed.learn_id(walk.wanted_id - 1):
+                self._failures = 0
+            elif walk.wanted_state:
                 packed.compile(walk.wanted_state, walk.wanted_column)
                 self._failures = 0
                 if len(packed.words) > _MOST_WORDS:
@@ -139,7 +172,7 @@ class BulkWalker:
 def bulk_walker(source: Reader, table: Table, delimiters: Delimiters, encoding: str) -> BulkWalker | None:
     """None where there is no kernel, or where it could do nothing."""
     library = kernel.library()
-    if library is None or isinstance(table, NoGuideTable) or not _are_plain(delimiters):
+    if library is None or not _are_plain(delimiters):
         return None
     return BulkWalker(library, source, table, delimiters, encoding)
 

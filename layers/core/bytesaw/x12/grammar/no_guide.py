@@ -18,7 +18,8 @@ class NoGuideTable(Table):
         [loop] = self.outline.root.children
         after = self.state(loop.children[0].index, frozenset(), frozenset())
         tell_scan = loop.is_item or segment_id in ENVELOPE
-        move = Move(after, 0, loop=loop, tell_scan=tell_scan, next_item=loop.is_item and state is after)
+        next_item, in_bulk = loop.is_item and state is after, segment_id not in ENVELOPE
+        move = Move(after, 0, loop=loop, tell_scan=tell_scan, next_item=next_item, in_bulk=in_bulk)
         if len(segment_id) <= 3 and len(state) < 1_000:
             state[segment_id] = move
         return move

@@ -3,18 +3,22 @@
 import re
 import threading
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import orjson
 
+from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
+from bytesaw.x12.grammar.misfits import UNMAPPED, of_element
 from bytesaw.x12.grammar.table import BY_LEVEL_COUNT, BY_PARENT, Fork, Move, State, Table
 from bytesaw.x12.guides.model import COMPOSITE, Element, structure_length
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.envelopes import ENVELOPE
+from bytesaw.x12.syntax.framing import may_be_quoted
+from bytesaw.x12.syntax.values import ALPHABETS
 
 _HAND_BACK, _MOVE, _FORK, _LEVELS = 1, 2, 3, 4
-_WARNS, _OPENS_ITEM = 1, 2
+_WARNS, _OPENS_ITEM, _BY_POSITION = 1, 2, 4
 _TYPES = {
     "AN": 1,
     "ID": 1,
@@ -27,6 +31,7 @@ _TYPES = {
 _QUALIFIED_DATE = 6
 _ID_BASE = 43
 _SLACK = 64
+_SPARE_COLUMNS = 100  # for ids that the guide does not know
 # These change how bytes are framed, or end the transaction early. SE has to be seen to close the last iteration.
 _LEFT_ALONE = ENVELOPE - {"SE"} | {"BIN", "BDS"}
 
@@ -41,20 +46,42 @@ class Packed:
         self.columns = array("B", bytes(2 * _ID_BASE**3))
         self.states: dict[int, State] = {}
         known = {node.segment.id for node in table.outline.nodes[1:]} - _LEFT_ALONE
-        self._ids = ["", *sorted(each for each in known if re.fullmatch("[0-9A-Z]{2,3}", each))][:256]
-        for column, segment_id in enumerate(self._ids[1:], 1):
-            first, second, last = (ord(segment_id[index]) - ord("0") for index in (0, 1, -1))
-            self.columns[(((len(segment_id) - 2) * _ID_BASE + first) * _ID_BASE + second) * _ID_BASE + last] = column
+        self._ids, self._width = [""], min(len(known) + _SPARE_COLUMNS, 256)
+        for segment_id in sorted(known):
+            self._add_column(segment_id)
         self._nodes = table.outline.nodes
+        self._compiling = ""  # the id whose choice is being compiled
         self._rows: dict[int, int] = {}
         self._members: dict[Node, int] = {}
-        self._forms: dict[tuple[int, str], int] = {}
+        self._forms: dict[tuple[int, str, int], int] = {}
+        self._noted: dict[int, Callable[[int, bool], list[Finding]]] = {}  # by a move's or a form's index
+        self._alphabets = {kind: self._add(self._key(text.encode())) for kind, text in ALPHABETS.items()}
+        self.leftovers = self._add(self._key(b',"%b":' % UNMAPPED.encode()))
+        self._unplaced = self._add([*self._key(b'"%b":[' % UNMAPPED.encode()), True, -1, 0])
         codes = [word for code, dates in DATE_FORMATS.items() for word in (int.from_bytes(code.encode()), dates)]
         self._date_formats = self._add([len(DATE_FORMATS), *codes])
 
+    def learn_id(self, place: int) -> bool:
+        """Give a column to the id at this place among them, if it may have one."""
+        extra, *marks = place // _ID_BASE**3, *(place // _ID_BASE**power % _ID_BASE for power in (2, 1, 0))
+        return self._add_column("".join(chr(ord("0") + mark) for mark in marks[: 2 + extra]))
+
+    def _add_column(self, segment_id: str) -> bool:
+        if len(self._ids) == self._width or segment_id in _LEFT_ALONE or not may_be_quoted(segment_id):
+            return False
+        first, second, last = (ord(segment_id[index]) - ord("0") for index in (0, 1, -1))
+        place = (((len(segment_id) - 2) * _ID_BASE + first) * _ID_BASE + second) * _ID_BASE + last
+        self.columns[place] = len(self._ids)
+        self._ids.append(segment_id)
+        return True
+
+    def findings(self, note: int) -> list[Finding]:
+        """What a note of the kernel's stands for, with no place yet."""
+        return self._noted[note >> 8](note >> 1 & 127, bool(note & 1))
+
     def row(self, state: State) -> int:
         if id(state) not in self._rows:
-            self._rows[id(state)] = index = self._add([0] * len(self._ids))
+            self._rows[id(state)] = index = self._add([0] * self._width)
             self.states[index] = state
         return self._rows[id(state)]
 
@@ -66,6 +93,7 @@ class Packed:
         return self._members[node]
 
     def compile(self, row: int, column: int) -> None:
+        self._compiling = self._ids[column]
         self.words[row + column] = self._choice(self.states[row][self._ids[column]], {})
 
     def _choice(self, choice: Move | Fork | None, done: dict[int, int]) -> int:
@@ -98,34 +126,46 @@ class Packed:
         return self._choice(choice, done)
 
     def _move(self, move: Move) -> int:
-        if move.repaired or (move.tell_scan and not move.node):
+        segment_id, node = self._compiling, self._nodes[move.node]
+        if move.repaired or (not move.node and segment_id in ENVELOPE):
             return _HAND_BACK
-        node = self._nodes[move.node]
-        flags = _WARNS * bool(move.missing or not move.node) | _OPENS_ITEM * bool(move.loop and move.loop.is_item)
-        member = form = 0
+        findings = [Finding(Kind.MISSING_SEGMENT, 0, 0, each.segment.id, subject=each.key) for each in move.missing]
+        flags, member = _OPENS_ITEM * bool(move.loop and move.loop.is_item), 0
         if move.structural:
             form = self._add([0, structure_length(node.segment.id)])
         elif move.node:
-            member, form = self.member(node), self._form(node.segment.elements, node.segment.id, False)
+            member, form = self.member(node), self._form(node.segment.elements, node.segment.id, 0)
+        else:  # with a loop, it is of a set that has no guide
+            position = (0, 0) if move.loop else self._key(b',"position":')
+            form = self._add([*self._key(b'{"segment":"%b"' % segment_id.encode()), *position, bool(move.loop)])
+            flags, member = flags | _BY_POSITION, self._unplaced
+            findings += [] if move.loop else [Finding(Kind.UNMAPPED_SEGMENT, 0, 0, segment_id)]
         loop = self.member(move.loop) if move.loop else 0
-        return self._add([_MOVE, self.row(move.state), move.depth, flags, loop, member, form])
+        index = self._add(
+            [_MOVE, self.row(move.state), move.depth, flags | _WARNS * bool(findings), loop, member, form]
+        )
+        self._noted[index] = lambda position, has_value: findings
+        return index
 
-    def _form(self, elements: tuple[Element, ...], segment_id: str, in_composite: bool) -> int:
-        name = id(elements), segment_id
+    def _form(self, elements: tuple[Element, ...], segment_id: str, composite: int) -> int:
+        name = id(elements), segment_id, composite
         if name not in self._forms:
             known = {element.position: element for element in elements}
-            dates = qualified_dates(segment_id, in_composite, known)
+            dates = qualified_dates(segment_id, bool(composite), known)
             fields = [self._field(known.get(at), segment_id, at in dates) for at in range(1, max(known, default=0) + 1)]
             least = max((element.position for element in elements if element.required), default=0)
             self._forms[name] = self._add([least, len(fields), *(word for field in fields for word in field)])
+            self._noted[self._forms[name]] = lambda position, has_value: [
+                of_element(segment_id, composite, position, known.get(position), has_value)
+            ]
         return self._forms[name]
 
     def _field(self, element: Element | None, segment_id: str, is_date: bool) -> list[int]:
         if element is None:
             return [0] * 6
-        kind, form = _TYPES.get(element.type, 0), 0
+        kind, form = _TYPES.get(element.type, 0), self._alphabets.get(element.type, 0)
         if element.components:
-            kind, form = _TYPES[COMPOSITE], self._form(element.components, segment_id, True)
+            kind, form = _TYPES[COMPOSITE], self._form(element.components, segment_id, element.position)
         elif is_date:
             kind, form = _QUALIFIED_DATE, self._date_formats
         key = self._key(b"," + orjson.dumps(element.key) + b":")

@@ -127,3 +127,5 @@ CONVERTERS: dict[str, Convert] = {
     "CONTROL": _control_in_json,
     **{name: lru_cache(maxsize=4096)(convert) for name, convert in _BY_TYPE.items()},
 }
+# Every character that a value of each type may have, in any spelling
+ALPHABETS = {name: "0123456789 " + {"R": "+-.Ee", "N": "+-"}.get(name[0], "") for name in _BY_TYPE}

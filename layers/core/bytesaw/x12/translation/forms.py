@@ -7,12 +7,12 @@ from typing import Any
 
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
+from bytesaw.x12.grammar.misfits import UNMAPPED, about, of_element
 from bytesaw.x12.guides.model import Element, Segment, structure_length
 from bytesaw.x12.syntax.framing import may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.values import CONVERTERS, Convert, fits_format
 
-UNMAPPED = "x-unmapped"
 _fits_format = lru_cache(maxsize=4096)(fits_format)
 _BEYOND_ANY_DATE = 20  # characters, which keeps that cache small
 
@@ -72,7 +72,7 @@ class SegmentReader:
             if position < len(row) and (code := row[position - 1].strip(" ")) in DATE_FORMATS:
                 text = row[position].strip(" ")
                 if text and not _fits_format(code, text[:_BEYOND_ANY_DATE]):
-                    self._note(Kind.INVALID_DATE, form, position, code)
+                    self.problems[about(Kind.INVALID_DATE, form.segment, form.composite, position, code)] = None
 
     def _read_carefully(self, form: Form, row: list[str]) -> Object:
         result: Object = {}
@@ -86,20 +86,16 @@ class SegmentReader:
                 result[key] = text if convert is None else convert(text)
             except _Empty:
                 if required:
-                    self._note(Kind.MISSING_ELEMENT, form, position)
+                    self._note(form, position, has_value=False)
             except ValueError:
                 unmapped[f"{position:02}"] = text
-                if element := form.elements.get(position):
-                    self._note(Kind.INVALID_VALUE, form, position, element.type)
-                else:
-                    self._note(Kind.UNMAPPED_ELEMENT, form, position)
+                self._note(form, position, has_value=True)
         if unmapped:
             result[UNMAPPED] = unmapped
         return result
 
-    def _note(self, kind: Kind, form: Form, position: int, subject: str = "") -> None:
-        element, component = (form.composite, position) if form.composite else (position, 0)
-        self.problems[Finding(kind, 0, 0, form.segment, element, component, subject)] = None
+    def _note(self, form: Form, position: int, has_value: bool) -> None:
+        self.problems[of_element(form.segment, form.composite, position, form.elements.get(position), has_value)] = None
 
     def _form(self, elements: Iterable[Element], segment: str, composite: int) -> Form:
         known = {element.position: element for element in elements}

@@ -13,8 +13,8 @@ import msgspec
 import orjson
 from msgspec import Raw
 
+from bytesaw.x12.grammar.misfits import UNMAPPED
 from bytesaw.x12.guides.outline import Node
-from bytesaw.x12.translation.forms import UNMAPPED
 from bytesaw.x12.translation.translator import CONTINUED
 
 _ABSENT = Raw()

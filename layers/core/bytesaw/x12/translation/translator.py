@@ -7,13 +7,14 @@ from bytesaw import limits
 from bytesaw.reader import SourceText
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.bulk import BulkWalker, JsonBuffer, bulk_walker
+from bytesaw.x12.grammar.misfits import UNMAPPED
 from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Fork, Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.framing import Block, Framer, blocks, may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
-from bytesaw.x12.translation.forms import UNMAPPED, Form, Object, SegmentReader, has_data, line_breaks
+from bytesaw.x12.translation.forms import Form, Object, SegmentReader, has_data, line_breaks
 from bytesaw.x12.translation.parts import Parts
 
 CONTINUED = "x-continued"
@@ -21,7 +22,8 @@ FRAGMENT_DETAIL = "x-stedi-fragment-detail"
 SET_ASIDE_EVERY = 256 * limits.KB  # of source. As objects, that is about 25 times as large.
 
 Warn = Callable[[Finding], None]
-InBulk = Callable[[Walker, State, Move, Block, int], int]
+Tally = Callable[[Finding, int], None]
+InBulk = Callable[[Walker, State, Move, Block, int, int], int]
 
 
 class Undecodable(Exception):
@@ -58,10 +60,15 @@ class Translator:
 
 
 class JsonBuilder:
-    """`records` counts the segments that are this document's own, which leaves out repeated ancestors."""
+    """`records` counts the segments that are this document's own, which leaves out repeated ancestors.
 
-    def __init__(self, translator: Translator, table: Table, delimiters: Delimiters, warn: Warn) -> None:
-        self.records = 0
+    `tally` takes many warnings of a kind at once, in no order. It is None if each is needed in its turn.
+    """
+
+    def __init__(
+        self, translator: Translator, table: Table, delimiters: Delimiters, warn: Warn, tally: Tally | None = None
+    ) -> None:
+        self.records, self._tally = 0, tally
         self._text, self._table, self._delimiters, self._warn = translator.text, table, delimiters, warn
         self._forms = translator.forms(table, delimiters)
         self._forms.reader.problems.clear()
@@ -144,7 +151,7 @@ class JsonBuilder:
                 row = self._decoded(row, block, index)
             if not move.plain:
                 self._pass_over(move, row[0], block.start_of(index), position + index)
-            if in_bulk and move.in_bulk and (taken := in_bulk(walker, state, move, block, index)):
+            if in_bulk and move.in_bulk and (taken := in_bulk(walker, state, move, block, index, position)):
                 return index + taken
             state = move.state
             if block.has_line_breaks:
@@ -176,14 +183,19 @@ class JsonBuilder:
         move: Move,
         block: Block,
         index: int,
+        position: int,
     ) -> int:
         """Let the kernel translate whole iterations, and give how many segments they have."""
         assert move.loop is not None
         if only_items and not move.loop.is_item:
             return 0
-        iterations = bulk_walker.translate(walker, state, move, block.start_of(index), end, self._buffer)
+        start, tally = block.start_of(index), self._tally
+        iterations = bulk_walker.translate(walker, state, move, start, end, self._buffer, position + index, bool(tally))
         if iterations is None:
             return 0
+        for finding, count in iterations.findings:
+            assert tally is not None
+            tally(finding, count)
         self._stack[move.depth].setdefault(move.loop.key, []).append(self._parts.keep(iterations.text))
         if iterations.end > block.end:
             framer.jump(iterations.end)

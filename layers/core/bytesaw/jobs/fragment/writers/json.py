@@ -46,7 +46,7 @@ class JsonWriter(Writer):
     def _build(
         self, name: str, build: Build, table: Table, delimiters: Delimiters, report: Reporter, **details: object
     ) -> None:
-        builder = JsonBuilder(self._translator, table, delimiters, report.warn)
+        builder = JsonBuilder(self._translator, table, delimiters, report.warn, report.tally)
         self.write(report, name, built(builder, build, self.context.encoding), records=builder.records, **details)
 
 

@@ -106,7 +106,9 @@ class LinesWriter(Writer):
 
     def _document(self, folder: Folder, build: Build, ends: bool) -> bytes:
         transaction = folder.scanned.transaction
-        builder = JsonBuilder(self._translator, folder.table, transaction.delimiters, folder.report.warn)
+        builder = JsonBuilder(
+            self._translator, folder.table, transaction.delimiters, folder.report.warn, folder.report.tally
+        )
         document = b"".join(built(builder, build, self.context.encoding))
         shares, records = self.output.shares, builder.records
         if shares and shares[-1].unit == transaction.unit:
