@@ -63,11 +63,11 @@ class FolderStore:
             yield from iter(lambda: file.read(_BLOCK), b"")
 
     def is_folder(self, key: str) -> bool:
-        return (self.root / key).is_dir()
+        return os.path.isdir(self._prefix + key)
 
     def non_folder(self, prefix: str) -> str | None:
         """The part of a path that should be a folder, but is something else."""
-        while prefix and not os.path.lexists(self.root / prefix):
+        while prefix and not os.path.lexists(self._prefix + prefix):
             prefix = prefix.rpartition("/")[0]
         return prefix if prefix and not self.is_folder(prefix) else None
 
@@ -220,7 +220,11 @@ def _rename(path: str, to: str) -> None:
 
 
 def _make_folder_of(path: str) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    folder = os.path.dirname(path)
+    try:
+        os.mkdir(folder)  # its parent is nearly always there
+    except OSError:
+        os.makedirs(folder, exist_ok=True)
 
 
 def _remove(path: str) -> None:

@@ -1,5 +1,7 @@
 """Fills in `--name`."""
 
+from functools import lru_cache
+
 from bytesaw import names
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
@@ -10,8 +12,11 @@ _UNKNOWN = "unknown"  # as events call the partners of a source with no envelope
 
 def name(context: Context[Options], label: str, set_id: str, envelope: Envelope | None) -> str:
     """`label` stands for `{transaction}`."""
-    sender, receiver, interchange = (
-        (envelope.sender.id, envelope.receiver.id, envelope.interchange_control) if envelope else ("", "", "")
-    )
-    fields = {"transaction": label, "set": set_id, "sender": sender, "receiver": receiver, "interchange": interchange}
-    return context.name(context.options.name, **{field: names.safe(text or _UNKNOWN) for field, text in fields.items()})
+    ids = (envelope.sender.id, envelope.receiver.id, envelope.interchange_control) if envelope else ("", "", "")
+    return context.name(context.options.name, transaction=names.safe(label), **_fields(set_id, *ids))
+
+
+@lru_cache(maxsize=64)
+def _fields(*values: str) -> dict[str, str]:
+    fields = zip(("set", "sender", "receiver", "interchange"), values, strict=True)
+    return {field: names.safe(text or _UNKNOWN) for field, text in fields}

@@ -20,6 +20,7 @@ from bytesaw.x12.translation.parts import Parts
 CONTINUED = "x-continued"
 FRAGMENT_DETAIL = "x-stedi-fragment-detail"
 SET_ASIDE_EVERY = 256 * limits.KB  # of source. As objects, that is about 25 times as large.
+_FEW = 30  # segments around the items, which are not worth calls of the kernel
 
 Warn = Callable[[Finding], None]
 Tally = Callable[[Finding, int], None]
@@ -53,6 +54,7 @@ class Translator:
     def __init__(self, text: SourceText) -> None:
         self.text = text
         self.forms = lru_cache(maxsize=32)(partial(_Forms, encoding=text.encoding))
+        self.bulk_walkers = lru_cache(maxsize=32)(partial(bulk_walker, text.source, encoding=text.encoding))
 
     @cached_property
     def buffer(self) -> JsonBuffer:
@@ -75,7 +77,7 @@ class JsonBuilder:
         self._areas: list[Object] = [{} for _ in table.outline.areas]
         # The open object at each depth. Moves give absolute depths, so nothing is ever popped.
         self._stack: list[Object] = [self._areas[0]] * (limits.LOOP_DEPTH + 2)
-        self._bulk_walker = bulk_walker(self._text.source, table, delimiters, self._text.encoding)
+        self._bulk_walker = translator.bulk_walkers(table, delimiters)
         self._buffer = translator.buffer
         self._buffer.clear()
         self._parts = Parts()
@@ -100,6 +102,8 @@ class JsonBuilder:
     def frame(self, spans: list[Span], detail: Object | None) -> Iterator[bytes]:
         """With `detail`, that and an empty array stand where the fragments were cut out."""
         outline = self._table.outline
+        if outline.top:
+            self._bulk_walker = self._bulk_walker if sum(span.segments for span in spans) > _FEW else None
         for span in spans[:1]:
             self._span(span)
         if detail and outline.top:

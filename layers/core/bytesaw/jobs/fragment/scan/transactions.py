@@ -22,6 +22,8 @@ from bytesaw.x12.syntax.envelopes import ENVELOPE
 from bytesaw.x12.syntax.framing import Block, Framer
 from bytesaw.x12.syntax.notes import Located
 
+_SMALL = 100  # segments, of which Python passes fewer in less time than calls of the kernel take
+
 
 class OpenTransaction(Struct, omit_defaults=True):
     transaction: Transaction
@@ -37,6 +39,7 @@ class TransactionScanner:
     def __init__(self, context: Context[Options], framer: Framer, ranges: RangeBuilder, planner: Planner) -> None:
         self._context, self._framer, self._ranges, self._planner = context, framer, ranges, planner
         self._bulk_walker = lru_cache(maxsize=8)(partial(bulk_walker, context.source, encoding=context.encoding))
+        self._last_size = _SMALL
 
     def follow(self, current: OpenTransaction, table: Table, block: Block, first: int) -> tuple[int, str | None]:
         """Go some way from the block's segment `first`, and give the index reached, which may be past the block.
@@ -46,7 +49,9 @@ class TransactionScanner:
         transaction, cutter = current.transaction, current.cutter
         segments, separator = block.segments, block.separator
         walker = Walker(table, current.state, block.delimiters.component)
-        state, kernel = walker.state, self._bulk_walker(table, block.delimiters)
+        # After a small transaction, the next is taken to be small too, until it has proved larger.
+        is_small = max(self._last_size, current.segments) < _SMALL
+        state, kernel = walker.state, None if is_small else self._bulk_walker(table, block.delimiters)
         keeps_together = self._planner.keeps_together(transaction)
         before = current.segments - first
         # Without the kernel, items pass with only a count until the block is full or the cap on bytes is near.
@@ -74,7 +79,7 @@ class TransactionScanner:
                     if move.damage:
                         _take_damage(current, move, segment_id, here)
                     if segment_id == "SE":
-                        current.segments = here.position
+                        current.segments = self._last_size = here.position
                         return index, segment_id
                     room = cutter.batch_size if block.end < cutter.byte_limit and not kernel else 0
             if kernel and move.in_bulk and (taken := self._in_bulk(kernel, cutter, walker, state, move, block, index)):
