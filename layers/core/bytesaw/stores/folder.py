@@ -63,7 +63,7 @@ class FolderStore:
             yield from iter(lambda: file.read(_BLOCK), b"")
 
     def is_folder(self, key: str) -> bool:
-        return os.path.isdir(self._prefix + key)
+        return os.path.isdir(self._prefix + key)  # noqa: PTH112
 
     def non_folder(self, prefix: str) -> str | None:
         """The part of a path that should be a folder, but is something else."""
@@ -222,7 +222,7 @@ def _rename(path: str, to: str) -> None:
 def _make_folder_of(path: str) -> None:
     folder = os.path.dirname(path)
     try:
-        os.mkdir(folder)  # its parent is nearly always there
+        os.mkdir(folder)  # noqa: PTH102  (its parent is nearly always there)
     except OSError:
         os.makedirs(folder, exist_ok=True)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from bytesaw.x12.findings import Kind
@@ -13,6 +14,9 @@ from bytesaw.x12.syntax.values import calendar_date, fits_format, names_format, 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 _INTEGER = re.compile(r"-?([0-9]+)()")
 _DECIMAL = re.compile(r"-?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:E-?[0-9]{1,2})?")
+
+_REMEMBERED = 500  # values of one element
+_LONGEST_REMEMBERED = 60
 
 Problem = tuple[Kind, int, int, str]  # with its element, component and subject
 
@@ -76,15 +80,54 @@ def _field(segment_id: str, element: Element, before: Element | None, in_composi
     )
 
 
+class _Passed:
+    """What has passed a segment's or a composite's rules. Most values come again, and nearly all patterns do."""
+
+    def __init__(self, rules: Fields) -> None:
+        self.rules = rules  # kept, so that its id is never another's
+        self.values: list[set[str]] = [{""} for _ in rules.fields]
+        self.patterns: set[bytes] = set()  # of the positions that have a value
+        self.dates = [position for position, field in enumerate(rules.fields, 1) if field.follows_format]
+
+
 class ElementChecker:
     """Checks rows of Latin-1 text under one set of delimiters."""
 
     def __init__(self, delimiters: Delimiters, encoding: str) -> None:
         self._component, self._repetition, self._encoding = delimiters.component, delimiters.repetition, encoding
         self._blank = " " + self._component + (self._repetition or "")
+        self._passed: dict[int, _Passed] = {}
 
     def problems(self, rules: Fields, row: list[str]) -> list[Problem]:
         """`row[0]` is the segment's id, or a stand-in for a composite."""
+        passed = self._passed.get(id(rules)) or self._passed.setdefault(id(rules), _Passed(rules))
+        values = row[1:]
+        pattern = bytes(map(bool, values))
+        if pattern in passed.patterns and self._pass_too(passed, values):
+            return []
+        found = self._problems(rules, row)
+        if not found and len(passed.patterns) < _REMEMBERED and self._pass_too(passed, values):
+            passed.patterns.add(pattern)
+        return found
+
+    def _pass_too(self, passed: _Passed, values: list[str]) -> bool:
+        """Whether each value is surely empty or sound."""
+        if not all(map(set.__contains__, passed.values, values)):
+            for known, field, text in zip(passed.values, passed.rules.fields, values, strict=False):
+                if text not in known:
+                    if not text.strip(self._blank) or any(self._element(field, text)):
+                        return False
+                    if len(known) < _REMEMBERED and len(text) < _LONGEST_REMEMBERED:
+                        known.add(text)
+        if any(values[len(passed.values) :]):
+            return False
+        return not passed.dates or all(
+            _fits_format(values[position - 2], values[position - 1])
+            for position in passed.dates
+            if position <= len(values)
+        )
+
+    def _problems(self, rules: Fields, row: list[str]) -> list[Problem]:
         found: list[Problem] = []
         present: set[int] = set()
         fields, length = rules.fields, len(row)
@@ -127,6 +170,21 @@ class ElementChecker:
 
     def _decoded(self, text: str) -> str:
         return text.encode("latin-1").decode(self._encoding, "replace")
+
+
+@lru_cache(maxsize=8)
+def checker(delimiters: Delimiters, encoding: str) -> ElementChecker:
+    """Shared, for what it remembers."""
+    return ElementChecker(delimiters, encoding)
+
+
+def _fits_format(code: str, text: str) -> bool:
+    return not text or (len(code) + len(text) < _LONGEST_REMEMBERED and _fits_short(code, text))
+
+
+@lru_cache(maxsize=4096)
+def _fits_short(code: str, text: str) -> bool:
+    return fits_format(code.strip(" "), text.strip(" "))
 
 
 def _value(field: Field, text: str) -> tuple[Kind, str] | None:

@@ -18,7 +18,7 @@ from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.guides.outline import Node
-from bytesaw.x12.syntax.framing import Block, Framer
+from bytesaw.x12.syntax.framing import Block, Framer, blocks
 from bytesaw.x12.syntax.isa import Delimiters
 
 _PEEK = 256  # bytes to read at first after a span
@@ -94,6 +94,8 @@ class Review:
 
     def fragment(self, fragment: Fragment, keeps_bare_ancestors: bool) -> Verdict:
         """Without `keeps_bare_ancestors`, one whose items are all rejected goes with them."""
+        if self._rules and not fragment.damaged and self._is_sound(fragment):
+            return Verdict(fragment, [], [])
         self._fragment, self._in_heads = fragment, True
         for span in fragment.heads:
             list(self._walk(span))
@@ -116,6 +118,24 @@ class Review:
         indexes = frozenset(each.index for each in rejected if each.index is not None)
         sound = replace(fragment, heads=heads, body=_joined([span for _, span in kept]), rejected=indexes)
         return Verdict(sound, rejected, self._fatal)
+
+    def _is_sound(self, fragment: Fragment) -> bool:
+        """A quick look, which is all that most fragments need."""
+        source, delimiters = self._text.source, self._delimiters
+        rules = RuleChecker(self._table, delimiters, self._text.encoding)
+        for span in fragment.heads + fragment.body:
+            walker = Walker(self._table, span.state, delimiters.component)
+            after = Framer(source, span.end, source.size, delimiters, _PEEK).next()
+            rows = (
+                segment.split(block.separator)
+                for block in blocks(source, span.start, span.end, delimiters, self._text.block_size)
+                for segment in block.segments
+            )
+            if span.start == span.end or not isinstance(after, Block) or not after.segments:
+                return False
+            if not rules.finds_nothing(walker, rows, after.row(0)):
+                return False
+        return True
 
     def _walk(self, span: Span) -> Iterator[None]:
         """Yields after each segment."""

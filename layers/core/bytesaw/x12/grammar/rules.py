@@ -4,14 +4,16 @@ What spans fragments is left to `totals`, and a limit on the fragment loop or it
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar import element_rules
-from bytesaw.x12.grammar.element_rules import ElementChecker, Fields
+from bytesaw.x12.grammar.element_rules import Fields
 from bytesaw.x12.grammar.table import Move, Table
 from bytesaw.x12.grammar.tallies import Equation, OpenTallies, equation
+from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.guides.model import Condition, Loop
 from bytesaw.x12.guides.outline import Node, Outline
 from bytesaw.x12.syntax.framing import may_be_quoted
@@ -58,7 +60,7 @@ class RuleChecker:
             _COMPILED[table] = _Compiled(table.outline, table.damages.owners)
         self._rules, self._nodes = _COMPILED[table], table.outline.nodes
         self._component = delimiters.component
-        self._elements = ElementChecker(delimiters, encoding)
+        self._elements = element_rules.checker(delimiters, encoding)
         self._uses: defaultdict[int, Counter[int]] = defaultdict(Counter)  # by depth: the open loop's entries so far
         self._tallies = OpenTallies()
 
@@ -82,7 +84,22 @@ class RuleChecker:
         self._tallies.add(row, byte, position)
         problems = self._use(move.loop or self._nodes[move.node], move.depth, row)
         problems += self._elements.problems(self._rules[move.node].elements, row)
+        if not problems:
+            return found
         return found + [Finding(problem[0], byte, position, row[0], *problem[1:]) for problem in problems]
+
+    def finds_nothing(self, walker: Walker, rows: Iterable[list[str]], following: list[str]) -> bool:
+        """As `closing` and `segment` for a span's rows, but with no places, which makes it several times as fast."""
+        for number, row in enumerate(rows):
+            move = walker.step(row)
+            if (
+                move.repaired
+                or (number and (move.missing or self._tallies.close(move)))
+                or self.segment(move, row, 0, 0)
+            ):
+                return False
+        move = walker.step(following)
+        return not (move.repaired or self.closing(move, 0, 0))
 
     def _open(self, loop: Node) -> None:
         self._uses.pop(loop.depth, None)

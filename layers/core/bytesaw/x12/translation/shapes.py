@@ -6,11 +6,11 @@ from enum import Enum, auto
 from functools import reduce
 from typing import NamedTuple
 
+from bytesaw.x12.grammar.misfits import UNMAPPED
 from bytesaw.x12.grammar.no_guide import SEGMENTS_LOOP
 from bytesaw.x12.grammar.placing import is_any_other_level
 from bytesaw.x12.guides.model import STRUCTURAL, Element, Guide
 from bytesaw.x12.guides.outline import Node, Outline
-from bytesaw.x12.translation.forms import UNMAPPED
 from bytesaw.x12.translation.lines import ancestor_key
 
 
