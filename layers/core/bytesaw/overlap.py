@@ -1,6 +1,6 @@
 """Requests that run while their caller works, bounded in number and in bytes.
 
-No request outlives its block, and every error reaches the caller. A width of 1 uses no thread.
+Every error reaches the caller, and no request outlives its block unless that is abandoned. A width of 1 uses no thread.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -68,7 +68,8 @@ class InFlight(Generic[R]):
                 self._next()
         finally:
             if self._pool:
-                self._pool.shutdown(cancel_futures=True)
+                # The collector closes an abandoned generator from any thread, where waiting could be for itself.
+                self._pool.shutdown(wait=kind is not GeneratorExit, cancel_futures=True)
 
 
 def overlapped(
