@@ -202,6 +202,7 @@ def test_a_partnership_overrides_its_route(tmp_path, route, own, types):
 def test_every_kind_of_error_in_a_transaction_has_a_code():
     of_envelopes = {"ISA_WIDTH", "STRAY_TEXT", "LOOSE_SEGMENT", "TRAILER_DISAGREES", "BINARY_LENGTH"}
     not_the_senders = {"NO_GUIDE", "HASH_TOTAL_LEFT_OUT", "PROVIDER_TOTALS_LEFT_OUT", "SHARED_TRACE", "SHARED_NUMBER"}
+    not_the_senders.add("REPEATED_ANCESTORS")
     assert {
         kind.name for kind in set(Kind) - {*ack_codes.SEGMENT, *ack_codes.ELEMENT}
     } == of_envelopes | not_the_senders

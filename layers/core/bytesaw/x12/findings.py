@@ -40,6 +40,12 @@ class Kind(Enum):
     INVALID_VALUE = "INVALID_VALUE", "{element} does not fit its type, {subject}"
     INVALID_DATE = "INVALID_DATE", "{element} is not a date in the format that its qualifier names, {subject}"
 
+    # Settings
+    REPEATED_ANCESTORS = (
+        "REPEATED_ANCESTORS",
+        "Repeated ancestors make fragments many times the size of their items. Use a batch size of {subject} or more",
+    )
+
     # X12 pieces
     HASH_TOTAL_LEFT_OUT = "TOTAL_LEFT_OUT", "CTT's hash total was left out of the pieces"
     PROVIDER_TOTALS_LEFT_OUT = (

@@ -3,7 +3,7 @@
 import re
 
 from bytesaw.jobs.base import Context
-from bytesaw.jobs.fragment import naming, rejects, writers
+from bytesaw.jobs.fragment import naming, rejects, repetition, writers
 from bytesaw.jobs.fragment.acks.journal import Journal
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, RangeDetail, Scanned, Transaction, Translated, scanned_key
@@ -83,6 +83,9 @@ def _note_errors(journal: Journal | None, folder: Folder, spans: list[Span]) -> 
 def _write_fragment(context: Context[Options], writer: Writer, folder: Folder, fragment: Fragment) -> None:
     """Write what is sound of a fragment, and set the rest aside."""
     options, delimiters, report = context.options, folder.scanned.transaction.delimiters, folder.report
+    batch_size = folder.scanned.transaction.setup.batch_size
+    if fragment.index and (advice := repetition.advice(fragment, writer.repeated(folder, fragment), batch_size)):
+        report.advise(advice)
     if not fragment.body or not (fragment.damaged or _validates(options, folder)):
         writer.fragment(folder, fragment, is_whole=True)
         return

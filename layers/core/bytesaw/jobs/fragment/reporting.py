@@ -51,6 +51,10 @@ class Reporter:
             return
         self._tally(finding, 1)
 
+    def advise(self, finding: Finding) -> None:
+        """Warn of a setting. The data is sound, so --strict holds nothing back, and the sender is not told."""
+        self._tally(finding, 1)
+
     @property
     def tally(self) -> Callable[[Finding, int], None] | None:
         """Takes many warnings of a kind at once, unless each is needed in its turn."""

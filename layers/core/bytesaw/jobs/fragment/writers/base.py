@@ -15,7 +15,7 @@ from bytesaw.jobs.fragment.reporting import Reporter
 from bytesaw.jobs.output import Output
 from bytesaw.stored import NOTHING, Manifest
 from bytesaw.stores.base import Store
-from bytesaw.x12.grammar.spans import Extent, Fragment
+from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.translation.forms import Object
 
@@ -80,6 +80,10 @@ class Writer(ABC):
     @abstractmethod
     def frame(self, folder: Folder) -> None:
         """Write transaction.json, which accounts for the segments that are in no fragment."""
+
+    def repeated(self, folder: Folder, fragment: Fragment) -> list[Span]:
+        """What the fragment's piece says again, and a larger batch would say less often."""
+        return [] if self.planner.fills_pieces else fragment.heads
 
     def begin(self, part: Part) -> None:
         """The calls that follow are for this part."""

@@ -16,7 +16,7 @@ from bytesaw.jobs.fragment.writers.base import Folder, KeepsTogether, Planner, W
 from bytesaw.stored import NOTHING, Manifest, decode, encode
 from bytesaw.x12 import MEDIA_TYPE
 from bytesaw.x12.findings import Finding, Kind
-from bytesaw.x12.grammar.spans import Extent, Fragment
+from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.translation.translator import FRAGMENT_DETAIL
 from bytesaw.x12.writing import checks, headings
 from bytesaw.x12.writing.cuts import Ledger, Neighbours
@@ -118,6 +118,9 @@ class X12Writer(Writer):
         records = sum(span.segments for span in extent.frame)
         document = orjson.dumps({FRAGMENT_DETAIL: folder.detail}, option=orjson.OPT_APPEND_NEWLINE)
         self.write(folder.report, f"{folder.name}/transaction.json", [document], role="transaction", records=records)
+
+    def repeated(self, folder: Folder, fragment: Fragment) -> list[Span]:
+        return [*folder.scanned.extent.frame[:1], *fragment.heads]
 
     @staticmethod
     def summary(manifest: Manifest) -> list[str]:
