@@ -1,4 +1,5 @@
 import platform
+import random
 import tempfile
 from pathlib import Path
 
@@ -16,14 +17,17 @@ SUITES = {name: suite for module in _MODULES for name, suite in module.SUITES.it
 @click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
 @click.option("--inputs", type=click.Path(path_type=Path), default=".tools/bench", help="Where inputs are kept.")
 @click.option("--repeats", default=3, show_default=True)
-def main(suites: tuple[str, ...], inputs: Path, repeats: int) -> None:
+@click.option("--seed", default=lambda: random.randrange(10**6), type=int, help="Of the X12 shapes. Fresh by default.")
+@click.option("--scale", default=1.0, show_default=True, help="Multiplies the sizes of the X12 shapes.")
+def main(suites: tuple[str, ...], inputs: Path, repeats: int, seed: int, scale: float) -> None:
     """Run the named suites, or all of them. Exits 1 if a target is missed."""
     memory = Path("/dev/shm")  # so that the disk's speed is no part of the result
     with tempfile.TemporaryDirectory(dir=memory if memory.is_dir() else None) as folder:
         print(
             f"{platform.system()} {platform.machine()}, {workers.available()} cores, Python {platform.python_version()}"
         )
-        bench = Bench(inputs, Path(folder) / "out", repeats)
+        print(f"Seed {seed}, scale {scale:g}")
+        bench = Bench(inputs, Path(folder) / "out", repeats, seed, scale)
         for name in suites or SUITES:
             SUITES[name](bench)
     raise SystemExit(bool(bench.missed))

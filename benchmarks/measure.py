@@ -38,6 +38,8 @@ class Bench:
     inputs: Path
     out: Path
     repeats: int
+    seed: int = 1
+    scale: float = 1  # of the X12 inputs' sizes
     missed: int = 0
 
     def input(self, name: str, chunks: Iterable[bytes]) -> Path:
@@ -54,7 +56,7 @@ class Bench:
     def race(
         self, title: str, *contenders: Contender, repeats: int | None = None, floor: bool = False
     ) -> list[Figures]:
-        """`floor` adds a last row, which only writes files as many and as large as the first contender's."""
+        """`floor` adds a last row, which only makes the folders and files that the first contender made."""
         if floor:
             contenders = self._with_floor(*contenders)
         rounds = [[self._once(contender) for contender in contenders] for _ in range(repeats or self.repeats)]
@@ -118,8 +120,14 @@ sys.exit(bool(status))
 _FLOOR = """
 import os, sys
 block = memoryview(b"x" * 2**20)
-for number, left in enumerate(map(int, open(sys.argv[1]))):
-    file = os.open(f"{sys.argv[2]}/{number}", os.O_WRONLY | os.O_CREAT)
+os.chdir(sys.argv[2])
+made = {""}
+for line in open(sys.argv[1]):
+    size, name = line[:-1].split(" ", 1)
+    if (folder := name.rpartition("/")[0]) not in made:
+        os.makedirs(folder, exist_ok=True)
+        made.add(folder)
+    file, left = os.open(name, os.O_WRONLY | os.O_CREAT), int(size)
     while left:
         left -= os.write(file, block[:left])
     os.close(file)
@@ -128,7 +136,7 @@ for number, left in enumerate(map(int, open(sys.argv[1]))):
 
 def _sizes(folder: Path) -> str:
     pieces = (path for path in folder.rglob("*") if path.is_file() and not path.is_relative_to(folder / ".bytesaw"))
-    return "".join(f"{size}\n" for size in sorted(path.stat().st_size for path in pieces))
+    return "".join(f"{path.stat().st_size} {path.relative_to(folder)}\n" for path in sorted(pieces, key=str))
 
 
 def expect(found: object, wanted: object) -> None:

@@ -5,6 +5,7 @@ import { Schema, X12grouper, X12parser } from "x12-parser";
 const [source, folder, loop] = process.argv.slice(2);
 const groups = {
   LIN: { start: "LIN", name: "item", terminators: ["CTT", "SE"], groups: [{ start: "QTY", name: "quantity" }] },
+  PO1: { start: "PO1", name: "line", terminators: ["CTT", "SE"], groups: [{ start: "PID", name: "description" }] },
   CLM: { start: "CLM", name: "claim", terminators: ["HL", "SE"], groups: [{ start: "LX", name: "line" }] },
 };
 

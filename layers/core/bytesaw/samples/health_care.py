@@ -15,24 +15,31 @@ _TOWNS = ("DAYTON*OH*45402", "COLUMBUS*OH*432151234", "FORT WAYNE*IN*46802", "ER
 _DIAGNOSES = ("J069", "I10", "E119", "M5450", "Z0000", "R519", "K219", "F411")
 _PROCEDURES = ("99213", "99214:25", "85025", "36415", "80053", "93000", "71046:26", "97110:GP:59")
 _CLAIMS_UNDER_A_HEADER = 500
+_CLAIMS_HEADING = [
+    "BHT*0019*00*B20260115*20260115*0930*CH",
+    "NM1*41*2*LAKESIDE BILLING*****46*LB4821",
+    "PER*IC*CLAIMS DESK*TE*9375550100",
+    "NM1*40*2*EXAMPLE HEALTH PLAN*****46*60054",
+    "HL*1**20*1",
+    "PRV*BI*PXC*207Q00000X",
+    "NM1*85*2*LAKESIDE CLINIC*****XX*1234567893",
+    "N3*100 HARBOR DR",
+    "N4*DAYTON*OH*454021234",
+    "REF*EI*310000001",
+]
 
 
 def claims(size: int, seed: int = 1) -> Iterator[bytes]:
     """One 837P of about `size` bytes, all under one billing provider."""
-    heading = [
-        "BHT*0019*00*B20260115*20260115*0930*CH",
-        "NM1*41*2*LAKESIDE BILLING*****46*LB4821",
-        "PER*IC*CLAIMS DESK*TE*9375550100",
-        "NM1*40*2*EXAMPLE HEALTH PLAN*****46*60054",
-        "HL*1**20*1",
-        "PRV*BI*PXC*207Q00000X",
-        "NM1*85*2*LAKESIDE CLINIC*****XX*1234567893",
-        "N3*100 HARBOR DR",
-        "N4*DAYTON*OH*454021234",
-        "REF*EI*310000001",
-    ]
-    blocks = _up_to(size, heading, _subscribers(Random(seed)))
+    blocks = _up_to(size, _CLAIMS_HEADING, _subscribers(Random(seed)))
     return interchange("HC", "005010X222A1", [blocks], "837", "CLINIC", "PLAN")
+
+
+def single_claims(number: int, seed: int = 1) -> Iterator[bytes]:
+    """837Ps of one claim each."""
+    chance = Random(seed)
+    transactions = ([_CLAIMS_HEADING, next(_subscribers(chance, (1,)))] for _ in range(number))
+    return interchange("HC", "005010X222A1", transactions, "837", "CLINIC", "PLAN")
 
 
 def enrollment(size: int, seed: int = 1) -> Iterator[bytes]:
@@ -63,7 +70,7 @@ def _up_to(size: int, heading: Block, blocks: Iterable[Block]) -> Iterator[Block
             return
 
 
-def _subscribers(chance: Random) -> Iterator[Block]:
+def _subscribers(chance: Random, claim_counts: tuple[int, ...] = (1, 1, 1, 2, 3)) -> Iterator[Block]:
     levels, numbers = count(2), count(1)
     while True:
         level, surname, address = next(levels), chance.choice(_SURNAMES), _address(chance)
@@ -78,7 +85,7 @@ def _subscribers(chance: Random) -> Iterator[Block]:
         if not is_patient:
             block += [f"HL*{next(levels)}*{level}*23*0", "PAT*19", f"NM1*QC*1*{surname}*{chance.choice(_NAMES)}"]
             block += [*address, _birth(chance, 2006, 2025)]
-        for _ in range(chance.choice((1, 1, 1, 2, 3))):
+        for _ in range(chance.choice(claim_counts)):
             block += _claim(next(numbers), chance)
         yield block
 

@@ -1,4 +1,4 @@
-"""Made-up inventory reports."""
+"""Made-up inventory reports and orders."""
 
 import random
 from collections.abc import Iterator
@@ -14,6 +14,23 @@ def inventory(size: int, seed: int = 1, transactions: int = 1) -> Iterator[bytes
     """846 transactions that come to about `size` bytes."""
     chance = random.Random(seed)
     return interchange("IB", "004010", (_inventory(size // transactions, chance) for _ in range(transactions)), "846")
+
+
+def orders(count: int, seed: int = 1) -> Iterator[bytes]:
+    """850s of one to eight lines."""
+    chance = random.Random(seed)
+    return interchange("PO", "004010", ([_order(number, chance)] for number in range(count)), "850")
+
+
+def _order(number: int, chance: random.Random) -> list[str]:
+    lines = chance.randint(1, 8)
+    order = [f"BEG*00*SA*P{number:07}**20260115", "DTM*002*20260201", f"N1*ST*Store*92*{chance.randrange(900):04}"]
+    for line in range(1, lines + 1):
+        price = f"{chance.randint(1, 400)}.{chance.randrange(100):02}"
+        order.append(f"PO1*{line}*{chance.randint(1, 48)}*EA*{price}**UP*{chance.randrange(10**12):012}")
+        if chance.random() < 0.3:
+            order.append(f"PID*F****{chance.choice(_MATERIALS)} {chance.choice(_GOODS)}")
+    return [*order, f"CTT*{lines}"]
 
 
 def _inventory(size: int, chance: random.Random) -> Iterator[list[str]]:
