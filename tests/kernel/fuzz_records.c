@@ -12,8 +12,11 @@ typedef struct {
     size_t end, read, kept, kept_bytes;
 } Taken;
 
-void records_take(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
-                  uint8_t delimiter, size_t most_kept, size_t most_bytes, uint8_t *out, Taken *result);
+typedef struct { const RecordType *types; size_t count; } Types;
+typedef struct { Types listed, openers; size_t type_at; bool omits; uint8_t delimiter; } Filter;
+
+bool records_take(const uint8_t *data, size_t size, const Filter *filter, size_t most_kept, size_t most_bytes,
+                  uint8_t *out, Taken *result, Taken *before_group);
 
 void fuzz_records(const uint8_t *data, size_t size) {
     if (size < 5) return;
@@ -23,13 +26,15 @@ void fuzz_records(const uint8_t *data, size_t size) {
     size_t type_count = data[2] / 2 % 3, most_kept = data[3], most_bytes = data[4];
     bool omits = data[2] % 2;
     uint8_t delimiter = data[2] & 0x80 ? ',' : 0;
+    Filter filter = {{types, type_count}, {types + 1, data[1] >> 7}, data[0] >> 5, omits, delimiter};
     data += head;
     size -= head;
 
     uint8_t *out = malloc(most_bytes); /* no larger, so that the sanitizer sees a write past the end */
-    Taken copied, counted;
-    records_take(data, size, types, type_count, omits, delimiter, most_kept, most_bytes, out, &copied);
-    records_take(data, size, types, type_count, omits, delimiter, most_kept, most_bytes, NULL, &counted);
+    Taken copied, counted, before;
+    records_take(data, size, &filter, most_kept, most_bytes, out, &copied, &before);
+    bool opened = records_take(data, size, &filter, most_kept, most_bytes, NULL, &counted, &before);
+    if (opened && (before.end >= counted.end || before.read >= counted.read)) abort();
     if (memcmp(&copied, &counted, sizeof copied)) abort();
     if (copied.end > size || copied.kept > most_kept || copied.kept_bytes > most_bytes) abort();
     size_t line_ends = 0;

@@ -10,18 +10,22 @@ typedef struct {
     Row *rows; size_t most_rows; uint32_t *ends; size_t most_groups; uint8_t *out; size_t out_size, count, groups;
 } Sorted;
 typedef struct { const uint32_t *at; size_t count; } Indexes;
+typedef struct { const Span *spans; size_t shortest, longest, doubtful; } Cuts;
 typedef struct {
-    Indexes key, values, unnamed; const uint8_t *header; size_t header_size; const uint32_t *crc_table;
+    Indexes key, values, unnamed, typed; Cuts cuts; const uint8_t *converted; size_t converted_size;
+    const uint8_t *header; size_t header_size; const uint32_t *crc_table;
     size_t longest_key; Span *fields; size_t width; uint8_t *spilled; uint8_t delimiter; bool utf8;
 } Shape;
 typedef struct { Span *keys; uint32_t *table; size_t table_size; } Keys;
 typedef struct { const uint8_t *before; size_t before_size; uint8_t kind; } Column;
 typedef struct {
     const Column *columns; size_t width; const uint8_t *after; size_t after_size; uint8_t *out; size_t out_size, written;
+    const uint8_t *needs_quotes;
 } Json;
 
 size_t rows_sound(const uint8_t *data, size_t start, size_t size, uint8_t delimiter);
 size_t rows_lines(const uint8_t *data, size_t size);
+size_t rows_typed(const Shape *shape, size_t room, const uint8_t *data, size_t start, size_t size);
 size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
 size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
 size_t rows_json(Json *json, const uint8_t *data, size_t start, size_t size);
@@ -64,12 +68,16 @@ static void to_json(const uint8_t *settings, const uint8_t *rows, size_t start, 
     uint8_t *data = copy(rows, size), *text = copy("\",\"", 3);
     Column *columns = malloc(width * sizeof *columns);
     for (size_t i = 0; i < width; i++) columns[i] = (Column){text + i, 3 - i, settings[KINDS] >> 2 * i & 3};
-    Json json = {columns, width, text, 3, malloc(room), room, 0};
+    bool is_csv = settings[WIDTH] >> 6 & 1;
+    for (size_t i = 0; is_csv && i < width; i++) columns[i].kind = 4;
+    uint8_t *needs_quotes = calloc(256, 1);
+    needs_quotes['"'] = needs_quotes[','] = 1;
+    Json json = {columns, width, text, 3, malloc(room), room, 0, needs_quotes};
     size_t stop = rows_json(&json, data, start, size);
     require(stop == start || (stop > start && stop <= size && data[stop - 1] == 0xFE));
     require(json.written <= room && (json.written > 0) == (stop > start));
-    for (size_t i = 0; i < json.written; i++) require(json.out[i] >= ' ' && json.out[i] < 0xFE);
-    free(json.out), free(columns), free(text), free(data);
+    for (size_t i = 0; i < json.written; i++) require((is_csv || json.out[i] >= ' ') && json.out[i] < 0xFE);
+    free(json.out), free(needs_quotes), free(columns), free(text), free(data);
 }
 
 static void group(const uint8_t *settings, const uint8_t *rows, size_t start, size_t size) {
@@ -89,15 +97,23 @@ static void bucket_rows(const uint8_t *settings, const uint8_t *data, size_t sta
     for (uint32_t i = 0; i < 256; i++) crc_table[i] = i * 2654435761u;
     size_t width = settings[WIDTH] & 7, header_size = settings[HEADER] & 3;
     Sorted sorted = new_sorted(settings);
+    Span *spans = settings[WIDTH] >> 7 ? malloc(width * sizeof *spans) : NULL;
+    for (size_t i = 0; spans && i < width; i++) spans[i] = (Span){settings[i + 2] >> 4, settings[i + 3] & 7};
     Shape shape = {
-        indexes(settings[KEY]), indexes(settings[VALUES]), indexes(settings[UNNAMED]), copy("key", header_size),
+        indexes(settings[KEY]), indexes(settings[VALUES]), indexes(settings[UNNAMED]), indexes(settings[KINDS]),
+        {spans, settings[TABLE] & 3, settings[TABLE], settings[START] >> 3}, NULL, 0, copy("key", header_size),
         header_size, crc_table, settings[HEADER] >> 2, malloc(width * sizeof(Span)), width, malloc(sorted.out_size),
         settings[DELIMITER] & 0x7F, settings[DELIMITER] >> 7,
     };
+    shape.converted_size = rows_typed(&shape, sorted.out_size, data, start, size);
+    require(shape.converted_size <= sorted.out_size);
+    shape.converted = copy(shape.spilled, shape.converted_size);
+    if (settings[WIDTH] & 8 && shape.values.count) *(uint32_t *)shape.values.at = UINT32_MAX;
     size_t stop = rows_bucket(&shape, &sorted, data, start, size);
     require(stop == start || (stop > start && stop <= size));
     group(settings, sorted.out, 0, finish(&sorted));
     free((void *)shape.key.at), free((void *)shape.values.at), free((void *)shape.unnamed.at);
+    free((void *)shape.typed.at), free((void *)shape.converted), free(spans);
     free((void *)shape.header), free(shape.fields), free(shape.spilled), free(crc_table), free(sorted.out);
 }
 

@@ -25,7 +25,8 @@ TYPES = st.lists(st.sampled_from(["H", "D", "DD", "é", "D\r"]), min_size=1, max
 OPTIONS = st.tuples(
     st.just(()) | st.tuples(st.sampled_from(["--preserve", "--omit"]), TYPES),
     st.just(()) | st.tuples(st.just("--max-bytes"), st.integers(20, 300)),
-    st.sampled_from([(), (), ("--header", 1), ("--group", "H"), ("--encoding", "latin-1")]),
+    st.sampled_from([(), (), ("--header", 1), ("--encoding", "latin-1")]),
+    st.sampled_from([(), (), ("--group", "H"), ("--group", "D,é"), ("--group", "D", "--type-at", 2)]),
     st.sampled_from([("--line-end", "lf")] * 4 + [(), ("--line-end", "any")]),
     st.sampled_from([(), ("--csv",)]),
     st.tuples(st.just("--range-size"), st.integers(1, 300)),
@@ -75,6 +76,16 @@ def test_the_kernel_takes_plain_records_across_blocks(tmp_path):
     with mock.patch.object(Framer, "block", side_effect=AssertionError("Python was asked")):
         ran = run_job("split", source, tmp_path / "out", "-pDTL", records=10**6)
     assert ran.files == {"in.txt_1": b"DTL one\r\n" * 150_000}
+
+
+def test_the_kernel_takes_groups_whose_types_follow_a_number(tmp_path):
+    source = tmp_path / "in.txt"
+    source.write_bytes(b"01HDR\n02DTL\n03AUD\n" * 1000)
+    options = "-oAUD", "--group", "HDR", "--type-at", 3
+    with mock.patch.object(Framer, "block", side_effect=AssertionError("Python was asked")):
+        ran = run_job("split", source, tmp_path / "out", *options, records=10**6)
+    assert ran.files == {"in.txt_1": b"01HDR\n02DTL\n" * 1000}
+    assert not ran.manifest["findings"].get("warnings")
 
 
 def test_the_kernel_takes_rows_with_line_ends_in_quotes(tmp_path):

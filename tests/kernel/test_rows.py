@@ -84,9 +84,11 @@ DAMAGE = [b'"', b",", b"\n", b"\r", b"\xfd", b"\xfe", b"\xff", b"\xc3", b"\xed\x
     st.sampled_from(",,,;\t"),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.lists(st.tuples(st.integers(0, 200), st.integers(0, 2), st.sampled_from(DAMAGE)), max_size=3),
-    st.sets(st.sampled_from([("--rejects", "bad"), ("--by", "v"), ("--to", "jsonl"), ("--encoding", "cp1252")])).map(
-        sorted
-    ),
+    st.sets(
+        st.sampled_from(
+            [("--rejects", "bad"), ("--by", "v"), ("--to", "jsonl"), ("--to", "csv"), ("--encoding", "cp1252")]
+        )
+    ).map(sorted),
     st.sampled_from([3, 65536]),
     st.sampled_from([40, 2**16]),
     accepted=0.25,
@@ -148,3 +150,49 @@ def test_the_kernel_takes_plain_rows_and_hands_back_only_the_others():
     assert (status, sorted(pieces)) == (0, [("A", 1000), ("B", 1000), ("é", 1)])
     assert [call.args[1] for call in spilled.call_args_list] == [["é", "1"], ["K", "V"]]
     assert {call.args[1] for call in grouped.call_args_list} == {b""}
+
+
+CELLS = ["", "1", "07", "-0", "1.50", "1,50", "2.000", " 3", "4J", "5-", "20240102", "y", "é", '"', "\xa0", "=1"]
+KINDS = ["string", "string", "integer", "number", "number, decimals: 2", "date", "boolean"]
+
+
+@fuzz(
+    200,
+    st.lists(st.tuples(st.sampled_from(["A", "B", "B", "é", ""]), *[st.sampled_from(CELLS)] * 2), max_size=8),
+    st.tuples(*[st.sampled_from(KINDS)] * 2),
+    st.sampled_from(["", "", "decimal_mark: ','", "decimal_mark: '.'"]),
+    st.sampled_from([None, "characters", "bytes"]),
+    st.sampled_from([str, str.rstrip, lambda line: line + " x" * ("B" in line)]),
+    st.sampled_from(["utf-8", "utf-8", "cp1252"]),
+    st.sampled_from(["json", "csv"]),
+    accepted=0.25,
+)
+def test_typed_and_fixed_width_rows(table, kinds, mark, count, finish, encoding, to):
+    places = (", start: 2, length: 2", ", start: 13, length: 8", ", start: 4, length: 8") if count else ("",) * 3
+    columns = [f"{{name: {n}, type: {t}{p}}}" for n, t, p in zip("kvw", ["string", *kinds], places, strict=True)]
+    text = io.StringIO()
+    if count:
+        text.writelines(finish(f".{k:2}{w:>8} {v:8}") + "\n" for k, v, w in table)
+    else:
+        csv.writer(text).writerows(["kvw", *table])
+    with tempfile.TemporaryDirectory() as folder:
+        layout = Path(folder, "layout.yaml")
+        layout.write_text(f"columns: [{', '.join(columns)}]\n{mark}\n" + f"count: {count}" * bool(count))
+        options = "--by", "k", "--layout", layout, "--rejects", "bad", "--blank-key", "keep", "--to", to
+        status, _, _, pieces, _ = same(text.getvalue().encode(encoding), *options, "--encoding", encoding)
+    return status == 0 and pieces
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    ("head", "row", "length"), [("k,v,n\n", "A,café,0125\n", ""), ("", "A   café0125\n", ", length: 4")]
+)
+def test_the_kernel_takes_typed_and_fixed_width_rows(tmp_path, encoding, head, row, length):
+    layout = tmp_path / "layout.yaml"
+    layout.write_text(
+        f"columns: [{{name: k{length}}}, {{name: v{length}}}, {{name: n, type: number, decimals: 2{length}}}]"
+    )
+    options = "--by", "k", "--layout", layout, "--encoding", encoding, "--to", "csv"
+    with mock.patch.object(rows._Rows, "_spilled", side_effect=AssertionError("Python was asked")):
+        files = outcome((head + row * 500).encode(encoding), *options)[1]
+    assert files == {"A.csv": ("k,v,n\r\n" + "A,café,1.25\r\n" * 500).encode()}

@@ -28,7 +28,8 @@ class CsvRows:
             return True
         if not self._counter or (final and not data.endswith(b"\n")):
             return False
-        return int(self._counter.count(data, len(data), len(data)).read) == data.count(b"\n")
+        taken, _ = self._counter.count(data, len(data), len(data))
+        return int(taken.read) == data.count(b"\n")
 
     def cut(self, data: bytes, start: int, final: bool) -> list[bytes]:
         """The whole rows that `data` starts with, up to any that reads two ways. `start` is its place in the source."""

@@ -52,16 +52,16 @@ class Cutter:
         """
         self._layout, self._encoding = layout, encoding
         self._in_bytes = layout.count == "bytes"
-        self._spans = [span(column) for column in layout.columns]
-        self._slices = itemgetter(*self._spans, slice(0))  # the spare slice makes even one column a tuple
+        self.spans = [span(column) for column in layout.columns]
+        self._slices = itemgetter(*self.spans, slice(0))  # the spare slice makes even one column a tuple
         self._width = width(layout.columns)
-        self._key_start = max((self._spans[index].start for index in key), default=-1)
+        self._key_start = max((self.spans[index].start for index in key), default=-1)
         texts = [record.decode("latin-1" if self._in_bytes else encoding, "replace") for record in first]
         self._longest = max(layout.record_length or longest or self._usual_length(texts), self._width)
-        self._even_length = self._length_in_other_unit(first)
+        self.even_length = self._length_in_other_unit(first)
         self._numbers = [
             (column, at, [text[at] for text in texts if len(text) >= at.stop])
-            for column, at in zip(layout.columns, self._spans, strict=True)
+            for column, at in zip(layout.columns, self.spans, strict=True)
             if column.type in ("integer", "number") and not column.omit
         ]
         self._ends_in_sign = {c.name for c, _, seen in self._numbers if any(v[-1] == "-" for v in seen)}
@@ -82,22 +82,30 @@ class Cutter:
         texts = list(map(bytes.decode, records, repeat(self._encoding)))
         lengths = list(map(len, texts))
         if sum(lengths) != sum(map(len, records)):
-            return [list(column) for column in zip(*map(self.cut, records), strict=True)]
+            if self._in_bytes:
+                return [list(column) for column in zip(*map(self.cut, records), strict=True)]
+            for record, text in zip(records, texts, strict=True):
+                if len(record) == self.even_length != len(text):
+                    self._cut_wide(record, text)  # it refuses columns that would shift
         if min(lengths) < self._width or max(lengths) > self._longest:
             for text in texts:
                 self._check_length(text)
-        return [[text[at].strip(" ") for text in texts] for at in self._spans]
+        return [[text[at].strip(" ") for text in texts] for at in self.spans]
+
+    def plain_lengths(self) -> range:
+        """A record of such a length needs no check: it has its key and all its numbers, and nothing after its end."""
+        return range(max([self._key_start + 1, *(at.stop for _, at, _ in self._numbers)]), self._longest + 1)
 
     def _cut_wide(self, record: bytes, text: str) -> list[str]:
         """For a record with characters of several bytes."""
-        by_characters = [text[at].strip(" ") for at in self._spans]
+        by_characters = [text[at].strip(" ") for at in self.spans]
         try:
-            by_bytes = [record[at].decode(self._encoding).strip(" ") for at in self._spans]
+            by_bytes = [record[at].decode(self._encoding).strip(" ") for at in self.spans]
         except UnicodeDecodeError:
             if self._in_bytes:
                 raise Misfit("a column's edge falls inside a character. Try `count: characters`") from None
             by_bytes = []
-        if by_bytes != by_characters and self._even_length == len(text if self._in_bytes else record):
+        if by_bytes != by_characters and self.even_length == len(text if self._in_bytes else record):
             other = "characters" if self._in_bytes else "bytes"
             raise Misfit(
                 f"the records agree in {other} and not in {self._layout.count}, so its columns would shift."

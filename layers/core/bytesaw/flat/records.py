@@ -176,6 +176,9 @@ class Framer:
         )
 
     def _ends(self, data: bytes) -> Iterator[int]:
+        possible = [ending for ending in self._endings if all(byte in data for byte in ending)]
+        if len(possible) == 1 and len(possible[0]) == 1:
+            return _past_each(possible[0], data)
         # In UTF-16, the halves of two neighbouring characters can look like a line end.
         return (end for end in map(re.Match.end, self._line_end.finditer(data)) if not end % self._width)
 
@@ -191,6 +194,13 @@ class Framer:
         data = self._source.read(start, stop)
         edges = [0, *range(base - start + length, len(data) - length + 1, length), len(data)]
         return RecordBlock(start, stop, [data[a:b] for a, b in pairwise(edges)], data)
+
+
+def _past_each(byte: bytes, data: bytes) -> Iterator[int]:
+    """Far quicker than a regular expression."""
+    end = 0
+    while end := data.find(byte, end) + 1:
+        yield end
 
 
 def _first_of(block: RecordBlock) -> RecordBlock:

@@ -33,6 +33,14 @@ def converter(column: Column, decimal_mark: str | None) -> Callable[[str], str]:
     return lru_cache(maxsize=4096)(lambda text: convert(text.strip()) if text.strip() else "")
 
 
+def unchanged(column: Column, decimal_mark: str | None) -> str | None:
+    """A pattern for the usual texts that are spelled plainly already, if the column has any."""
+    if column.type not in ("integer", "number") or column.decimals:
+        return None
+    has_fraction = column.type == "number" and decimal_mark != ","
+    return "-?+(?:0|[1-9][0-9]{0,40}+)" + r"(?:\.[0-9]{1,40}+)?+" * has_fraction
+
+
 def _number_pattern(mark: str | None) -> re.Pattern[str]:
     # 1,234 is a thousand in one country and about one in the next, so groups need the mark to be named.
     groups = {None: "", ".": ", '\xa0\u202f", ",": ". '\xa0\u202f"}[mark]

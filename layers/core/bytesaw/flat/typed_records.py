@@ -104,11 +104,11 @@ class Records:
 
     def types(self, records: list[bytes]) -> list[str]:
         """For each record a key of the layout's `records`, or NO_TYPE, or UNKNOWN."""
-        data, known = b"".join(records), self._layout.records
+        known, up_to_type = self._layout.records, itemgetter(slice(self._type_span.stop))
         if self._syntax:
             at = self._type_field
-            types = [row[at].strip(BLANK) if len(row) > at else "" for row in self._rows(data)]
-        elif self._by_characters and not data.isascii():
+            types = [row[at].strip(BLANK) if len(row) > at else "" for row in self._rows(b"".join(records))]
+        elif self._by_characters and not b"".join(map(up_to_type, records)).isascii():
             types = [record.decode(errors="replace")[self._type_span].strip(BLANK) for record in records]
         else:
             cells = list(map(itemgetter(self._type_span), records))

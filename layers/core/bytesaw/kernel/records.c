@@ -11,16 +11,37 @@ typedef struct {
 } RecordType;
 
 typedef struct {
+    const RecordType *types;
+    size_t count;
+} Types;
+
+typedef struct {
+    Types listed, openers; /* the types to keep or omit, and those that open a group */
+    size_t type_at;        /* the characters before a type. A record is plain only if they are ASCII */
+    bool omits;
+    uint8_t delimiter;
+} Filter;
+
+typedef struct {
     size_t end; /* of the last record taken */
     size_t read;
     size_t kept;
     size_t kept_bytes;
 } Taken;
 
-static bool has_type(const uint8_t *record, size_t length, const RecordType *types, size_t type_count) {
-    for (size_t i = 0; i < type_count; i++)
-        if (types[i].length <= length && memcmp(record, types[i].text, types[i].length) == 0) return true;
+static bool has_type(const uint8_t *record, size_t length, size_t at, Types among) {
+    if (at > length) return false;
+    for (size_t i = 0; i < among.count; i++) {
+        RecordType type = among.types[i];
+        if (type.length <= length - at && memcmp(record + at, type.text, type.length) == 0) return true;
+    }
     return false;
+}
+
+static bool is_ascii(const uint8_t *text, size_t length) {
+    uint8_t bits = 0;
+    for (size_t i = 0; i < length; i++) bits |= text[i];
+    return bits < 0x80;
 }
 
 /* Neither a byte order mark, which is no part of the type, nor a CR before the line end, which gets a warning. */
@@ -47,18 +68,24 @@ static size_t record_end(const uint8_t *data, size_t start, size_t size, uint8_t
 }
 
 /* Takes records that end in LF, up to the first that is not plain, or that would pass `most_kept` or `most_bytes`.
-   If `out` is not NULL, it has room for `most_bytes`, and the kept records are copied there. */
-EXPORT void records_take(const uint8_t *data, size_t size, const RecordType *types, size_t type_count, bool omits,
-                         uint8_t delimiter, size_t most_kept, size_t most_bytes, uint8_t *out, Taken *result) {
-    if (delimiter && !memchr(data, '"', size)) delimiter = 0;
+   If `out` is not NULL, it has room for `most_bytes`, and the kept records are copied there.
+   Says whether one of them opens a group. If so, `before_group` is what it took before the last such. */
+EXPORT bool records_take(const uint8_t *data, size_t size, const Filter *filter, size_t most_kept, size_t most_bytes,
+                         uint8_t *out, Taken *result, Taken *before_group) {
+    uint8_t delimiter = filter->delimiter && memchr(data, '"', size) ? filter->delimiter : 0;
+    size_t at = filter->type_at;
+    bool opened = false;
     Taken done = {0, 0, 0, 0};
     while (done.end < size) {
         const uint8_t *record = data + done.end;
         size_t end = record_end(data, done.end, size, delimiter);
         if (!end) break;
         size_t length = end - done.end;
-        if (has_type(record, length, types, type_count) != omits) {
-            if (done.kept == most_kept || length > most_bytes - done.kept_bytes) break;
+        if (!is_ascii(record, at < length ? at : length)) break;
+        bool keeps = has_type(record, length, at, filter->listed) != filter->omits;
+        if (keeps && (done.kept == most_kept || length > most_bytes - done.kept_bytes)) break;
+        if (has_type(record, length, at, filter->openers)) *before_group = done, opened = true;
+        if (keeps) {
             if (out) memcpy(out + done.kept_bytes, record, length);
             done.kept++;
             done.kept_bytes += length;
@@ -67,4 +94,5 @@ EXPORT void records_take(const uint8_t *data, size_t size, const RecordType *typ
         done.end += length;
     }
     *result = done;
+    return opened;
 }

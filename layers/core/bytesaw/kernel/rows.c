@@ -1,4 +1,4 @@
-/* Delimited rows: where they end, which bucket and key they belong to, and their JSON.
+/* Rows: where they end, which bucket and key they belong to, and their JSON or CSV.
  *
  * flat/ and jobs/partition/ are the definition, and rows.py the binding. A function that takes rows stops
  * before the first that is unusual or does not fit, and returns where that row starts.
@@ -14,8 +14,13 @@ typedef struct { uint8_t *at, *end; } Writer;
 
 static inline bool put(Writer *out, const uint8_t *from, size_t size) {
     if (size > (size_t)(out->end - out->at)) return false;
-    memcpy(out->at, from, size);
+    uint8_t *to = out->at;
     out->at += size;
+    /* Most values are short, and two copies of a fixed size, which may overlap, are quicker than a call. */
+    if (size > 16) memcpy(to, from, size);
+    else if (size >= 8) memcpy(to, from, 8), memcpy(to + size - 8, from + size - 8, 8);
+    else if (size >= 4) memcpy(to, from, 4), memcpy(to + size - 4, from + size - 4, 4);
+    else if (size) to[0] = from[0], to[size / 2] = from[size / 2], to[size - 1] = from[size - 1];
     return true;
 }
 
@@ -104,8 +109,19 @@ static void sort(Sorted *sorted, const uint8_t *data) {
 
 typedef struct { const uint32_t *at; size_t count; } Indexes;
 
+#define CONVERTED UINT32_MAX /* in place of a value's index: it is the next of `converted` */
+
+/* For fixed width. A line of another length, or of `doubtful` bytes that are not all ASCII, is not plain. */
 typedef struct {
-    Indexes key, values, unnamed;
+    const Span *spans; /* in characters, one for each field. NULL for delimited text */
+    size_t shortest, longest, doubtful;
+} Cuts;
+
+typedef struct {
+    Indexes key, values, unnamed, typed;
+    Cuts cuts;
+    const uint8_t *converted; /* Python's spelling of what rows_typed gave. ROW_END stands for a misfit */
+    size_t converted_size;
     const uint8_t *header; /* the columns' names, trimmed and in lower case, each followed by SEPARATOR */
     size_t header_size;
     const uint32_t *crc_table; /* 256 entries */
@@ -126,8 +142,49 @@ static bool is_text(const uint8_t *at, const uint8_t *end, bool utf8) {
     return true;
 }
 
+static inline const uint8_t *past_line_end(const uint8_t *at, const uint8_t *end) {
+    if (at == end) return at;
+    if (*at == '\r' && end - at > 1 && at[1] == '\n') return at + 2;
+    return *at == '\r' || *at == '\n' ? at + 1 : NULL;
+}
+
+static inline bool continues(uint8_t byte) { return (byte & 0xC0) == 0x80; }
+
+static inline const uint8_t *past_characters(const uint8_t *at, const uint8_t *end, size_t count, bool ascii) {
+    if (ascii) return count < (size_t)(end - at) ? at + count : end;
+    for (; count && at < end; count--)
+        do at++; while (at < end && continues(*at));
+    return at;
+}
+
+static const uint8_t *cut(const Shape *shape, const uint8_t *data, const uint8_t *line, const uint8_t *end) {
+    const Cuts *cuts = &shape->cuts;
+    const uint8_t *stop = line, *at = line;
+    uint8_t bits = 0;
+    while (stop < end && (*stop > '\r' || !ends_field(*stop, '\n'))) bits |= *stop++;
+    size_t length = (size_t)(stop - line), passed = 0;
+    bool ascii = bits < 0x80;
+    if (!ascii) {
+        if (length == cuts->doubtful || !is_text(line, stop, shape->utf8)) return NULL;
+        for (const uint8_t *byte = line; byte < stop; byte++) length -= continues(*byte);
+    }
+    if (length < cuts->shortest || length > cuts->longest) return NULL;
+    for (size_t index = 0; index < shape->width; index++) {
+        Span span = cuts->spans[index];
+        if (span.start < passed) at = line, passed = 0;
+        const uint8_t *first = past_characters(at, stop, span.start - passed, ascii);
+        const uint8_t *last = at = past_characters(first, stop, span.size, ascii);
+        passed = (size_t)span.start + span.size;
+        while (first < last && *first == ' ') first++;
+        while (first < last && last[-1] == ' ') last--;
+        shape->fields[index] = (Span){(uint32_t)(first - data), (uint32_t)(last - first)};
+    }
+    return past_line_end(stop, end);
+}
+
 /* Finds the fields of the row at `at`. Returns where the next row starts, or NULL. */
 static const uint8_t *parse(const Shape *shape, const uint8_t *data, const uint8_t *at, const uint8_t *end) {
+    if (shape->cuts.spans) return cut(shape, data, at, end);
     const uint8_t delimiter = shape->delimiter;
     for (size_t index = 0; index < shape->width; index++) {
         if (index && (at == end || *at++ != delimiter)) return NULL;
@@ -142,23 +199,32 @@ static const uint8_t *parse(const Shape *shape, const uint8_t *data, const uint8
         if (bits & 0x80 && !is_text(start, at, shape->utf8)) return NULL;
         shape->fields[index] = (Span){(uint32_t)(start - data), (uint32_t)(at - start)};
     }
-    if (at == end) return at;
-    if (*at == '\r' && end - at > 1 && at[1] == '\n') return at + 2;
-    return *at == '\r' || *at == '\n' ? at + 1 : NULL;
+    return past_line_end(at, end);
 }
 
-static inline bool put_field(Writer *out, const uint8_t *at, size_t size) {
-    if (!size || *at != '"') return put(out, at, size);
+static inline bool put_field(Writer *out, const Shape *shape, const uint8_t *at, size_t size) {
+    if (!size || *at != '"' || shape->cuts.spans) return put(out, at, size);
     for (size_t i = 1; i + 1 < size; i += at[i] == '"' ? 2 : 1)
         if (!put_byte(out, at[i])) return false;
     return true;
 }
 
-static bool put_fields(Writer *out, const Shape *shape, Indexes chosen, const uint8_t *data, uint8_t last) {
+/* Takes the value at `*next` in `converted`. */
+static inline bool put_converted(Writer *out, const Shape *shape, size_t *next) {
+    for (; *next < shape->converted_size && shape->converted[*next] < KEY_END; ++*next)
+        if (!put_byte(out, shape->converted[*next])) return false;
+    return *next < shape->converted_size && shape->converted[(*next)++] == SEPARATOR;
+}
+
+static inline bool put_fields(Writer *out, const Shape *shape, Indexes chosen, const uint8_t *data, uint8_t last,
+                              size_t *next_converted) {
     for (size_t i = 0; i < chosen.count; i++) {
-        if (chosen.at[i] >= shape->width) return false;
-        Span field = shape->fields[chosen.at[i]];
-        if (!put_field(out, data + field.start, field.size)) return false;
+        if (chosen.at[i] < shape->width) {
+            Span field = shape->fields[chosen.at[i]];
+            if (!put_field(out, shape, data + field.start, field.size)) return false;
+        } else if (chosen.at[i] != CONVERTED || !next_converted || !put_converted(out, shape, next_converted)) {
+            return false;
+        }
         if (!put_byte(out, i + 1 < chosen.count ? SEPARATOR : last)) return false;
     }
     return chosen.count > 0;
@@ -168,6 +234,16 @@ static bool unnamed_are_empty(const Shape *shape) {
     for (size_t i = 0; i < shape->unnamed.count; i++)
         if (shape->unnamed.at[i] >= shape->width || shape->fields[shape->unnamed.at[i]].size) return false;
     return true;
+}
+
+static inline uint64_t size_bit(size_t size) { return (uint64_t)1 << size % 64; }
+
+/* The bits of the names' sizes. They tell most keys from every name at once. */
+static uint64_t name_sizes(const Shape *shape) {
+    uint64_t bits = 0;
+    for (size_t start = 0, at = 0; at <= shape->header_size; at++)
+        if (at == shape->header_size || shape->header[at] == SEPARATOR) bits |= size_bit(at - start), start = at + 1;
+    return bits;
 }
 
 static bool is_name(const Shape *shape, const uint8_t *text, size_t size) {
@@ -183,12 +259,12 @@ static bool is_name(const Shape *shape, const uint8_t *text, size_t size) {
 }
 
 /* Whether the key needs no trimming, and a row with it is surely neither empty nor a header. */
-static bool is_ordinary(const Shape *shape, const uint8_t *key, size_t size) {
+static bool is_ordinary(const Shape *shape, uint64_t sizes, const uint8_t *key, size_t size) {
     for (size_t start = 0, end; start <= size; start = end + 1) {
         for (end = start; end < size && key[end] != SEPARATOR;) end++;
         if (end > start && (key[start] <= ' ' || key[start] == '"' || key[end - 1] <= ' ' || key[end - 1] == '"'))
             return false;
-        if (!start && (!end || is_name(shape, key, end))) return false;
+        if (!start && (!end || (sizes & size_bit(end) && is_name(shape, key, end)))) return false;
     }
     return true;
 }
@@ -205,19 +281,32 @@ static bool checksum(const Shape *shape, const uint8_t *key, size_t size, uint32
     return true;
 }
 
+/* Writes the typed fields of the rows from `start` to `spilled`, each before a SEPARATOR. Returns their size. */
+EXPORT size_t rows_typed(const Shape *shape, size_t room, const uint8_t *data, size_t start, size_t size) {
+    if (start > size || size > UINT32_MAX) return 0;
+    Writer out = {shape->spilled, shape->spilled + room};
+    const uint8_t *at = data + start, *end = data + size, *whole = out.at;
+    while (at < end && (at = parse(shape, data, at, end)) && put_fields(&out, shape, shape->typed, data, SEPARATOR, NULL))
+        whole = out.at;
+    return (size_t)(whole - shape->spilled);
+}
+
 /* Spills the records from `start`. A group is a bucket, of which there are `most_groups`. */
 EXPORT size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size) {
     sorted->count = sorted->groups = 0;
     if (start > size || size > UINT32_MAX || sorted->out_size > UINT32_MAX || !sorted->most_groups) return start;
     Writer out = {shape->spilled, shape->spilled + sorted->out_size};
     const uint8_t *at = data + start, *end = data + size, *next;
+    size_t converted = 0;
+    uint64_t sizes = name_sizes(shape);
     for (; at < end && sorted->count < sorted->most_rows && (next = parse(shape, data, at, end)); at = next) {
         const uint8_t *row = out.at;
-        if (!unnamed_are_empty(shape) || !put_fields(&out, shape, shape->key, data, KEY_END)) break;
+        if (!unnamed_are_empty(shape) || !put_fields(&out, shape, shape->key, data, KEY_END, NULL)) break;
         size_t key_size = (size_t)(out.at - row) - 1;
         uint32_t crc;
-        if (key_size > shape->longest_key || !is_ordinary(shape, row, key_size)) break;
-        if (!checksum(shape, row, key_size, &crc) || !put_fields(&out, shape, shape->values, data, ROW_END)) break;
+        if (key_size > shape->longest_key || !is_ordinary(shape, sizes, row, key_size)) break;
+        if (!checksum(shape, row, key_size, &crc)) break;
+        if (!put_fields(&out, shape, shape->values, data, ROW_END, &converted)) break;
         sorted->rows[sorted->count++] =
             (Row){(uint32_t)(row - shape->spilled), (uint32_t)(out.at - row), (uint32_t)(crc % sorted->most_groups)};
     }
@@ -272,9 +361,9 @@ EXPORT size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, 
     return (size_t)(at - data);
 }
 
-/* ---- Merge: one key's rows as JSON ---- */
+/* ---- Merge: one key's rows as JSON or CSV ---- */
 
-enum { STRING, BARE_OR_NULL, QUOTED_OR_NULL, LEFT_OUT };
+enum { STRING, BARE_OR_NULL, QUOTED_OR_NULL, LEFT_OUT, CSV_FIELD };
 
 /* `before` is the JSON between the last value and this one. It has a string's quotes. */
 typedef struct { const uint8_t *before; size_t before_size; uint8_t kind; } Column;
@@ -287,6 +376,7 @@ typedef struct {
     uint8_t *out;
     size_t out_size;
     size_t written;
+    const uint8_t *needs_quotes; /* for each of 256 bytes, whether a CSV_FIELD that holds it does */
 } Json;
 
 /* Returns the mark that ends the value, or NULL. */
@@ -295,10 +385,26 @@ static inline const uint8_t *put_escaped(Writer *out, const uint8_t *at, const u
     for (; at < end; at++) {
         uint8_t byte = *at;
         if (byte >= ROW_END) return at;
+        if (byte > '"' && byte != '\\' && out->at < out->end) { /* most bytes */
+            *out->at++ = byte;
+            continue;
+        }
         if (escapes[byte] ? !put_byte(out, '\\') : byte < ' ') return NULL;
         if (!put_byte(out, escapes[byte] ? escapes[byte] : byte)) return NULL;
     }
     return NULL;
+}
+
+static inline const uint8_t *put_csv(Writer *out, const uint8_t *needs_quotes, const uint8_t *at, const uint8_t *end) {
+    const uint8_t *mark = at;
+    uint8_t quoted = 0;
+    while (mark < end && *mark < ROW_END) quoted |= needs_quotes[*mark++];
+    if (mark == end) return NULL;
+    if (!quoted) return put(out, at, (size_t)(mark - at)) ? mark : NULL;
+    if (!put_byte(out, '"')) return NULL;
+    for (; at < mark; at++)
+        if (!put_byte(out, *at) || (*at == '"' && !put_byte(out, '"'))) return NULL;
+    return put_byte(out, '"') ? mark : NULL;
 }
 
 static inline const uint8_t *put_value(Writer *out, uint8_t kind, const uint8_t *at, const uint8_t *end) {
@@ -312,7 +418,7 @@ static inline const uint8_t *put_value(Writer *out, uint8_t kind, const uint8_t 
     return kind != QUOTED_OR_NULL || put_byte(out, '"') ? at : NULL;
 }
 
-/* Writes the rows from `start`, which have no keys, as objects. */
+/* Writes the rows from `start`, which have no keys, as objects or lines of CSV. */
 EXPORT size_t rows_json(Json *json, const uint8_t *data, size_t start, size_t size) {
     Writer out = {json->out, json->out + json->out_size};
     json->written = 0;
@@ -321,7 +427,8 @@ EXPORT size_t rows_json(Json *json, const uint8_t *data, size_t start, size_t si
         for (size_t index = 0; index < json->width; index++) {
             const Column *column = &json->columns[index];
             if (!put(&out, column->before, column->before_size)) return start;
-            at = put_value(&out, column->kind, at, data + size);
+            at = column->kind == CSV_FIELD ? put_csv(&out, json->needs_quotes, at, data + size)
+                                           : put_value(&out, column->kind, at, data + size);
             if (!at || *at++ != (index + 1 < json->width ? SEPARATOR : ROW_END)) return start;
         }
         if (!put(&out, json->after, json->after_size)) return start;

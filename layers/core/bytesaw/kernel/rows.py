@@ -7,10 +7,10 @@ import codecs
 import ctypes
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import POINTER, Structure, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from bytesaw import limits
 from bytesaw.kernel.binding import CFile, function
@@ -19,24 +19,35 @@ _WORDS = POINTER(c_uint32)
 _C = CFile("rows.c")
 _ROOM = limits.MB  # for what one call writes
 _ROWS = 2**16  # that one call takes
+_CONVERTED = 2**32 - 1
 _TRIMMED = bytes(range(ord(" ") + 1)) + b'"'
-_ASCII_COMPATIBLE = ("utf-8", "ascii", "cp125", "iso8859-")
+_BYTE_A_CHARACTER = ("ascii", "cp125", "iso8859-")
 
 _DATA = (c_char_p, c_size_t, c_size_t)  # with a start and an end
 _sound = function("rows_sound", c_size_t, *_DATA, c_uint8)
 _lines = function("rows_lines", c_size_t, c_char_p, c_size_t)
+_typed = function("rows_typed", c_size_t, c_void_p, c_size_t, *_DATA)
 _bucket = function("rows_bucket", c_size_t, c_void_p, c_void_p, *_DATA)
 _group = function("rows_group", c_size_t, c_void_p, c_void_p, *_DATA)
 _json = function("rows_json", c_size_t, c_void_p, *_DATA)
 
 
 class ValueKind(IntEnum):
-    """How a column's values are written in JSON."""
+    """How a column's values are written."""
 
     STRING = 0
     BARE_OR_NULL = 1
     QUOTED_OR_NULL = 2
     LEFT_OUT = 3
+    CSV_FIELD = 4
+
+
+class Cuts(NamedTuple):
+    """Fixed-width fields, and the lengths of line that are plain, in characters."""
+
+    spans: list[slice]
+    lengths: range
+    doubtful: int  # a line of so many bytes is plain only in ASCII
 
 
 class _Sorted(Structure):
@@ -47,8 +58,12 @@ class _Indexes(Structure):
     _fields_ = _C.fields("Indexes")
 
 
+class _Cuts(Structure):
+    _fields_ = _C.fields("Cuts", {"const Span *": _WORDS})
+
+
 class _Shape(Structure):
-    _fields_ = _C.fields("Shape", {"Indexes": _Indexes, "Span *": _WORDS})  # two words each
+    _fields_ = _C.fields("Shape", {"Indexes": _Indexes, "Cuts": _Cuts, "Span *": _WORDS})  # two words each
 
 
 class _Keys(Structure):
@@ -80,6 +95,11 @@ def _indexes(indexes: Sequence[int]) -> _Indexes:
     return _Indexes((c_uint32 * len(indexes))(*indexes), len(indexes))
 
 
+def _cuts(cuts: Cuts) -> _Cuts:
+    words = [word for at in cuts.spans for word in (at.start, at.stop - at.start)]
+    return _Cuts(_indexes(words).at, cuts.lengths.start, cuts.lengths.stop - 1, cuts.doubtful)
+
+
 class _Sorter:
     def __init__(self, rows: int, groups: int, size: int) -> None:
         out = (c_char * size)()
@@ -95,33 +115,42 @@ class _Sorter:
 
 
 def can_read(encoding: str) -> bool:
-    return codecs.lookup(encoding).name.startswith(_ASCII_COMPATIBLE)
+    """Whether it is UTF-8, or else extends ASCII with a byte for each character."""
+    name = codecs.lookup(encoding).name
+    return name == "utf-8" or name.startswith(_BYTE_A_CHARACTER)
 
 
 class Bucketer:
-    """Delimited text to spilled rows, in their buckets' slots."""
+    """UTF-8 or ASCII text to spilled rows, in their buckets' slots."""
 
     def __init__(
         self,
         library: ctypes.CDLL,
         *,
-        encoding: str,
-        delimiter: str,
+        utf8: bool,
+        parted_by: str | Cuts,
         width: int,
         key: list[int],
         fields: list[int],
         unnamed: list[int],
         names: list[str],
         buckets: int,
+        typed: list[int],
+        convert: Callable[[bytes], bytes],
     ) -> None:
-        """The lists are of field indexes. A row with one of `names` as its key may be a header, so is not plain."""
-        self._bucket = _bucket(library)
+        """The lists are of field indexes. A row with one of `names` as its key may be a header, so is not plain.
+
+        `typed` are places in `fields`. `convert` respells their values, row after row, each before a separator.
+        """
+        self._bucket, self._typed, self._convert = _bucket(library), _typed(library), convert
         self._sorter = _Sorter(_ROWS, buckets, _ROOM)
         header = b"".join(name.encode().strip(_TRIMMED) + b"\xff" for name in names)
         crc_table = [zlib.crc32(bytes([byte]), 0xFFFFFFFF) ^ 0xFFFFFFFF for byte in range(256)]
         self._shape = _Shape(
             key=_indexes(key),
-            values=_indexes(fields),
+            values=_indexes([_CONVERTED if place in typed else field for place, field in enumerate(fields)]),
+            typed=_indexes([fields[place] for place in typed]),
+            cuts=_cuts(parted_by) if isinstance(parted_by, Cuts) else _Cuts(),
             unnamed=_indexes(unnamed),
             header=header,
             header_size=len(header),
@@ -130,14 +159,18 @@ class Bucketer:
             fields=_words(2 * width),
             width=width,
             spilled=(c_char * _ROOM)(),
-            delimiter=ord(delimiter),
-            utf8=codecs.lookup(encoding).name == "utf-8",
+            delimiter=0 if isinstance(parted_by, Cuts) else ord(parted_by),
+            utf8=utf8,
         )
 
     def take(self, data: bytes, start: int, slots: list[bytearray]) -> tuple[int, int]:
         """Where it stopped, and how many rows it took."""
-        result = self._sorter.struct
-        stop = self._bucket(ctypes.byref(self._shape), ctypes.byref(result), data, start, len(data))
+        result, shape = self._sorter.struct, self._shape
+        if shape.typed.count:
+            size = self._typed(ctypes.byref(shape), _ROOM, data, start, len(data))
+            shape.converted = converted = self._convert(ctypes.string_at(shape.spilled, size))
+            shape.converted_size = len(converted)
+        stop = self._bucket(ctypes.byref(shape), ctypes.byref(result), data, start, len(data))
         if result.count:
             for slot, rows in zip(slots, self._sorter.groups(), strict=False):
                 slot += rows
@@ -159,19 +192,25 @@ def group(library: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray]
     return start
 
 
-class JsonWriter:
-    """One key's rows as JSON objects. `texts` are what stands before, between and after the values of one."""
+class RowWriter:
+    """One key's rows as JSON or CSV. `texts` are what stands before, between and after the values of one.
 
-    def __init__(self, library: ctypes.CDLL, kinds: list[ValueKind], texts: list[bytes], between: bytes) -> None:
+    A CSV field is put in quotes if it holds a byte of `quoted`.
+    """
+
+    def __init__(
+        self, library: ctypes.CDLL, kinds: list[ValueKind], texts: list[bytes], between: bytes, quoted: bytes = b""
+    ) -> None:
         self._json, self._between = _json(library), len(between)
         remaining = iter(texts)
         befores = [b"" if kind is ValueKind.LEFT_OUT else next(remaining) for kind in kinds]
         table = [_Column(text, len(text), kind) for kind, text in zip(kinds, befores, strict=True)]
         after, out = next(remaining) + between, (c_char * _ROOM)()
         self._struct = _Json((_Column * len(table))(*table), len(table), after, len(after), out, _ROOM)
+        self._struct.needs_quotes = bytes(byte in quoted for byte in range(256))
         self._pointer, self._out = ctypes.byref(self._struct), memoryview(out).cast("B")
 
     def take(self, rows: bytes, start: int) -> tuple[int, memoryview]:
-        """Where it stopped, and the objects, which are good until the next call."""
+        """Where it stopped, and the rows, which are good until the next call."""
         stop = self._json(self._pointer, rows, start, len(rows))
         return stop, self._out[: max(0, self._struct.written - self._between)]

@@ -14,7 +14,7 @@ from bytesaw import kernel
 from bytesaw.flat.layout import Column
 from bytesaw.jobs.partition.options import Format
 from bytesaw.jobs.partition.spill import ROW_END, SEPARATOR
-from bytesaw.kernel.rows import JsonWriter, ValueKind
+from bytesaw.kernel.rows import RowWriter, ValueKind
 
 MEDIA_TYPES = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv"}
 
@@ -64,6 +64,10 @@ class _Csv:
     def __init__(self, columns: list[Column], formulas: Formulas | None) -> None:
         self._formulas = formulas
         self._header = SEPARATOR.join(column.name.encode() for column in columns) + ROW_END
+        self._kernel = None
+        if (library := kernel.library()) and len(columns) > 1:  # a lone field has quotes if it is empty, too
+            texts = [b"", *[b","] * (len(columns) - 1), b"\r\n"]
+            self._kernel = RowWriter(library, [ValueKind.CSV_FIELD] * len(columns), texts, b"", quoted=b',"\r\n')
 
     def chunks(self, rows: Rows) -> Iterator[bytes]:
         yield self._lines(self._header)
@@ -71,6 +75,8 @@ class _Csv:
 
     def _lines(self, rows: bytes) -> bytes:
         rows = self._formulas.as_text(rows) if self._formulas else rows
+        if self._kernel and (taken := self._kernel.take(rows, 0))[0] == len(rows):
+            return bytes(taken[1])
         # Latin-1 carries UTF-8 through the csv module byte for byte.
         lines = rows[:-1].decode("latin-1").split(ROW_END.decode("latin-1"))
         text = io.StringIO()
@@ -88,7 +94,7 @@ class _Json:
             self._open, self._between, self._close = (b"[", b",", b"]") if self._lifted else (b"", b"\n", b"")
         library, kinds = kernel.library(), list(map(_value_kind, columns))
         texts = (self._template % ((SEPARATOR,) * (len(columns) - len(self._lifted)))).split(SEPARATOR)
-        self._kernel = JsonWriter(library, kinds, texts, self._between) if library else None
+        self._kernel = RowWriter(library, kinds, texts, self._between) if library else None
 
     def chunks(self, rows: Rows) -> Iterator[bytes]:
         before = self._open

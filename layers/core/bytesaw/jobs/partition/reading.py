@@ -32,7 +32,7 @@ class RowReader:
             if layout.count == "bytes" and recoded:
                 raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
             first = fixed_width.sample(context.source, shape.start, layout)
-            self._cutter = fixed_width.Cutter(layout, context.encoding, first, shape.key)
+            self.cutter = fixed_width.Cutter(layout, context.encoding, first, shape.key)
 
     def rows(self, data: bytes) -> Iterator[list[str]]:
         if self._syntax:
@@ -41,7 +41,7 @@ class RowReader:
 
     def _cut(self, record: bytes) -> list[str]:
         try:
-            return self._cutter.cut(record)
+            return self.cutter.cut(record)
         except fixed_width.Misfit as misfit:
             raise BadRow(misfit) from None
 

@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from msgspec.structs import replace
 
-from bytesaw import kernel, limits
+from bytesaw import limits
 from bytesaw.findings import Fault
 from bytesaw.flat import typed
 from bytesaw.flat.boundaries import BAD_QUOTE, Block
@@ -13,10 +13,10 @@ from bytesaw.flat.shape import BLANK, SPACES, undecodable
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill
+from bytesaw.jobs.partition.bulk import BulkRows, bulk_rows
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
 from bytesaw.jobs.partition.reading import BadRow, Key, RowReader, carried
-from bytesaw.kernel import rows as row_kernel
 from bytesaw.stored import decode
 
 # The spill's marks as text. Decoded text never holds a lone surrogate, and encoding turns these into the bytes.
@@ -25,6 +25,7 @@ _KEY_END, _ROW_END, _SEPARATOR = (
 )
 _CACHED_KEYS = 200_000
 _HANDED_BACK = 16  # once the kernel has refused so many rows of a block, Python takes the rest, which is quicker
+_HANDED_BACK_TYPED = 4  # each try converts the rest of the block anew
 
 _SlottedRow = tuple[bytearray, bytes]  # a slot, and the row that goes into it
 
@@ -70,24 +71,6 @@ def _picker(indexes: list[int]) -> Callable[[list[str]], list[str] | tuple[str, 
     return itemgetter(*indexes) if len(indexes) > 1 else itemgetter(slice(indexes[0], indexes[0] + 1))
 
 
-def _bucketer(shape: BucketedShape, encoding: str) -> row_kernel.Bucketer | None:
-    """None if there is no kernel, or it cannot read this source."""
-    library, syntax = kernel.library(), shape.syntax
-    if not (library and syntax and syntax.is_plain and row_kernel.can_read(encoding)):
-        return None
-    return row_kernel.Bucketer(
-        library,
-        encoding=encoding,
-        delimiter=syntax.delimiter,
-        width=shape.width,
-        key=shape.key,
-        fields=shape.fields,
-        unnamed=shape.unnamed,
-        names=shape.header or [],
-        buckets=shape.buckets,
-    )
-
-
 class _Rows:
     def __init__(
         self, context: Context[Options], shape: BucketedShape, output: Output, slots: list[bytearray], above: Key
@@ -105,12 +88,12 @@ class _Rows:
             for position, column in enumerate(shape.columns)
             if layout and column.type != "string"
         ]
-        self._bucketer = None if self._typed or self._carries else _bucketer(shape, context.encoding)
+        self._bulk = bulk_rows(context, shape, self._reader)
 
     def take(self, block: Block, line: int, lines: int) -> None:
         read = self._findings.counts.read
         has_units = self._shape.units is not None and block.start <= self._shape.units < block.end
-        position = self._take_plain(self._bucketer, block, line) if self._bucketer and not has_units else 0
+        position = self._take_plain(self._bulk, block, line) if self._bulk and not has_units else 0
         # A bad quote that is already dealt with only makes the rest go one record at a time.
         rest = Block(block.start + position, block.data[position:], block.bad_quote)
         if rest.data and (has_units or not self._take_all(rest)):
@@ -122,11 +105,11 @@ class _Rows:
         if self._shape.doubts_quotes and self._findings.counts.read - read < lines + is_open:
             self._check_quotes(block, line)
 
-    def _take_plain(self, bucketer: row_kernel.Bucketer, block: Block, line: int) -> int:
+    def _take_plain(self, bulk: BulkRows, block: Block, line: int) -> int:
         """Take records with the kernel, and one by one those that it hands back. Gives where the rest starts."""
         position = 0
-        for _ in range(_HANDED_BACK):
-            stop, count = bucketer.take(block.data, position, self._slots)
+        for _ in range(_HANDED_BACK_TYPED if self._typed else _HANDED_BACK):
+            stop, count = bulk.take(block.data, position, self._slots)
             self._findings.count(read=count)
             if stop == len(block.data):
                 return stop

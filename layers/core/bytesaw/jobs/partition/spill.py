@@ -71,12 +71,16 @@ class Slots(ExitStack):
         self._file = self.enter_context(SpillFile())
 
     def make_room(self) -> None:
-        if sum(map(len, self.held)) <= IN_MEMORY:
+        """Only the fullest slots move, so a range that nearly fits is not written twice."""
+        sizes = list(map(len, self.held))
+        excess = sum(sizes) - IN_MEMORY
+        if excess <= 0:
             return
-        for rows, on_disk in zip(self.held, self._on_disk, strict=True):
-            if rows:
-                on_disk.append(self._file.add(rows))
-                rows.clear()
+        for slot in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+            self._on_disk[slot].append(self._file.add(self.held[slot]))
+            self.held[slot].clear()
+            if (excess := excess - sizes[slot]) <= 0:
+                return
 
     def chunks(self) -> Iterator[bytes]:
         """The spill object."""

@@ -30,6 +30,7 @@ from bytesaw.flat.records import RecordBlock
 from bytesaw.jobs.split.bulk import BulkFilter
 from bytesaw.jobs.split.options import Options
 from bytesaw.jobs.split.plan import Counted, Span
+from bytesaw.kernel.records import Taken
 
 
 class Mark(NamedTuple):
@@ -68,17 +69,25 @@ class Cutter:
         else:
             yield from self._cut(block, kept, before, range(1, len(kept) + 1))
 
-    def add_in_bulk(self, bulk: BulkFilter, end: int) -> bool:
-        """Take in plain records that fit the open piece, and say whether there were any. Not for groups."""
-        piece, here = self._marks.piece, self._marks.here
+    def add_in_bulk(self, bulk: BulkFilter, end: int) -> tuple[bool, bool]:
+        """Take in plain records that fit the open piece. Says whether there were any, and whether one opens a group."""
+        marks, piece, here = self._marks, self._marks.piece, self._marks.here
+        if not self._fits(here):
+            return False, False
         records = self._options.records - (here.kept - piece.kept)
         room = self._cap - self._header_bytes - (here.size - piece.size) if self._cap else end
-        taken = bulk.count(here.offset, end, records, room)
-        size = here.size + taken.kept_bytes if self._cap else 0
-        self._marks.unit = self._marks.here = Mark(
-            here.offset + taken.end, here.read + taken.read, here.kept + taken.kept, size
-        )
-        return bool(taken.read)
+        taken, before_group = bulk.count(here.offset, end, records, room)
+
+        def after(some: Taken) -> Mark:
+            size = here.size + some.kept_bytes if self._cap else 0
+            return Mark(here.offset + some.end, here.read + some.read, here.kept + some.kept, size)
+
+        marks.here = after(taken)
+        if not self._options.group:
+            marks.unit = marks.here
+        elif before_group is not None:
+            marks.unit = after(before_group)
+        return bool(taken.read), before_group is not None
 
     def jump(self, stretch: Counted) -> Iterator[Span]:
         """Take in records by their counts alone. Not for groups, or under a byte cap."""

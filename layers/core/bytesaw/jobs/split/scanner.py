@@ -54,7 +54,7 @@ class SplitScanner(Scanner):
         self._ahead = Ahead(context.summaries(self.offset), list[Counted])
         self._filter = Filter(options, state.dialect)
         self._opens_group = Matcher(listed(options.group), options.type_at, state.dialect) if options.group else None
-        self._bulk = None if options.group else bulk_filter(context, state.dialect)
+        self._bulk = bulk_filter(context, state.dialect)
         self._cutter = Cutter(options, state.header_end, state.marks, state.findings)
 
     @property
@@ -92,8 +92,11 @@ class SplitScanner(Scanner):
     def _read(self, until: int) -> Iterator[Span]:
         """Take in some records that start before `until`."""
         state = self._state
-        if self._bulk and self._cutter.add_in_bulk(self._bulk, until):
-            return iter(())
+        if self._bulk:
+            took, opened = self._cutter.add_in_bulk(self._bulk, until)
+            state.grouped |= opened
+            if took:
+                return iter(())
         block = self._next_block(until)
         for byte in self._framer.stray_line_ends(block):
             message = "A record holds a line end of another kind. If that should end it, pass --line-end any"

@@ -19,6 +19,7 @@ from bytesaw.flat.layout import Check, Column, Layout
 from bytesaw.flat.typed_records import Records
 
 Number = int | Decimal
+_APART = "\ud800"  # decoded text never holds a lone surrogate
 _ESCAPED = re.compile(r'["\\\x00-\x1f]')
 
 
@@ -44,7 +45,7 @@ class Kind:
         needed.update(name for check in checks for name in (check.sum or "", *check.where))
         self._shown = [] if self.record.omit else [column for column in self._columns if not column.omit]
         self._used = [
-            (index, column, typed.converter(column, layout.decimal_mark) if column.type != "string" else None)
+            (index, column, _converter(column, layout.decimal_mark))
             for index, column in enumerate(self._columns)
             if column in self._shown or column.name in needed
         ]
@@ -66,7 +67,7 @@ class Kind:
             raise Misfit("its key is blank")
         if any(max(map(len, cells[index])) > limits.KEY_CHARACTERS for index in self._key):
             raise Misfit(f"its key is longer than the limit of {limits.KEY_CHARACTERS:,} characters")
-        return {column.name: _plain(column, convert, cells[index]) for index, column, convert in self._used}, keys
+        return {column.name: convert(cells[index]) for index, column, convert in self._used}, keys
 
     def objects(self, values: dict[str, list[str]]) -> Iterable[str]:
         """For a record that opens an order, only the members."""
@@ -74,16 +75,30 @@ class Kind:
         return map(self._template.__mod__, rows)
 
 
-def _plain(column: Column, convert: Callable[[str], str] | None, cells: list[str]) -> list[str]:
-    try:
-        return list(map(convert, cells)) if convert else cells
-    except ValueError as error:
-        raise Misfit(f"{column.name} is not {error}") from None
+def _converter(column: Column, decimal_mark: str | None) -> Callable[[list[str]], list[str]]:
+    """From a column's cells to their plain values."""
+    if column.type == "string":
+        return lambda cells: cells
+    convert, pattern = typed.converter(column, decimal_mark), typed.unchanged(column, decimal_mark)
+    unchanged = re.compile(f"(?:{pattern}{_APART})*+") if pattern else None
+
+    def plain(cells: list[str]) -> list[str]:
+        if unchanged and unchanged.fullmatch(_APART.join(cells) + _APART):
+            return cells
+        try:
+            return list(map(convert, cells))
+        except ValueError as error:
+            raise Misfit(f"{column.name} is not {error}") from None
+
+    return plain
 
 
 def _as_json(column: Column, values: list[str]) -> list[str]:
     if column.type == "string":
-        return [orjson.dumps(value)[1:-1].decode() for value in values] if _ESCAPED.search("".join(values)) else values
+        if not _ESCAPED.search("".join(values)):
+            return values
+        one_a_line = orjson.dumps(values, option=orjson.OPT_INDENT_2).decode()
+        return one_a_line.removeprefix('[\n  "').removesuffix('"\n]').split('",\n  "')
     if column.type == "date":
         return [f'"{value}"' if value else "null" for value in values]
     return values if all(values) else [value or "null" for value in values]
