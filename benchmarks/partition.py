@@ -1,15 +1,17 @@
-"""`bytesaw partition`, against DuckDB. Outputs are checked against Python's csv module."""
+"""`bytesaw partition`, against Polars and DuckDB. Outputs are checked against Python's csv module."""
 
 import csv
+import hashlib
 import io
 import json
 import random
 import sys
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect
@@ -17,6 +19,11 @@ from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect
 _HEADER = ("Order_ID", "Customer", "Placed", "SKU", "Description", "Quantity", "Price", "Ship_To")
 _GOODS = ("Sheet Set", "Pillow, firm", 'Pipe 12"', "Mattress Topper", "Side Table", "Lamp", "Café Chair", "Rug")
 _CITIES = ("Austin", "Boston", "Portland, OR", "Denver", "Miami", "Chicago", "Seattle", "Reno")
+_WIDTHS = (9, 7, 10, 10, 15, 2, 6, 12)
+_TYPES = ("string", "string", "date", "string", "string", "integer", "number", "string")
+_DETAIL = slice(3, 7)  # of the columns, where there are record types. The others are the order's.
+
+Rows = Iterable[list[str]]
 
 
 def orders(size: int, keys: int) -> Iterator[bytes]:
@@ -50,44 +57,51 @@ def source_of(bench: Bench, megabytes: int, keys: int) -> Path:
     return bench.input(f"orders-{megabytes}-{keys}.csv", orders(megabytes * MB, keys))
 
 
+def _csv_rows(path: Path) -> Iterator[list[str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        rows = csv.reader(file)
+        next(rows)
+        yield from rows
+
+
+def _json_rows(path: Path) -> Iterator[list[str]]:
+    """Every contender writes one object to a line, so a piece of any size can be read."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
+    with path.open(encoding="utf-8") as file:
+        yield from (list(decoder.raw_decode(line)[0].values()) for line in file if line.startswith("{"))
+
+
+def _order_rows(path: Path) -> Iterator[list[str]]:
+    *order, ship_to, lines = json.loads(path.read_bytes(), parse_int=str, parse_float=str).values()
+    return ([*order, *line.values(), ship_to] for line in lines)
+
+
+def _checksum(rows: Rows, start: int = 0) -> int:
+    for row in rows:
+        start = zlib.crc32("\0".join(row).encode(), start)
+    return start
+
+
 @cache
 def _checksums(source: Path) -> dict[str, int]:
     """Of each key's values, in order, as the csv module reads them."""
     sums: dict[str, int] = defaultdict(int)
-    with source.open(newline="", encoding="utf-8") as file:
-        rows = csv.reader(file)
-        next(rows)
-        for row in rows:
-            sums[row[0]] = zlib.crc32("\0".join(row).encode(), sums[row[0]])
+    for row in _csv_rows(source):
+        sums[row[0]] = _checksum([row], sums[row[0]])
     return sums
 
 
-def check(source: Path, folder: Path) -> None:
-    """Both contenders write one object to a line, so a piece of any size can be read."""
-    sums: dict[str, int] = defaultdict(int)
-    for path in folder.glob("*.json"):
-        with path.open("rb") as file:
-            for line in file:
-                if line.startswith(b"{"):
-                    values = json.loads(line.rstrip(b",\n")).values()
-                    sums[path.stem] = zlib.crc32("\0".join(values).encode(), sums[path.stem])
-    expect(sums, _checksums(source))
+def check(source: Path, folder: Path, read: Callable[[Path], Rows] = _json_rows) -> None:
+    expect({path.stem: _checksum(read(path)) for path in folder.glob("SO*")}, _checksums(source))
+
+
+def _command(bench: Bench, source: Path, *options: object) -> list[object]:
+    few_files = ["sh", "-c", 'ulimit -n 64 && exec "$@"', "-"]
+    return [*few_files, BYTESAW, "partition", source, bench.out, "--by", "Order_ID", *options]
 
 
 def ours(bench: Bench, source: Path) -> Contender:
-    command = [
-        "sh",
-        "-c",
-        'ulimit -n 64 && exec "$@"',
-        "-",
-        BYTESAW,
-        "partition",
-        source,
-        bench.out,
-        "--by",
-        "Order_ID",
-    ]
-    return Contender("bytesaw", command, lambda _: check(source, bench.out))
+    return Contender("bytesaw", _command(bench, source), lambda _: check(source, bench.out))
 
 
 def memory(bench: Bench) -> None:
@@ -97,18 +111,89 @@ def memory(bench: Bench) -> None:
         bench.target("Largest process, MB", mine.peak_mb, at_most=200)
 
 
-def _against_duckdb(bench: Bench, keys: int, share: float) -> None:
-    source = source_of(bench, 600, keys)
-    command = [sys.executable, PEERS / "duckdb_partition.py", source, bench.out]
-    peer = Contender("DuckDB", command, lambda _: check(source, bench.out))
-    mine, theirs, _ = bench.race(f"CSV, 600 MB, {keys:,} keys", ours(bench, source), peer, floor=True)
-    bench.target("CPU time against DuckDB", mine.cpu / theirs.cpu, at_most=share)
+def _against_peers(bench: Bench, keys: int, times: float) -> None:
+    source = source_of(bench, 200, keys)
+    first: dict[str, bytes] = {}
+
+    def same_bytes(_: str) -> None:
+        digests = {path.name: hashlib.sha256(path.read_bytes()).digest() for path in bench.out.glob("SO*")}
+        if not first:
+            check(source, bench.out)
+            first.update(digests)
+        expect(digests, first)
+
+    peers = [
+        Contender(name, [sys.executable, PEERS / f"{name.lower()}_partition.py", source, bench.out], same_bytes)
+        for name in ("Polars", "DuckDB")
+    ]
+    checked = replace(ours(bench, source), check=same_bytes)
+    mine, polars, *_ = bench.race(f"CSV, 200 MB, {keys:,} keys", checked, *peers, floor=True)
+    bench.target("Times as fast as Polars", polars.cpu / mine.cpu, at_least=times)
     bench.target("Largest process, MB", mine.peak_mb, at_most=200)
 
 
 def speed(bench: Bench) -> None:
-    _against_duckdb(bench, 2_000, 1 / 2)
-    _against_duckdb(bench, 100_000, 2 / 3)
+    _against_peers(bench, 2_000, 1.5)
+    _against_peers(bench, 100_000, 1.2)
+
+
+def _fixed(row: list[str], indexes: Iterable[int]) -> str:
+    return "".join(row[index].ljust(_WIDTHS[index]) for index in indexes) + "\n"
+
+
+def _typed_records(source: Path, of_order: list[int], of_detail: range) -> Iterator[bytes]:
+    for _, (first, *others) in groupby(sorted(_csv_rows(source), key=lambda row: row[0]), lambda row: row[0]):
+        yield f"H{_fixed(first, of_order)}".encode()
+        yield from (f"D{_fixed(row, of_detail)}".encode() for row in (first, *others))
+
+
+def _shapes(bench: Bench, megabytes: int) -> list[Contender]:
+    """The same rows in each format, plain JSON first."""
+    source = source_of(bench, megabytes, 2_000)
+    every = range(len(_HEADER))
+    of_detail = every[_DETAIL]
+    of_order = [index for index in every if index not in of_detail]
+
+    def columns(indexes: Iterable[int], start: int) -> list[dict[str, object]]:
+        first, *others = ({"name": _HEADER[at], "type": _TYPES[at], "length": _WIDTHS[at]} for at in indexes)
+        return [first | {"start": start}, *others]
+
+    def layout(name: str, **keys: object) -> tuple[str, Path]:
+        return "--layout", bench.input(f"{name}.yaml", [json.dumps({"version": 1, **keys}).encode()])
+
+    def shape(name: str, path: Path, *options: object, read: Callable[[Path], Rows] = _json_rows) -> Contender:
+        return Contender(name, _command(bench, path, *options), lambda _: check(source, bench.out, read))
+
+    typed = layout("typed", columns=[{"name": name, "type": kind} for name, kind in zip(_HEADER, _TYPES, strict=True)])
+    fixed = bench.input(f"{source.stem}-fixed.txt", (_fixed(row, every).encode() for row in _csv_rows(source)))
+    records = bench.input(f"{source.stem}-records.txt", _typed_records(source, of_order, of_detail))
+    types = {"H": {"opens": True, "columns": columns(of_order, 2)}, "D": {"columns": columns(of_detail, 2)}}
+    with_types = layout("records", type={"start": 1, "length": 1}, records=types)
+    recoded = (chunk.decode().encode("cp1252") for chunk in orders(megabytes * MB, 2_000))
+    return [
+        shape("plain JSON", source),
+        shape("--to jsonl", source, "--to", "jsonl"),
+        shape("--to csv", source, "--to", "csv", read=_csv_rows),
+        shape("cp1252", bench.input(f"{source.stem}-cp1252.csv", recoded), "--encoding", "cp1252"),
+        shape("a typed layout", source, *typed),
+        shape("fixed width, typed", fixed, *layout("fixed", columns=columns(every, 1))),
+        shape("record types, typed", records, *with_types, read=_order_rows),
+    ]
+
+
+def formats(bench: Bench) -> None:
+    shapes = _shapes(bench, 50)
+    plain, *others = bench.race("The rows of 50 MB of CSV in each format, 2,000 keys", *shapes)
+    for shape, figures in zip(shapes[1:], others, strict=True):
+        bench.target(f"{shape.name}: CPU time against plain JSON", figures.cpu / plain.cpu, at_most=2)
+    bench.target("Largest process, MB", max(figures.peak_mb for figures in others), at_most=200)
+
+
+def formats_scale(bench: Bench) -> None:
+    for small, large in zip(_shapes(bench, 5), _shapes(bench, 50), strict=True):
+        sizes = replace(small, name="5 MB"), replace(large, name="50 MB")
+        less, more = bench.race(f"{small.name}, and ten times the input", *sizes)
+        bench.target("CPU time, times", more.cpu / less.cpu, at_most=11)
 
 
 def scale(bench: Bench) -> None:
@@ -119,4 +204,10 @@ def scale(bench: Bench) -> None:
     bench.target("Memory, times", large.peak_mb / small.peak_mb, at_most=1.2)
 
 
-SUITES = {"partition-speed": speed, "partition-scale": scale, "partition-memory": memory}
+SUITES = {
+    "partition-speed": speed,
+    "partition-formats": formats,
+    "partition-formats-scale": formats_scale,
+    "partition-scale": scale,
+    "partition-memory": memory,
+}

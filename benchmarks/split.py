@@ -2,7 +2,8 @@
 
 import hashlib
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -44,7 +45,63 @@ def speed(bench: Bench) -> None:
     pure = Contender("bytesaw -pDTL, pure Python", ["env", "BYTESAW_PURE_PYTHON=1", *ours[0].command], check_ours)
     preserve, omit, _, theirs, _ = bench.race("Flat file, 852 MB", *ours, pure, peer, floor=True)
     bench.target("Largest process, MB", max(preserve.peak_mb, omit.peak_mb), at_most=100)
-    bench.target("Wall time against grep | split", preserve.wall / theirs.wall, at_most=2)
+    bench.target("CPU time against grep | split", preserve.cpu / theirs.cpu, at_most=1)
+
+
+def _with_options(bench: Bench, records: int) -> list[Contender]:
+    """Each keeps the DTL records. A plain filter comes first."""
+
+    def form(name: str, change: Callable[[bytes], bytes]) -> tuple[Path, str]:
+        """A source, and the digest of what is to be kept of it."""
+        path = bench.input(f"flat-{records}-{name}", map(change, islice(flat_file.generate(), records)))
+        kept = (change(record) for record in islice(flat_file.generate(), records) if record.startswith(b"DTL"))
+        return path, hashlib.sha256(b"".join(kept)).hexdigest()
+
+    def contender(source: Path, wanted: str, *options: object) -> Contender:
+        def check(_: str) -> None:
+            expect(digest(sorted(bench.out.glob("piece*"))), wanted)
+
+        command = [BYTESAW, "split", source, 8000, bench.out, "-pDTL", "--name", "piece{number:04}", *options]
+        return Contender(" ".join(map(str, ["-pDTL", *options])), command, check)
+
+    plain = form("plain.txt", bytes)
+    return [
+        contender(*plain),
+        contender(*plain, "--group", "HDR"),
+        contender(*plain, "--max-bytes", "2MB"),
+        contender(*form("numbered.txt", lambda record: record[3:10] + record[:3] + record[10:]), "--type-at", 8),
+        contender(*form("rows.txt", _as_row), "--csv"),
+        contender(*form("cr.txt", lambda record: record[:-1] + b"\r"), "--line-end", "cr"),
+        contender(*form("fixed.txt", lambda record: record[:-1].ljust(522)[:522]), "--record-length", 522),
+        contender(*form("ebcdic.txt", lambda record: record.decode().encode("cp037")), "--encoding", "cp037"),
+    ]
+
+
+def _as_row(record: bytes) -> bytes:
+    """With two quoted fields, of which one has a line break in one row of ten."""
+    inside = b"\n" if record[9:10] == b"0" else b","
+    return b'%b,"%b%b%b",%b,"%b"\n' % (
+        record[:10],
+        record[10:50],
+        inside,
+        record[50:90],
+        record[90:300],
+        record[300:-1],
+    )
+
+
+def options(bench: Bench) -> None:
+    contenders = _with_options(bench, flat_file.RECORDS // 4)
+    plain, *others = bench.race("Flat file, 213 MB, with each option", *contenders)
+    for contender, figures in zip(contenders[1:], others, strict=True):
+        bench.target(f"{contender.name}: CPU time against a plain filter", figures.cpu / plain.cpu, at_most=2)
+
+
+def options_scale(bench: Bench) -> None:
+    for small, large in zip(*(_with_options(bench, flat_file.RECORDS // part) for part in (40, 4)), strict=True):
+        sizes = replace(small, name="21 MB"), replace(large, name="213 MB")
+        less, more = bench.race(f"{small.name}, and ten times the input", *sizes)
+        bench.target("CPU time, times", more.cpu / less.cpu, at_most=11)
 
 
 def scale(bench: Bench) -> None:
@@ -80,4 +137,10 @@ def no_line_ends(bench: Bench) -> None:
     bench.target("Largest process, MB", mine.peak_mb, at_most=100)
 
 
-SUITES = {"split": speed, "split-scale": scale, "split-no-line-ends": no_line_ends}
+SUITES = {
+    "split": speed,
+    "split-options": options,
+    "split-options-scale": options_scale,
+    "split-scale": scale,
+    "split-no-line-ends": no_line_ends,
+}
