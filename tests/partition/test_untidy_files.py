@@ -266,3 +266,13 @@ def test_records_with_no_line_ends_are_skipped_carried_and_rejected_like_lines(r
 def test_a_footer_with_no_line_end_is_skipped(run):
     layout = "{record_length: 2, columns: [{name: k, length: 2}]}"
     assert run("A1B2TT\n", "--skip-footer", 1, by="k", layout=layout).orders.keys() == {"A1", "B2"}
+
+
+@pytest.mark.parametrize(
+    ("label", "status"), [("A17 Total", 1), ("Total A17", 1), ("Subtotal", 1), ("Total Wine", 0), ("A17", 0)]
+)
+def test_a_subtotal_in_the_middle_is_no_order(job, label, status):
+    text = f"Order_ID,Qty\nA17,1\nA17,2\n{label},3\nB22,4\nB23,4\n"
+    ran = job("partition", text, "--by", "Order_ID")
+    assert (ran.status, "subtotal" in ran.err, bool(ran.files)) == (status, bool(status), not status)
+    assert job("partition", text, "--by", "Order_ID", "--skip-footer", 0).status == 0

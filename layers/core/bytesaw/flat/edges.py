@@ -23,6 +23,11 @@ _COUNT = (
 _END = r"end[ _-]of[ _-]\w+|eof|trailer|footer"
 _LABEL = re.compile(rf"[\W_]*(?:{_TOTAL}|{_COUNT}|{_END})(?:\W+[\d,.]+(?: {_ROWS})?)?[\W_]*", re.IGNORECASE)
 _LABEL_WORD = re.compile(rf"\b(?:{_TOTAL}|{_ROWS}|{_END}|trl|end)\b", re.IGNORECASE)
+# As a spreadsheet labels them: `Subtotal`, `A17 Total` or `Total A17`. With no digit, it may well be a firm's name.
+_SUBTOTAL = re.compile(
+    r"(sub[ -]?total|zwischensumme|sous-total)\b.*|(?=.*\d)(?:\S+ (?:(?:sub)?total|ergebnis)|(?:total|summe) \S+)",
+    re.IGNORECASE,
+)
 _UNIT = re.compile(
     r"[(\[].+[)\]]|[-=%$€£¥#]+|°\w|pcs?|pieces|units?|each|ea|stk|[mk]?g|lbs?|[cmk]?m|m?l|usd|eur|gbp|chf|days|hours",
     re.IGNORECASE,
@@ -39,6 +44,12 @@ def kind(cell: str) -> str:
     if len(cell) < _LONGEST and _NUMBER.fullmatch(cell):
         return "number"
     return "code" if re.search(r"[^\W\d]", cell) else "date"
+
+
+def is_subtotal(key: str, rows: int) -> bool:
+    """A label that names its group has only one row."""
+    found = _SUBTOTAL.fullmatch(key) if len(key) < _LONGEST else None
+    return found is not None and (rows == 1 or found[1] is not None)
 
 
 class Sample:

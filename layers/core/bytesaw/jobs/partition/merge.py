@@ -6,6 +6,7 @@ from functools import partial
 
 from bytesaw import limits, names
 from bytesaw.findings import Fault, Findings, WarningCount
+from bytesaw.flat import edges
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import formats, rejects, spill
@@ -30,6 +31,9 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             return
         output.findings.count(pieces=len(keys))
         for key, parts, name in named_keys(context, keys, rejects_name):
+            if options.skip_footer != 0 and edges.is_subtotal(parts[0], groups.count(key)):
+                remedy = "Remove the subtotals, or pass --skip-footer 0 if it is data."
+                output.findings.fault(Fault("FAILED_TO_PARSE", f"the key {parts[0]} looks like a subtotal. {remedy}"))
             try:
                 output.write(name, write(partial(groups.rows, key)), records=groups.count(key), key=shown_key(parts))
             except formats.Disagreement as error:
