@@ -10,4 +10,4 @@ def test_the_small_transactions_are_as_many_as_asked_for_and_valid(tmp_path, sam
     source.write_bytes(b"".join(sample(12, seed=5)))
     [run] = bytesaw.fragment(source, tmp_path / "out", validate=True).runs
     assert (run.status, run.warnings) == ("done", ())
-    assert len(list((tmp_path / "out").glob("*/transaction.json"))) == 12
+    assert len(list((tmp_path / "out").rglob("transaction.json"))) == 12
