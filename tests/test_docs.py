@@ -1,18 +1,22 @@
 """The README and the manual are true: their commands run, their settings load and their links lead somewhere.
 
 A fenced block with `title="name"` is a file that the page's commands can use. A block titled "on AWS" or
-"with your server" is only parsed, as is a `console` transcript.
+"with your server" is only parsed, as is a `console` transcript. One titled "exits with 1" must do so.
+A block titled "prints" has parts of the last command's output, and one titled "PATH holds" the JSON in that file.
 """
 
+import json
 import re
 import shlex
 import shutil
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import click
+import duckdb
 import pytest
 import yaml
 from markdown_it import MarkdownIt
@@ -134,6 +138,8 @@ def samples(tmp_path, monkeypatch):
         Path(f"{sample.__name__}.edi").write_bytes(b"".join(sample(2000)))
     for name, text in SAMPLES.items():
         Path(name).write_text(text)
+    records = blocks(ROOT / "docs/mainframe.md")[0].text.splitlines()
+    Path("orders.dat").write_bytes("".join(record.ljust(20) for record in records).encode("cp037"))
 
 
 @pytest.fixture
@@ -146,11 +152,16 @@ def page_blocks(page, samples):
     return found
 
 
-@each_page
-def test_commands_work_as_typed(page_blocks):
+def follow(page_blocks):
+    """Does what a page says, and checks the results that it shows."""
+    ran = None
     for block in page_blocks:
         if block.is_file:
             save(block)
+        elif block.title == "prints":
+            assert [line for line in block.text.splitlines() if line not in ran.out + ran.err] == []
+        elif block.title.endswith(" holds"):
+            assert json.loads(Path(block.title.removesuffix(" holds")).read_bytes()) == json.loads(block.text)
         for words in block.commands():
             if Path(words[0]).name != "bytesaw":
                 continue
@@ -160,9 +171,25 @@ def test_commands_work_as_typed(page_blocks):
                 continue
             assert not needs_a_server(arguments), f"{typed} needs a server. Give its block a title from {ELSEWHERE}."
             ran = bytesaw(*arguments)
-            assert ran.status == 0, f"{typed}\n{ran.err}"
+            assert ran.status == (1 if block.title == "exits with 1" else 0), f"{typed}\n{ran.err}"
             if ">" in words:
                 Path(words[words.index(">") + 1]).write_text(ran.out, encoding="utf-8")
+
+
+@each_page
+def test_commands_work_as_typed(page_blocks):
+    follow(page_blocks)
+
+
+@pytest.mark.parametrize("page", [ROOT / "docs/damaged-claims.md"], ids=["damaged-claims.md"])
+def test_the_claims_that_are_loaded_are_those_that_the_999_accepts(page_blocks):
+    follow(page_blocks)
+    with duckdb.connect() as database:
+        database.execute(Path("837p.sql").read_text(encoding="utf-8"))
+        database.execute(next(block.text for block in page_blocks if block.language == "sql"))
+        assert database.execute("FROM claims").fetchall() == [("A1", Decimal("125.5"))]
+    answer = Path("out/monday.edi.pieces/ack-000001.edi").read_text()
+    assert re.findall(r"IK5\*\w|CTX\*CLM01:\w+", answer) == ["IK5*A", "CTX*CLM01:B2", "IK5*R"]
 
 
 @each_page
