@@ -6,6 +6,7 @@ A block titled "prints" has parts of the last command's output, and one titled "
 """
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -26,6 +27,7 @@ from bytesaw.cli import cli
 from bytesaw.flat import layout
 from bytesaw.samples import claims, enrollment, remittance
 from bytesaw.x12.guides import catalog
+from tests.delivery.servers import PASSWORD, serving
 from tests.support import DATA, bytesaw
 
 ROOT = Path(__file__).parents[1]
@@ -246,3 +248,24 @@ def test_help_has_an_example_that_parses(path, samples):
     arguments = arguments_of(commands_in(re.sub(r"(?<=\w-)\n +", "", example[1]))[0])
     assert tuple(arguments[: len(path)]) == path
     parse(arguments)
+
+
+@pytest.mark.parametrize("page", [ROOT / "docs/mainframe.md"], ids=["mainframe.md"])
+def test_the_mainframes_orders_reach_the_server_every_day(page_blocks, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("BYTESAW_SFTP_PASSWORD", PASSWORD)
+    monkeypatch.delenv("SSH_AUTH_SOCK", raising=False)
+    command = next(block for block in page_blocks if block.title == "with your server").commands()[0]
+    monday, config, source = Path("orders.dat").read_bytes(), Path("bytesaw.yaml"), Path("inbox/orders.dat")
+    source.parent.mkdir()
+    with serving(tmp_path / "server") as server:
+        Path(".ssh").mkdir()
+        Path(".ssh/known_hosts").write_text(f"[127.0.0.1]:{server.port} {server.host_key}\n")
+        config.write_text(re.sub(r"sftp://\S+", server.url("/orders"), config.read_text()))
+        for day, content in enumerate([monday, monday[:80]], 1):  # On Tuesday, A17 returns alone.
+            source.write_bytes(content)
+            os.utime(source, (day * 86400, day * 86400))
+            ran = bytesaw(*arguments_of(command))
+            assert ran.status == 0, ran.err
+        arrived = sorted(re.sub(r"^[0-9a-f]+", "RUN", name) for name in server.files("orders"))
+    assert arrived == ["RUN-A17.json", "RUN-A17.json", "RUN-B22.json", "RUN.done", "RUN.done"]
