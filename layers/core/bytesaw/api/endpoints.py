@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bytesaw.api import executions, guides, transactions
+from bytesaw.api import executions, guides, pieces, polling, records, sending, transactions
+from bytesaw.api import rejects, withheld
 from bytesaw.api.documents import Download
 from bytesaw.events import Json
 
@@ -32,23 +33,62 @@ RETRY_RULE = "/executions/retry"  # the one POST
 _EXECUTION = "/executions/<execution_id>"
 _TRANSACTION = "/transactions/<transaction_id>"
 _PAGED = ("pageSize", "pageToken")
-_FILTERED = (*_PAGED, "set", "partner", "controlNumber")
+_SEARCHED = (*_PAGED, "status", "name", "since", "until")
+_POLLED = (*_PAGED, "startDateTime")
+_FILTERED = (*_PAGED, "set", "partner", "transactionControlNumber", "controlNumber")
 _INDEXED = (*_PAGED, "from")
 
 ENDPOINTS = (
-    Endpoint("/executions", executions.listing, "ListExecutions", "Runs, the latest first", "[Execution]", _PAGED),
+    Endpoint("/executions", executions.listing, "ListExecutions", "Runs, the latest first", "[Execution]", _SEARCHED),
+    Endpoint("/polling/executions", polling.ended_executions, "PollExecutions", "Ended runs", "[Execution]", _POLLED),
+    Endpoint(
+        "/polling/transactions",
+        polling.new_transactions,
+        "PollTransactions",
+        "Transactions, the oldest first",
+        "[Transaction]",
+        _POLLED,
+    ),
+    Endpoint(f"{_EXECUTION}/deliveries", sending.deliveries, "ListDeliveries", "Its servers", "[Delivery]", _PAGED),
+    Endpoint(f"{_EXECUTION}/webhooks", sending.webhooks, "ListWebhooks", "Failed webhooks", "[FailedWebhook]", _PAGED),
     Endpoint(_EXECUTION, executions.one, "GetExecution", "One run", "Execution"),
     Endpoint(f"{_EXECUTION}/faults", executions.faults, "ListFaults", "A run's faults", "[Fault]", _PAGED),
     Endpoint(f"{_EXECUTION}/warnings", executions.warnings, "ListWarnings", "A run's warnings", "[Warning]", _PAGED),
-    Endpoint(f"{_EXECUTION}/pieces", executions.pieces, "ListPieces", "A run's pieces", "[Piece]", _INDEXED),
+    Endpoint(f"{_EXECUTION}/pieces", pieces.listing, "ListPieces", "A run's pieces", "[Piece]", (*_INDEXED, "key")),
+    Endpoint(
+        f"{_EXECUTION}/pieces/<index>/records",
+        records.listing,
+        "ListPieceRecords",
+        "A piece of a split, as text",
+        "[Record]",
+        _PAGED,
+    ),
     Endpoint(
         f"{_EXECUTION}/acknowledgments",
         executions.acknowledgments,
         "ListAcknowledgments",
         "A run's acknowledgments",
         "[Acknowledgment]",
-        _PAGED,
+        _INDEXED,
     ),
+    Endpoint(
+        f"{_EXECUTION}/withheld",
+        withheld.listing,
+        "ListWithheld",
+        "What a run held back or found duplicate, and why",
+        "[Withheld]",
+        (*_PAGED, "kind", "search"),
+    ),
+    Endpoint(
+        f"{_EXECUTION}/rejected-items",
+        rejects.items,
+        "ListRejectedItems",
+        "A run's rejected X12 items",
+        "[RejectedItem]",
+        (*_PAGED, "transactionId", "search"),
+    ),
+    Endpoint(f"{_EXECUTION}/rejected-rows", rejects.rows, "ListRejectedRows", "Rejected rows", "[RejectedRows]", _PAGED),
+    Endpoint(f"{_EXECUTION}/location", withheld.location, "Locate", "The transaction at a byte", "Located", ("byte",)),
     Endpoint(
         f"{_EXECUTION}/transactions",
         transactions.of_execution,
@@ -81,8 +121,9 @@ ENDPOINTS = (
 )
 
 DOWNLOAD_ENDPOINTS = (
+    DownloadEndpoint(f"{_EXECUTION}/rejects/<rejects_id>/output", rejects.output, "GetRejects", "A file of rejects"),
     DownloadEndpoint(f"{_EXECUTION}/input", executions.source, "GetExecutionInput", "A run's source"),
-    DownloadEndpoint(f"{_EXECUTION}/pieces/<index>/output", executions.piece_output, "GetPieceOutput", "A piece"),
+    DownloadEndpoint(f"{_EXECUTION}/pieces/<index>/output", pieces.output, "GetPieceOutput", "A piece"),
     DownloadEndpoint(
         f"{_EXECUTION}/acknowledgments/<index>/output",
         executions.acknowledgment_output,

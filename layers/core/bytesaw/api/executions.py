@@ -1,61 +1,86 @@
 """Executions, which are runs, with their faults, warnings, pieces and acknowledgments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import takewhile
 
 from msgspec import to_builtins
 
 from bytesaw import ids, jobs
-from bytesaw.api import documents, paging, results
+from bytesaw.api import documents, paging, results, times
 from bytesaw.api.documents import Download
 from bytesaw.api.links import with_api_urls
-from bytesaw.api.problems import not_found
+from bytesaw.api.problems import bad_request, not_found
 from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import EventType, Json, artifact
 from bytesaw.pipeline import delivery_state, layout, runs
-from bytesaw.stored import Manifest, Outcome, Run, Tally, Totals, decode
+from bytesaw.stored import Manifest, Outcome, Placement, Run, Tally, Totals
+from bytesaw.stores import lock_state
+from bytesaw.stores.base import Store
 
 _NO_TOTALS = Totals(Tally(0, 0), Tally(0, 0))
-_RUN_COST = 20
+RUN_COST = 20
+RUN_ID = "[0-9a-f]{20}"
+_STATUSES = ("IN_PROGRESS", "COMPLETED", "PARTIALLY_COMPLETED", "FAILED", "STOPPED")
 
 
 def listing(request: Request) -> Json:
-    start = paging.token(request.query, "e", "[0-9]{17}", "[0-9a-f]{20}")
+    """The index is by start time, so dates cost nothing. A status or a name is looked for a run at a time."""
+    query = request.query
+    statuses = set(filter(None, query.get("status", "").upper().split(",")))
+    if not statuses.issubset(_STATUSES):
+        raise bad_request(f"status must be one or more of {', '.join(_STATUSES)}, with commas between them.")
+    since, until = times.asked(query, "since") or times.EARLIEST, times.asked(query, "until")
+    start = paging.token(query, "e", times.PLACE, RUN_ID) or (until and (until, "g"))  # "g" sorts after every id
     keys = request.store.keys(layout.STARTED, layout.started(*start) if start else "")
-    positions = filter(None, map(layout.parse_started, keys))
-    return paging.page(results.ahead(partial(_listed, request), positions), request.query)
+    positions = takewhile(lambda position: position[0] <= since, filter(None, map(layout.parse_started, keys)))
+    return paging.page(results.ahead(partial(_listed, request, statuses), positions), query)
 
 
-def _listed(request: Request, position: tuple[str, str]) -> paging.Candidate:
-    result = None
+def _listed(request: Request, statuses: set[str], position: tuple[str, str]) -> paging.Candidate:
+    result, name = None, request.query.get("name", "").strip().casefold()
     with suppress(DamagedRecord):  # the run's own endpoint says so
-        run = runs.find(request.store, layout.run(position[1]), Run)
-        if run and layout.listing(run) == layout.started(*position):
-            result = _describe(request, run)
-    return paging.Candidate("e.{}.{}".format(*position), result, _RUN_COST)
+        if (run := run_at(request, position)) and name in run.source.name.casefold():
+            result = describe(request, run)
+    if result and statuses and result["status"] not in statuses:
+        result = None
+    return paging.Candidate("e.{}.{}".format(*position), result, RUN_COST)
+
+
+def run_at(request: Request, position: tuple[str, str]) -> Run | None:
+    run = runs.find(request.store, layout.run(position[1]), Run)
+    return run if run and layout.listing(run) == layout.started(*position) else None
 
 
 def one(request: Request, execution_id: str) -> Json:
-    return _describe(request, results.find_run(request.store, execution_id))
+    return describe(request, results.find_run(request.store, execution_id))
 
 
-def _describe(request: Request, run: Run) -> Json:
-    outcome, manifest = runs.load_outcome(request.store, run), results.committed(request.store, run.id)
+def describe(request: Request, run: Run) -> Json:
+    store, is_local = request.store, run.placement is Placement.STAGED
+    outcome, manifest = runs.load_outcome(store, run), results.committed(store, run.id)
+    stopped = is_local and _is_abandoned(store, lambda: not (outcome or runs.load_outcome(store, run)))
+    unsent = is_local and _is_abandoned(store, lambda: store.size(layout.UNSENT + run.id) is not None)
+    failed_webhooks = request.failed_webhook_counts[ids.execution_id(run.id)] if is_local else None
     served = manifest.totals if manifest else _NO_TOTALS
     source, execution_id = run.source, ids.execution_id(run.id)
     detail = {
         "executionId": execution_id,
         "fileExecutionId": execution_id,
-        "status": _status(outcome),
+        "status": "STOPPED" if stopped else _status(outcome, owes_events=unsent or bool(failed_webhooks)),
         "job": run.task.job,
         "direction": "INBOUND",
         "createdAt": run.started_at,
         "updatedAt": outcome.ended_at if outcome else manifest.sealed_at if manifest else run.started_at,
         "durationMs": _milliseconds(run.started_at, outcome.ended_at) if outcome else None,
         "attempt": run.attempt,
+        "startedBy": "command" if is_local else "stack",
+        "canRetry": request.can_retry and not is_local and outcome is not None and outcome.failed,
+        "failedWebhookCount": failed_webhooks,
+        "eventsUnsent": unsent,
         "source": {"name": source.name},
         "sizeBytes": source.size,
         "artifacts": [artifact(documents.source_media_type(run), "input", "execution", source.url, source.size)],
@@ -70,11 +95,16 @@ def _describe(request: Request, run: Run) -> Json:
     return with_api_urls(EventType.FILE_PROCESSED, detail, request.base_url)
 
 
-def _status(outcome: Outcome | None) -> str:
+def _is_abandoned(store: Store, is_unfinished: Callable[[], bool]) -> bool:
+    """Whether no command is there to finish it. The second look is for one that has only just done so."""
+    return is_unfinished() and lock_state.is_free(store) and is_unfinished()
+
+
+def _status(outcome: Outcome | None, owes_events: bool) -> str:
     if outcome is None:
         return "IN_PROGRESS"
     if not outcome.failed:
-        return "COMPLETED"
+        return "PARTIALLY_COMPLETED" if owes_events else "COMPLETED"
     totals = outcome.totals
     return "PARTIALLY_COMPLETED" if totals.transactions.announced or totals.pieces.announced else "FAILED"
 
@@ -86,6 +116,8 @@ def _milliseconds(start: str, end: str) -> int:
 def _records(manifest: Manifest) -> Json:
     counts = manifest.findings.counts
     records = {name: getattr(counts, name) for name in ("read", "written", "filtered", "rejected")}
+    if manifest.run.task.job == "fragment":  # nothing filters X12: these are ISA, GS, GE and IEA
+        records |= {"filtered": 0, "envelope": counts.filtered}
     return records | ({"duplicate": counts.duplicate} if counts.duplicate else {})
 
 
@@ -110,37 +142,9 @@ def source(request: Request, execution_id: str) -> Download:
     return documents.of_source(request.store, results.find_run(request.store, execution_id))
 
 
-def pieces(request: Request, execution_id: str) -> Json:
-    manifest = manifest_of(request, execution_id)
-    start = paging.offset(request.query, "p", paging.number(request.query.get("from") or "0", "from"))
-    return paging.numbered("p", _pieces(request, manifest, start) if manifest else (), start, request.query)
-
-
-def _pieces(request: Request, manifest: Manifest, start: int) -> Iterator[Json]:
-    media_type = _piece_media_type(manifest.run)
-    found = results.pieces(request.store, manifest, start, manifest.totals.pieces.announced)
-    for index, piece in enumerate((piece for _, some in found for piece in some), start):
-        detail = {
-            "fileExecutionId": ids.execution_id(manifest.run.id),
-            "pieceIndex": index,
-            "name": piece.name,
-            **({} if piece.key is None else {"key": piece.key}),
-            "recordCount": piece.items or piece.records,
-            "artifacts": [artifact(media_type, "output", "piece", "", piece.size)],
-        }
-        yield with_api_urls(EventType.PIECE_PROCESSED, detail, request.base_url)
-
-
-def piece_output(request: Request, execution_id: str, index: str) -> Download:
-    at = paging.number(index, "A piece's index")
-    if manifest := manifest_of(request, execution_id):
-        for sealed, [piece] in results.pieces(request.store, manifest, at, at + 1):
-            return documents.of_piece(sealed, piece, _piece_media_type(manifest.run))
-    raise not_found(f"The execution has no piece {at}. Pieces are numbered from 0, once the run is sealed.")
-
-
 def acknowledgments(request: Request, execution_id: str) -> Json:
-    manifest, start = manifest_of(request, execution_id), paging.offset(request.query, "a")
+    manifest = manifest_of(request, execution_id)
+    start = paging.offset(request.query, "a", paging.number(request.query.get("from") or "0", "from"))
     return paging.numbered("a", _acknowledgments(request, manifest, start) if manifest else (), start, request.query)
 
 
@@ -167,8 +171,3 @@ def acknowledgment_output(request: Request, execution_id: str, index: str) -> Do
 
 def manifest_of(request: Request, execution_id: str) -> Manifest | None:
     return results.committed(request.store, results.find_run(request.store, execution_id).id)
-
-
-def _piece_media_type(run: Run) -> str:
-    job = jobs.get(run.task.job)
-    return job.piece_media_type(decode(run.task.options, job.options))

@@ -9,6 +9,8 @@ from bytesaw.stored import decode
 from bytesaw.x12.guides import catalog, tree_view
 from bytesaw.x12.guides.model import Guide, release_number
 
+_NICKNAMES = {guide_id: nickname for nickname, guide_id in catalog.NICKNAMES.items()}
+
 
 def listing(request: Request) -> Json:
     return {"items": [_summary(each.id, each, built_in=True) for each in catalog.listing()]}
@@ -16,7 +18,7 @@ def listing(request: Request) -> Json:
 
 def one(request: Request, guide_id: str) -> Json:
     own = _of_run(request, guide_id)
-    guide = own or catalog.by_id(guide_id)
+    guide = own or catalog.by_id(catalog.NICKNAMES.get(guide_id.upper(), guide_id))
     if guide is None:
         raise not_found("There is no such guide. For one of your own, pass the executionId of a run that had it.")
     areas = [{"key": key, "entries": list(map(_node, entries))} for key, entries in tree_view.tree(guide).items()]
@@ -42,6 +44,7 @@ def _summary(guide_id: str, guide: Guide | catalog.Listed, built_in: bool) -> Js
         "transactionSet": guide.transaction_set,
         "release": guide.release,
         "name": guide.name,
+        "nickname": _NICKNAMES.get(guide_id) if built_in else None,
         "fragmentOn": guide.fragment_on,
         "builtIn": built_in,
     }

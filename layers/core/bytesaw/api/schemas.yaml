@@ -12,7 +12,19 @@ parameters:
   from: {name: from, in: query, schema: *count, description: The index to start at.}
   set: {name: set, in: query, schema: *text, description: ST01.}
   partner: {name: partner, in: query, schema: *text, description: "A partnership id, a profile id or an ISA id."}
+  key: {name: key, in: query, schema: *text, description: "A whole key, in any case. Join several columns with `_`."}
+  transactionControlNumber: {name: transactionControlNumber, in: query, schema: *text, description: ST02.}
   controlNumber: {name: controlNumber, in: query, schema: *text, description: "ST02, GS06 or ISA13."}
+  status: {name: status, in: query, schema: *text, description: "One or more statuses, with commas between them."}
+  name: {name: name, in: query, schema: *text, description: "A part of the source's name, in any case."}
+  since: {name: since, in: query, schema: *text, description: Started at or after this date or time.}
+  until: {name: until, in: query, schema: *text, description: Started before this date or time.}
+  startDateTime: {name: startDateTime, in: query, schema: *text, description: Only what came after this time.}
+  rejects_id: {name: rejects_id, in: path, required: true, schema: *text}
+  kind: {name: kind, in: query, schema: &kind {enum: [heldBack, duplicate, fault]}}
+  search: {name: search, in: query, schema: *text, description: "Part of an id, a control number or a reason."}
+  transactionId: {name: transactionId, in: query, schema: *uuid}
+  byte: {name: byte, in: query, schema: *count, description: An offset in the source.}
   executionId: {name: executionId, in: query, schema: *uuid, description: A run that had this guide of yours.}
   release: {name: release, in: query, schema: *text, description: For a guide of yours that covers several.}
 
@@ -34,7 +46,7 @@ schemas:
       usage: {enum: [input, output]}
       url: {type: string, format: uri}
       sizeBytes: *count
-      model: {enum: [execution, transaction, fragment, piece, acknowledgment]}
+      model: {enum: [execution, transaction, fragment, piece, acknowledgment, rejects]}
   Tally:
     type: object
     required: [announced, heldBack]
@@ -49,7 +61,11 @@ schemas:
     properties:
       executionId: *uuid
       fileExecutionId: *uuid
-      status: {enum: [IN_PROGRESS, COMPLETED, PARTIALLY_COMPLETED, FAILED]}
+      status: {enum: [IN_PROGRESS, COMPLETED, PARTIALLY_COMPLETED, FAILED, STOPPED]}
+      startedBy: {enum: [command, stack]}
+      canRetry: {type: boolean, description: Whether this API can start another attempt.}
+      failedWebhookCount: {type: [integer, "null"], description: "Null for a stack, whose error queue has them."}
+      eventsUnsent: {type: boolean, description: The command stopped before it had sent the run's events.}
       job: {type: string, description: Empty if the settings gave the file no job.}
       direction: {enum: [INBOUND]}
       createdAt: &time {type: string, format: date-time}
@@ -71,22 +87,54 @@ schemas:
           rejectedItems: {type: integer, minimum: 0, description: Left out if there are none.}
       records:
         type: [object, "null"]
-        properties: {read: *count, written: *count, filtered: *count, rejected: *count, duplicate: *duplicate}
+        properties: {read: *count, written: *count, filtered: *count, envelope: *count, rejected: *count, duplicate: *duplicate}
       duplicateOf: {type: array, items: *uuid, description: The executions that had what is duplicate.}
   RetryRequest:
     type: object
-    required: [executionId]
+    oneOf: [{required: [executionId]}, {required: [condition]}]
     additionalProperties: false
     properties:
       executionId: *uuid
+      condition:
+        type: object
+        required: [executionIds]
+        properties: {executionIds: {type: array, items: *uuid, minItems: 1, maxItems: 1000}}
       currentSettings: {type: boolean, default: false, description: Use the settings as they are now.}
   Retry:
+    oneOf:
+      - $ref: "#/components/schemas/Attempt"
+      - type: object
+        description: The answer to a condition.
+        required: [items]
+        properties:
+          items:
+            type: array
+            items:
+              oneOf:
+                - $ref: "#/components/schemas/Attempt"
+                - type: object
+                  required: [executionId, error]
+                  properties: {executionId: *text, error: {$ref: "#/components/schemas/Error"}}
+  Attempt:
     type: object
     required: [executionId, attempt, started]
     properties:
       executionId: {type: string, format: uuid, description: A new one if the settings shape pieces differently.}
       attempt: *count
       started: {type: boolean, description: False if this attempt was already under way.}
+  Delivery:
+    type: object
+    required: [url, takes, status, owedCount, owedNames]
+    properties:
+      url: *text
+      takes: {enum: [pieces, acknowledgments]}
+      status: {enum: [DELIVERED, OWED, GIVEN_UP]}
+      owedCount: *count
+      owedNames: {type: array, items: *text, description: The first 20.}
+  FailedWebhook:
+    type: object
+    required: [webhook, eventType, idempotencyKey, attempts, reason, failedAt]
+    properties: {webhook: *text, eventType: *text, idempotencyKey: *text, attempts: *count, reason: *text, failedAt: *time}
   Fault:
     type: object
     required: [faultCode, faultMessage]
@@ -121,10 +169,66 @@ schemas:
       key: {oneOf: [*text, {type: array, items: *text}]}
       recordCount: *count
       artifacts: *artifacts
+  Record:
+    type: object
+    required: [number, byte, text, omittedCharacters]
+    properties:
+      number: {type: integer, minimum: 1}
+      byte: {type: integer, minimum: 0, description: Where it starts in the piece.}
+      text: {type: string, description: "Without its line end or RDW, and cut at 5,000 characters."}
+      omittedCharacters: *count
   Acknowledgment:
     type: object
     required: [fileExecutionId, acknowledgmentIndex, name, artifacts]
     properties: {fileExecutionId: *uuid, acknowledgmentIndex: *count, name: *text, artifacts: *artifacts}
+  Withheld:
+    type: object
+    required: [kind, byte, faults]
+    properties:
+      kind: *kind
+      byte: {type: [integer, "null"], description: "Where the transaction starts, or else where the fault is."}
+      transactionNumber: {type: integer, minimum: 1, description: Its place in the file.}
+      set: *text
+      controlNumber: *text
+      faults: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+      duplicateOf: *uuid
+      unlistedFaultCount: {type: integer, description: Faults after this byte that its range did not record.}
+  Located:
+    type: object
+    required: [byte]
+    properties:
+      byte: *count
+      kind: {enum: [sent, heldBack, duplicate], description: Left out if no transaction is known to have the byte.}
+      transactionId: *uuid
+      transactionNumber: *count
+      set: *text
+      controlNumber: *text
+      duplicateOf: *uuid
+  RejectedItem:
+    type: object
+    required: [itemId, index, x12, errors, truncated, controlNumber, fragmentIndex, rejectsId, name, artifacts]
+    properties:
+      itemId: {type: [string, "null"]}
+      index: {type: [integer, "null"]}
+      x12: *text
+      errors: {type: array, items: {type: object, required: [code, message, byte, position, segment, element]}}
+      truncated: {type: boolean, description: Whether the artifact has more of its text or errors.}
+      transactionId: *uuid
+      transactionNumber: *count
+      set: *text
+      controlNumber: *text
+      fragmentIndex: *count
+      rejectsId: *text
+      name: *text
+      artifacts: *artifacts
+  RejectedRows:
+    type: object
+    required: [rejectsId, name, reasons, artifacts]
+    properties:
+      rejectsId: *text
+      name: *text
+      reasons: {type: array, items: {$ref: "#/components/schemas/Warning"}}
+      artifacts: *artifacts
   Party:
     type: object
     properties:
@@ -186,7 +290,13 @@ schemas:
     type: object
     required: [id, transactionSet, release, name, fragmentOn, builtIn]
     properties:
-      {id: *text, transactionSet: *text, release: *text, name: *text, fragmentOn: *optional, builtIn: &flag {type: boolean}}
+      id: *text
+      transactionSet: *text
+      release: *text
+      name: *text
+      nickname: {type: [string, "null"], description: Such as 837P.}
+      fragmentOn: *optional
+      builtIn: &flag {type: boolean}
   GuideNode:
     type: object
     required: [kind, id, key, repeats, required, loopName, isDefault, children]

@@ -92,6 +92,7 @@ def _matches(detail: Json, query: Mapping[str, str]) -> bool:
             *(partnership[side]["profileId"] for side in sides),
             *(metadata[side]["isa"]["id"] for side in sides),
         ],
+        "transactionControlNumber": [metadata["transaction"]["controlNumber"]],
         "controlNumber": [
             metadata[part]["controlNumber"] for part in ("transaction", "functionalGroup", "interchange")
         ],
@@ -105,7 +106,7 @@ def _matches(detail: Json, query: Mapping[str, str]) -> bool:
 
 def _plain(value: object, name: str) -> str:
     text = str(value).strip().casefold()
-    return text.lstrip("0") if name == "controlNumber" and text.isdigit() else text
+    return text.lstrip("0") if name in ("controlNumber", "transactionControlNumber") and text.isdigit() else text
 
 
 @dataclass(frozen=True)

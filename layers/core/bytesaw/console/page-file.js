@@ -5,6 +5,9 @@ import { get, list } from "./api.js";
 import { h } from "./dom.js";
 import { NONE, baseName, count, duration, size } from "./format.js";
 import { transactionTable } from "./page-transactions.js";
+import { deliveries, retryButtons, webhooks } from "./sending.js";
+import { keyOf, pieceSearch } from "./piece-search.js";
+import { withheldLinks } from "./page-withheld.js";
 import { warnings } from "./warnings.js";
 import { button, downloadButton, empty, facts, heading, link, pager, section, status, table, when } from "./widgets.js";
 
@@ -21,15 +24,20 @@ export async function filePage({ parts, query, signal }) {
   const at = ["executions", parts[1]];
   const file = await get(at, {}, signal);
   const running = file.status === "IN_PROGRESS";
+  const stopped = file.status === "STOPPED";
   const name = baseName(file.source.name);
   const sections = await Promise.all([
+    stopped && h("div.card", empty("Stopped before it ended", h("p", "Run the same command again to go on."))),
+    withheldLinks(file),
     file.faultCount > 0 && faults(at, file, signal),
+    deliveries(at, file, signal),
+    webhooks(at, file, signal),
     file.warningCount > 0 && warnings(at, file.warningCount, signal),
     file.duplicateOf?.length > 0 && duplicates(file),
     !running && file.job === "fragment" && acknowledgments(at, signal),
     running
       ? h("div.card", empty("Still running", h("p", "Results appear once the run is sealed.")))
-      : results(at, file, { parts: parts.slice(0, 2), query, signal }),
+      : (!stopped || file.records) && results(at, file, { parts: parts.slice(0, 2), query, signal }),
   ]);
   const top = heading(name, {
     crumbs: link(["files"], "Files"),
@@ -37,7 +45,7 @@ export async function filePage({ parts, query, signal }) {
     about: name !== file.source.name && file.source.name,
     actions: running
       ? button("Refresh", reload, { id: "refresh" })
-      : downloadButton([...at, "input"], name, "Download source"),
+      : [file.canRetry && retryButtons(file), downloadButton([...at, "input"], name, "Download source")],
   });
   return { title: name, content: [top, h("div.card", summary(file)), sections] };
 }
@@ -47,7 +55,7 @@ const hasFragments = (file) => file.job === "fragment" && !file.totals?.transact
 
 function summary(file) {
   const x12 = file.job === "fragment";
-  const { read, written, filtered, rejected, duplicate } = file.records ?? {};
+  const { read, written, filtered, envelope, rejected, duplicate } = file.records ?? {};
   return facts([
     ["Job", file.job],
     ["Size", size(file.sizeBytes)],
@@ -59,7 +67,7 @@ function summary(file) {
     file.totals?.rejectedItems > 0 && ["Rejected items", h("span.problem", count(file.totals.rejectedItems))],
     [x12 ? "Segments read" : "Records read", count(read)],
     ["Written", count(written)],
-    ["Filtered", count(filtered)],
+    x12 ? ["Envelope segments", count(envelope)] : ["Filtered", count(filtered)],
     [x12 ? "Segments rejected" : "Rejected", count(rejected)],
     duplicate > 0 && [x12 ? "Segments duplicate" : "Duplicate", count(duplicate)],
     ["Execution id", h("code", file.executionId)],
@@ -84,7 +92,7 @@ async function acknowledgments(at, signal) {
   const download = (each) =>
     downloadButton([...at, "acknowledgments", each.acknowledgmentIndex, "output"], baseName(each.name));
   const columns = [
-    ["Acknowledgment", (each) => each.name, "name"],
+    ["Acknowledgment", (each) => link(["files", at[1], "acknowledgments", each.acknowledgmentIndex], each.name), "name"],
     ["Size", (each) => size(each.artifacts[0].sizeBytes), "figure"],
     ["File", download, "figure"],
   ];
@@ -102,19 +110,25 @@ async function results(at, file, { parts, query, signal }) {
   const x12 = hasFragments(file);
   const title = x12 ? "Transactions" : "Pieces";
   const kind = title.toLowerCase();
-  const { items, next } = await list([...at, kind], { pageToken: query.page }, 25, signal);
+  const { items, next } = await list([...at, kind], { pageToken: query.page, key: query.key }, 25, signal);
+  const search = !x12 && file.pieceCount > 0 && pieceSearch(parts, file, query.key);
+  if (query.key && !items.length) {
+    const how = "Give a whole key. Join the parts of a key of several columns with _.";
+    return section(title, null, search, empty("No piece has this key", h("p", how)));
+  }
+  const pages = !query.key && Math.ceil((x12 ? file.transactionCount : file.pieceCount) / 25);
   const rows = x12 ? transactionTable(items, { files: false }) : pieceTable(parts, items);
   const nothing = query.page
     ? empty(`No more ${kind}`)
     : empty(`No ${kind}`, file.faultCount > 0 && h("p", "Mend the faults above, and send the file again."));
-  return section(title, null, items.length ? rows : nothing, pager(parts, query, next));
+  return section(title, null, search, items.length ? rows : nothing, pager(parts, query, next, pages));
 }
 
 function pieceTable(parts, pieces) {
   const open = (piece) => link([...parts, "pieces", piece.pieceIndex], piece.name);
   const columns = [
     ["Piece", open, "name"],
-    pieces.some((piece) => piece.key) && ["Key", (piece) => piece.key ?? NONE, "text"],
+    pieces.some((piece) => piece.key) && ["Key", (piece) => keyOf(piece) ?? NONE, "text"],
     ["Index", (piece) => piece.pieceIndex, "figure"],
     ["Records", (piece) => count(piece.recordCount), "figure"],
     ["Size", (piece) => size(piece.artifacts[0].sizeBytes), "figure"],

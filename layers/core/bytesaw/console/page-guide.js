@@ -3,8 +3,9 @@
 import { href } from "./address.js";
 import { get } from "./api.js";
 import { announce, fill, h } from "./dom.js";
+import { baseName } from "./format.js";
 import { command, settings } from "./recipes.js";
-import { tree } from "./tree.js";
+import { isSameLoop, tree } from "./tree.js";
 import { copyButton, empty, heading, link } from "./widgets.js";
 
 const BATCH = { value: 800, min: 1, max: 50_000 };
@@ -24,6 +25,8 @@ export async function guidePage({ parts, query, signal }) {
   const [outline, panel, snippets] = [h("div.outline"), h("div"), h("div.stack")];
   const segments = h("input", { type: "checkbox", checked: nodes.length < 150, onchange: showTree });
   const batch = h("input", { type: "number", required: true, oninput: showSnippets, ...BATCH });
+  const known = transaction && baseName(transaction.source.name);
+  const file = h("input", { value: known, placeholder: "Any file", autocomplete: "off", oninput: showSnippets });
 
   function showTree() {
     fill(outline, tree(guide.areas, { segments: segments.checked, chosen, onchoose }));
@@ -41,13 +44,16 @@ export async function guidePage({ parts, query, signal }) {
       return fill(panel, empty("This loop cannot be fragmented", h("p", why)));
     }
     showSnippets();
-    const about = h("p.muted", "Each fragment holds a batch of ", h("code", chosen.key), ".");
-    const body = h("div.stack.padded", about, h("label", "Batch size", batch), snippets);
+    const places = nodes.filter((node) => isSameLoop(node, chosen)).length;
+    const where = places > 1 && `, from any of the ${places} places that it has in the guide`;
+    const about = h("p.muted", "Each fragment holds a batch of ", h("code", chosen.key), where, ".");
+    const fields = [h("label", "Batch size", batch), h("label", "Your file's name", file)];
+    const body = h("div.stack.padded", about, fields, snippets);
     return fill(panel, h("div.bar", h("h2", `Fragment on ${chosen.loopName}`)), body);
   }
   function showSnippets() {
     if (!batch.validity.valid) return fill(snippets, h("p.problem", "A batch size is a whole number from 1 to 50,000."));
-    const cut = [guide, chosen.loopName, batch.valueAsNumber];
+    const cut = [guide, chosen.loopName, batch.valueAsNumber, file.value.trim()];
     return fill(
       snippets,
       snippet("bytesaw.yaml", settings(...cut, transaction)),

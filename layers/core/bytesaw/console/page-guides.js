@@ -7,7 +7,7 @@ import { empty, heading, link, table } from "./widgets.js";
 
 const COLUMNS = [
   ["Guide", (guide) => link(["guides", guide.id], guide.id), "name"],
-  ["Name", (guide) => guide.name, "text"],
+  ["Name", (guide) => (guide.nickname ? `${guide.name} (${guide.nickname})` : guide.name), "text"],
   ["Set", (guide) => guide.transactionSet, "wide"],
   ["Release", (guide) => guide.release, "wide"],
   ["Cut on", (guide) => (guide.fragmentOn ? h("code", guide.fragmentOn) : NONE)],
@@ -16,10 +16,10 @@ const COLUMNS = [
 export async function guidesPage({ signal }) {
   const { items } = await list(["guides"], {}, 100, signal);
   const results = h("div");
-  const search = h("input", { type: "search", placeholder: "837, or invoice", oninput: show });
+  const search = h("input", { type: "search", placeholder: "837P, or invoice", oninput: show });
   function show() {
     const wanted = search.value.trim().toLowerCase();
-    const found = items.filter((guide) => `${guide.id} ${guide.name}`.toLowerCase().includes(wanted));
+    const found = items.filter((guide) => `${guide.id} ${guide.nickname ?? ""} ${guide.name}`.toLowerCase().includes(wanted));
     fill(results, found.length ? table("Guides", COLUMNS, found) : empty("No guide matches"));
   }
   show();

@@ -9,7 +9,8 @@ import { empty, heading, link, pager, table, when } from "./widgets.js";
 const FILTERS = [
   ["set", "Transaction set", "846"],
   ["partner", "Partner", "Partnership, profile or ISA id"],
-  ["controlNumber", "Control number", "ST02, GS06 or ISA13"],
+  ["transactionControlNumber", "Control number", "ST02"],
+  ["controlNumber", "Any envelope's number", "ST02, GS06 or ISA13"],
 ];
 
 export function nameOf({ x12 }) {

@@ -4,12 +4,18 @@ import { h } from "./dom.js";
 
 const ITEM = "[role=treeitem]";
 
+/** One loop may stand in several places, as a claim does under a subscriber and under a patient. */
+export const isSameLoop = (node, other) => node === other || Boolean(node.loopName && node.loopName === other?.loopName);
+
 export function tree(areas, { segments, chosen, onchoose }) {
   const nodes = new Map();
+  const named = new Set();
   const wanted = (node) => segments || node.kind !== "segment";
 
   function item(node) {
     const children = (node.children ?? []).filter(wanted);
+    const again = node.loopName && named.has(node.loopName);
+    named.add(node.loopName);
     const element = h(
       `li.${node.kind}`,
       {
@@ -17,9 +23,9 @@ export function tree(areas, { segments, chosen, onchoose }) {
         tabindex: -1,
         "aria-label": node.key,
         "aria-expanded": children.length > 0 && "true",
-        "aria-selected": node.kind === "loop" && String(node === chosen),
+        "aria-selected": node.kind === "loop" && String(isSameLoop(node, chosen)),
       },
-      row(node),
+      row(node, again),
       children.length > 0 && h("ul", { role: "group" }, children.map(item)),
     );
     nodes.set(element, node);
@@ -37,8 +43,7 @@ export function tree(areas, { segments, chosen, onchoose }) {
   }
   function choose(element) {
     if (!element.ariaSelected) return toggle(element);
-    root.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", "false");
-    element.ariaSelected = true;
+    for (const [each, node] of nodes) if (each.ariaSelected) each.ariaSelected = isSameLoop(node, nodes.get(element));
     onchoose(nodes.get(element));
   }
   function onclick({ target }) {
@@ -69,11 +74,12 @@ export function tree(areas, { segments, chosen, onchoose }) {
 
   const items = areas.map(({ key, entries }) => item({ kind: "area", key, children: entries }));
   const root = h("ul.tree", { role: "tree", "aria-label": "Loops and segments", onclick, onkeydown }, items);
+  root.ariaMultiSelectable = true;
   (root.querySelector("[aria-selected=true]") ?? items[0]).tabIndex = 0;
   return root;
 }
 
-function row(node) {
+function row(node, again) {
   return h(
     node.loopName ? "div.row.cuttable" : "div.row",
     h("span.twist", { "aria-hidden": "true" }),
@@ -81,6 +87,7 @@ function row(node) {
     h("span.label", node.key),
     node.required && h("span.muted.wide", "required"),
     node.repeats && h("span.muted", "repeats"),
-    node.isDefault && h("span.badge.good", "Default"),
+    again && h("span.badge.plain", "As above"),
+    node.isDefault && !again && h("span.badge.good", "Default"),
   );
 }

@@ -1,14 +1,15 @@
 // Shows a document, a page of lines at a time.
 
-import { documentText } from "./api.js";
+import { documentText, list } from "./api.js";
 import { announce, fill, h } from "./dom.js";
 import { count, plural, size } from "./format.js";
 import { jsonLayout, pageOf, paginate, textLayout, x12Layout } from "./lines.js";
-import { button, copyButton, downloadButton, empty, failure, loading } from "./widgets.js";
+import { button, copyButton, downloadButton, empty, failure, loading, pager } from "./widgets.js";
 
 const WHOLE_BYTES = 32_000_000;
 const PREVIEW_BYTES = 2_000_000;
 const PAGE_LINES = 500;
+const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f]/g; // as in packed fields. Each keeps its column.
 
 /** The document that the API has at `parts`, which loads once the page is up. */
 export function viewer({ title, parts, artifact, fileName, signal }) {
@@ -27,6 +28,22 @@ export function viewer({ title, parts, artifact, fileName, signal }) {
   }
   load();
   const actions = h("div.actions", copy, downloadButton(parts, fileName));
+  return h("section.card", h("div.bar", h("h2", title), h("span.muted", size(artifact.sizeBytes)), actions), body);
+}
+
+/** The piece of a split that the API has at `at`, a record a line. `parts` and `query` are the page's address. */
+export async function records({ title, at, artifact, fileName, parts, query, signal }) {
+  let body;
+  try {
+    const { items, next } = await list([...at, "records"], { pageToken: query.page }, PAGE_LINES, signal);
+    const line = ({ text, omittedCharacters: hidden, number }) =>
+      row({ indent: 0, tokens: [[null, text.replace(CONTROLS, "·")]], hidden }, number);
+    const code = h("div.code", { tabindex: 0, role: "region", "aria-label": title }, items.map(line));
+    body = [code, pager(parts, query, next)];
+  } catch (error) {
+    body = failure(error);
+  }
+  const actions = h("div.actions", downloadButton([...at, "output"], fileName));
   return h("section.card", h("div.bar", h("h2", title), h("span.muted", size(artifact.sizeBytes)), actions), body);
 }
 

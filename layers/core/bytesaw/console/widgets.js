@@ -10,6 +10,10 @@ const STATUSES = {
   IN_PROGRESS: ["busy", "In progress"],
   PARTIALLY_COMPLETED: ["warn", "Partly completed"],
   FAILED: ["bad", "Failed"],
+  STOPPED: ["bad", "Stopped"],
+  DELIVERED: ["good", "Delivered"],
+  OWED: ["bad", "Owed"],
+  GIVEN_UP: ["warn", "Given up"],
 };
 
 export function status(code) {
@@ -84,16 +88,21 @@ export function tabs(label, current, entries) {
 // The API's tokens only lead forward, so the way back is remembered here.
 const earlier = new Map();
 
-export function pager(parts, query, next) {
+/** `pages` is how many there are, if that is known. */
+export function pager(parts, query, next, pages) {
   if (!query.page && !next) return null;
-  const at = (page) => href(parts, { ...query, page });
-  if (next) earlier.set(at(next), at(query.page));
+  const number = query.page ? Number(query.pageNumber) : 1; // not a number if the address was cut short
+  const at = (page, pageNumber) => href(parts, { ...query, page, pageNumber: page && pageNumber });
+  const [current, following] = [at(query.page, number), next && at(next, number + 1)];
+  if (next) earlier.set(following, current);
+  const total = next ? pages : number;
   return h(
     "nav.bar.foot",
     { "aria-label": "Pages" },
+    number > 0 && h("span.muted", `Page ${count(number)}`, total > 0 && ` of ${count(total)}`),
     step("page-first", "First", query.page && at(null)),
-    step("page-previous", "Previous", earlier.get(at(query.page))),
-    step("page-next", "Next", next && at(next)),
+    step("page-previous", "Previous", earlier.get(current)),
+    step("page-next", "Next", following),
   );
 }
 
