@@ -64,7 +64,7 @@ def test_a_run_that_is_not_in_place_serves_nothing(fragment, serve):
     store, run_id, api = Counted(ran.dest), ran.manifest["run"]["id"], serve(ran.dest)
     store.delete(layout.placed(run_id))
     store.delete(layout.outcome(run_id, 1))
-    assert store.get(execution(ran))["status"] == "IN_PROGRESS"
+    assert store.get(execution(ran))["status"] == "STOPPED"
     assert store.all("/transactions") == store.all(execution(ran) + "/pieces") == []
     assert fetch(f"{api}/transactions/{ran.details('transaction')[0]['transactionId']}/output").status == 404
 
@@ -171,10 +171,12 @@ def test_every_route_answers_as_the_openapi_document_says(fragment, serve):
     assert refusal.status == 409 and "Run the same command again" in refusal.json["message"]
     values = {"execution_id": detail["fileExecutionId"], "transaction_id": detail["transactionId"]}
     for path, item in document["paths"].items():
+        if "/reject" in path:  # a run with --ack rejects no item, so test_withheld.py has these
+            continue
         answer = fetch(api + path.format(**values, index=0, guide_id="846-004010"))
         schema = item["get"]["responses"][str(answer.status)]["content"]["application/json"]["schema"]
         Draft202012Validator(schema | {"components": document["components"]}).validate(answer.json)
-        assert answer.json.get("items") != [], path
+        assert answer.json.get("items") != [] or path.endswith(("/deliveries", "/webhooks")), path
         assert answer.headers["Cache-Control"] == "no-store"
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bytesaw.api import executions, guides, pieces, polling, records, sending, transactions
-from bytesaw.api import rejects, withheld
+from bytesaw.api import executions, guides, pieces, polling, records, rejects, sending, transactions, withheld
 from bytesaw.api.documents import Download
 from bytesaw.events import Json
 
@@ -87,7 +86,9 @@ ENDPOINTS = (
         "[RejectedItem]",
         (*_PAGED, "transactionId", "search"),
     ),
-    Endpoint(f"{_EXECUTION}/rejected-rows", rejects.rows, "ListRejectedRows", "Rejected rows", "[RejectedRows]", _PAGED),
+    Endpoint(
+        f"{_EXECUTION}/rejected-rows", rejects.rows, "ListRejectedRows", "Rejected rows", "[RejectedRows]", _PAGED
+    ),
     Endpoint(f"{_EXECUTION}/location", withheld.location, "Locate", "The transaction at a byte", "Located", ("byte",)),
     Endpoint(
         f"{_EXECUTION}/transactions",

@@ -3,21 +3,27 @@
 import { here, href } from "./address.js";
 import { ApiError, key } from "./api.js";
 import { fill, h } from "./dom.js";
+import { acknowledgmentPage } from "./page-acknowledgment.js";
 import { filePage } from "./page-file.js";
 import { filesPage } from "./page-files.js";
 import { guidePage } from "./page-guide.js";
 import { guidesPage } from "./page-guides.js";
 import { keyPage } from "./page-key.js";
+import { locationPage } from "./page-location.js";
 import { piecePage } from "./page-piece.js";
 import { transactionPage } from "./page-transaction.js";
 import { transactionsPage } from "./page-transactions.js";
+import { withheldPage } from "./page-withheld.js";
 import { failure, loading } from "./widgets.js";
 
 const main = document.getElementById("main");
 let underway = new AbortController();
 let shown = null;
 
-function route([section, id, , index]) {
+function route([section, id, part, index]) {
+  if (section === "files" && (part === "withheld" || part === "rejected")) return withheldPage;
+  if (section === "files" && part === "bytes") return locationPage;
+  if (section === "files" && part === "acknowledgments") return acknowledgmentPage;
   if (section === "files") return index ? piecePage : id ? filePage : filesPage;
   if (section === "transactions") return id ? transactionPage : transactionsPage;
   if (section === "guides") return id ? guidePage : guidesPage;

@@ -5,6 +5,7 @@ import { ApiError, get, list } from "./api.js";
 import { h } from "./dom.js";
 import { baseName, count, plural, size } from "./format.js";
 import { nameOf } from "./page-transactions.js";
+import { atSegment, atUnmapped } from "./pointers.js";
 import { metadata, viewer } from "./viewer.js";
 import { warnings } from "./warnings.js";
 import { empty, facts, heading, link, step, tabs, when } from "./widgets.js";
@@ -19,14 +20,15 @@ export async function transactionPage({ parts: [, id, asked, index = "0"], query
   const name = nameOf(transaction);
   const stem = name.replace(" · ", "-");
 
-  function own(title, extension) {
+  function own(title, extension, pointer) {
     const artifact = transaction.artifacts.find((each) => each.usage === tab);
-    return viewer({ title, parts: [...at, tab], artifact, fileName: `${stem}.${extension}`, signal });
+    return viewer({ title, parts: [...at, tab], artifact, fileName: `${stem}.${extension}`, pointer, signal });
   }
+  const unmapped = atUnmapped(query.segment);
   const views = new Map([
-    ["fragments", () => fragments(at, index, total, { stem, query, signal })],
-    ["output", () => own(total ? "The transaction without its fragments" : "The whole transaction", "json")],
-    ["input", () => own("The transaction as it was sent", "edi")],
+    ["fragments", () => fragments(at, index, total, { stem, query, pointer: unmapped, signal })],
+    ["output", () => own(total ? "The transaction without its fragments" : "The whole transaction", "json", unmapped)],
+    ["input", () => own("The transaction as it was sent", "edi", atSegment(Number(query.segment)))],
     ["metadata", () => metadata("Transaction metadata", transaction)],
   ]);
   if (!views.has(tab)) throw new ApiError("A transaction has no such page.", 404);
@@ -49,7 +51,7 @@ export async function transactionPage({ parts: [, id, asked, index = "0"], query
   };
 }
 
-function summary({ transactionId, processedAt, partnership, fragments, x12, rejectedItemCount }) {
+function summary({ transactionId, fileExecutionId, processedAt, partnership, fragments, x12, rejectedItemCount }) {
   const { sender, receiver, interchange, functionalGroup } = x12.metadata;
   const { guideId } = x12.transactionSetting;
   const { partnershipId } = partnership;
@@ -63,12 +65,12 @@ function summary({ transactionId, processedAt, partnership, fragments, x12, reje
     ["Processed", when(processedAt)],
     fragments && ["Batch size", count(fragments.batchSize)],
     fragments && ["Cut on", h("code", fragments.itemKeyName ?? fragments.keyName)],
-    rejectedItemCount > 0 && ["Rejected items", h("span.problem", count(rejectedItemCount))],
+    rejectedItemCount > 0 && ["Rejected items", link(["files", fileExecutionId, "rejected"], count(rejectedItemCount), { transactionId })],
     ["Transaction id", h("code", transactionId)],
   ]);
 }
 
-async function fragments(at, asked, total, { stem, query, signal }) {
+async function fragments(at, asked, total, { stem, query, pointer, signal }) {
   const index = Number(asked);
   if (!/^\d+$/.test(asked) || index >= total) {
     throw new ApiError(`The transaction has no fragment ${asked}. It has ${count(total)}, numbered from 0.`, 404);
@@ -106,7 +108,7 @@ async function fragments(at, asked, total, { stem, query, signal }) {
   const fileName = `${stem}-${index}.json`;
   const shown = view
     ? metadata(`${title} metadata`, fragment)
-    : viewer({ title, parts: [...parts, "output"], artifact: fragment.artifacts[0], fileName, signal });
+    : viewer({ title, parts: [...parts, "output"], artifact: fragment.artifacts[0], fileName, pointer, signal });
   const other = href(parts, { view: view ? null : "metadata" });
   shown.querySelector(".actions").prepend(step("fragment-view", view ? "Show JSON" : "Show metadata", other));
   return h("div.beside", picker, shown);

@@ -11,8 +11,8 @@ const PREVIEW_BYTES = 2_000_000;
 const PAGE_LINES = 500;
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f]/g; // as in packed fields. Each keeps its column.
 
-/** The document that the API has at `parts`, which loads once the page is up. */
-export function viewer({ title, parts, artifact, fileName, signal }) {
+/** The document that the API has at `parts`, which loads once the page is up. For `pointer`, see pointers.js. */
+export function viewer({ title, parts, artifact, fileName, pointer, signal }) {
   const limit = artifact.sizeBytes > WHOLE_BYTES ? PREVIEW_BYTES : null;
   const [body, copy] = [h("div"), h("span")];
   async function load() {
@@ -20,7 +20,7 @@ export function viewer({ title, parts, artifact, fileName, signal }) {
     try {
       const text = await documentText(parts, limit, signal);
       const note = limit && `This is the first ${size(limit)} of ${size(artifact.sizeBytes)}. Download it for the rest.`;
-      fill(body, note && h("p.note", note), paged(title, layoutFor(artifact.artifactType, text)));
+      fill(body, note && h("p.note", note), paged(title, layoutFor(artifact.artifactType, text), pointer));
       if (!limit) fill(copy, copyButton(() => text, `Copy ${title}`));
     } catch (error) {
       if (!signal.aborted) fill(body, failure(error, load));
@@ -59,7 +59,7 @@ function layoutFor(mediaType, text) {
   return mediaType.includes("x12") ? x12Layout(text) : textLayout(text);
 }
 
-function paged(title, layout) {
+function paged(title, layout, pointer) {
   const { starts, lines } = paginate(layout, PAGE_LINES);
   if (!lines) return empty("This document is empty");
   let page = 0;
@@ -87,9 +87,16 @@ function paged(title, layout) {
     event.preventDefault();
     turn(number.valueAsNumber - 1);
   }
+  function showLine(line) {
+    if (line > lines) return null;
+    page = Math.floor((line - 1) / PAGE_LINES);
+    show();
+    return code.children[(line - 1) % PAGE_LINES];
+  }
   show();
+  const note = pointer?.(layout, showLine);
   const jump = h("label.inline", "Page", number, `of ${count(starts.length)}`);
-  return [code, h("div.bar.foot", where, starts.length > 1 && h("form.actions", { onsubmit }, jump, previous, next))];
+  return [note, code, h("div.bar.foot", where, starts.length > 1 && h("form.actions", { onsubmit }, jump, previous, next))];
 }
 
 function row({ indent, tokens, hidden }, number) {

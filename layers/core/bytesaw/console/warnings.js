@@ -1,31 +1,44 @@
 // Warnings, each with the first few places where it arose.
 
+import { href } from "./address.js";
 import { list } from "./api.js";
 import { h } from "./dom.js";
 import { count, plural } from "./format.js";
+import { placeIn } from "./page-location.js";
 import { section, table } from "./widgets.js";
 
 const KINDS = 100;
+const KEPT = new Set(["UNMAPPED_SEGMENT", "UNMAPPED_ELEMENT", "INVALID_VALUE"]);
 
-const COLUMNS = [
-  ["Times", (warning) => count(warning.count), "figure"],
-  ["Code", (warning) => h("code.caution", warning.code), "wide"],
-  ["What was noticed", (warning) => [warning.message, h("div.muted", places(warning))], "prose"],
-];
-
-function place({ byte, transaction, control, fragment, position }) {
+/** Each part of a place links to it, if `to` can give its address. */
+function place(location, to) {
+  const { byte, transaction, control, fragment, position } = location;
+  const linked = (text, view) => (to && transaction ? h("a", { href: to(location, view) }, text) : text);
   const parts = [
-    transaction && `transaction ${count(transaction)}${control ? ` (${control})` : ""}`,
-    fragment !== undefined && `fragment ${fragment}`,
-    position && `segment ${count(position)}`,
+    transaction && linked(`transaction ${count(transaction)}${control ? ` (${control})` : ""}`),
+    fragment !== undefined && linked(`fragment ${fragment}`, "json"),
+    position && linked(`segment ${count(position)}`, "x12"),
     `byte ${count(byte)}`,
   ];
-  return parts.filter(Boolean).join(", ");
+  return joined(parts.filter(Boolean), ", ");
 }
 
-function places(warning) {
+const joined = (parts, between) => parts.map((part, n) => [n > 0 && between, part]);
+
+function places(warning, to) {
   const known = warning.locations ?? warning.bytes.map((byte) => ({ byte }));
-  return `${warning.count > known.length ? "First at" : "At"} ${known.map(place).join(" · ")}`;
+  const listed = known.map((location) => place(location, to));
+  return [warning.count > known.length ? "First at " : "At ", joined(listed, " · ")];
+}
+
+export function warningTable(label, items, to) {
+  const kept = (warning) => KEPT.has(warning.code) && h("span.muted", ". In JSON it is kept under ", h("code", "x-unmapped"), ".");
+  const columns = [
+    ["Times", (warning) => count(warning.count), "figure"],
+    ["Code", (warning) => h("code.caution", warning.code), "wide"],
+    ["What was noticed", (warning) => [warning.message, kept(warning), h("div.muted", places(warning, to))], "prose"],
+  ];
+  return table(label, columns, items);
 }
 
 /** Of a file or a transaction, which has `total` of them. */
@@ -35,5 +48,9 @@ export async function warnings(at, total, signal) {
   const note = next
     ? `The first ${plural(items.length, "kind")}`
     : listed < total && `${count(listed)} of ${count(total)}. A file keeps the first few places of each kind.`;
-  return section("Warnings", note, items.length > 0 && table("Warnings", COLUMNS, items));
+  const to = ({ byte, fragment, position }, view) =>
+    at[0] === "transactions"
+      ? placeIn(at[1], { view, fragment, position })
+      : href(["files", at[1], "bytes", byte], { view, fragment, position });
+  return section("Warnings", note, items.length > 0 && warningTable("Warnings", items, to));
 }

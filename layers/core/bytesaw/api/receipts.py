@@ -1,0 +1,34 @@
+"""Lists that are read out of a run's receipts, a few receipts to a page."""
+
+from collections.abc import Iterable, Mapping
+
+from bytesaw import limits
+from bytesaw.events import Json
+from bytesaw.jobs.base import Sealed
+from bytesaw.jobs.fragment.plan import Transaction, Translated
+from bytesaw.stored import NOTHING, decode
+
+READ_COST = 20  # in the units of a page's budget
+
+
+def cost(units: int) -> int:
+    """Of reading something. It never takes a whole page's budget, so that every page gets further."""
+    return min(READ_COST + units, limits.PAGE_BUDGET // 4)
+
+
+def transactions(sealed: Sealed) -> list[Transaction]:
+    """Those that the range wrote any part of, in order. One with a broken envelope is not among them."""
+    receipt = sealed.receipt
+    is_of_acknowledgments = any(piece.role == "acknowledgment" for piece in receipt.pieces)
+    if sealed.manifest.run.task.job != "fragment" or receipt.detail == NOTHING or is_of_acknowledgments:
+        return []
+    return [each.transaction for each in decode(receipt.detail, list[Translated])]
+
+
+def named(transaction: Transaction) -> Json:
+    return {"transactionNumber": transaction.number, "set": transaction.set, "controlNumber": transaction.control}
+
+
+def has_search(query: Mapping[str, str], values: Iterable[object]) -> bool:
+    sought = query.get("search", "").strip().casefold()
+    return not sought or any(sought in str(value).casefold() for value in values if value is not None)
