@@ -4,7 +4,7 @@ from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
-_LEFT, _BAR, _ROW = 200, 400, 50
+_LEFT, _BAR, _ROW = 330, 280, 50
 _STYLE = "text{font:13px system-ui,sans-serif;fill:#1b2430}.ours{fill:#0f766e}.peer{fill:#aab3bf}"
 
 
