@@ -143,6 +143,10 @@ def test_the_route(invocable, monkeypatch):
     assert not world.waiting
     answer = json.loads(post({"executionId": execution})["body"])
     assert answer == {"executionId": execution, "attempt": 2, "started": True}
+    for ids in ([], [execution] * 1001):
+        assert post({"condition": {"executionIds": ids}})["statusCode"] == 400
+    again, unknown = json.loads(post({"condition": {"executionIds": [execution, "x", execution]}})["body"])["items"]
+    assert (again, unknown["error"]["code"]) == (answer | {"started": False}, "BAD_REQUEST")
     assert succeeds(world) and post({"executionId": execution})["statusCode"] == 409
 
 

@@ -1,7 +1,7 @@
 """What the API must say of a released store, whether `bytesaw serve` or the stack's function answers."""
 
 import json
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 KEY = "a-test-key"
 PREFIX = "/2023-08-01"
@@ -49,11 +49,15 @@ class Api:
                 pieces += 1
                 path = f"{execution}/pieces/{detail['pieceIndex']}/output"
                 assert self.document(path) == content(detail["artifacts"][0])
+                if "key" in detail:
+                    found = self.get(f"{execution}/pieces?key={quote(detail['key'])}")["items"]
+                    assert detail["pieceIndex"] in [each["pieceIndex"] for each in found]
         assert [each["transactionId"] for each in self.get("/transactions")["items"]] == transactions
         assert len(self.get(f"{execution}/pieces")["items"]) == pieces > 0
 
     def assert_serves_no_piece(self, released):
         [listed] = self.get("/executions")["items"]
-        assert (listed["executionId"], listed["status"]) == (released.execution_id, "IN_PROGRESS")
+        status = {"stack": "IN_PROGRESS", "command": "STOPPED"}[listed["startedBy"]]
+        assert (listed["executionId"], listed["status"]) == (released.execution_id, status)
         assert self.get("/transactions")["items"] == []
         assert self.get(f"/executions/{released.execution_id}/pieces")["items"] == []

@@ -69,7 +69,7 @@ def resolve(
     app = LambdaFunctionUrlResolver()
     # Powertools keeps the event on its class, which threads would share. One on the instance comes first.
     app.current_event = current = LambdaFunctionUrlEvent(event)
-    request = Request(host.store, base_url, current.query_string_parameters or {})
+    request = Request(host.store, base_url, current.query_string_parameters or {}, can_retry=retry is not None)
 
     def admitted(answer: Callable[..., Response[Any]]) -> Callable[..., Response[Any]]:
         def endpoint(**arguments: str) -> Response[Any]:

@@ -1,8 +1,11 @@
 """What an endpoint is given."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
+from bytesaw.api import failed_webhooks
 from bytesaw.stores.base import Store
 
 
@@ -11,3 +14,9 @@ class Request:
     store: Store
     base_url: str
     query: Mapping[str, str]
+    can_retry: bool = False
+
+    @cached_property
+    def failed_webhook_counts(self) -> Counter[str | None]:
+        """Counted once for a whole page of runs."""
+        return failed_webhooks.counts(self.store)

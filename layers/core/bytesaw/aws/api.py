@@ -31,7 +31,7 @@ class Deployed:
         return app.resolve(self, event, f"{scheme}://{name}", retry=self._retry)
 
     def _retry(self, body: str) -> Json:
-        return retry_request.ask(self._start_function, retry_request.parse(body))
+        return retry_request.answer(self._start_function, body)
 
     def admit(self, authorization: str | None) -> None:
         access.check_key(authorization, self._current_key)

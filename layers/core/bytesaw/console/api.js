@@ -20,10 +20,15 @@ export const key = {
   forget: () => sessionStorage.removeItem(KEY),
 };
 
-export async function get(parts, query, signal) {
+export const get = (parts, query, signal) => call(parts, query, { signal });
+
+export const post = (parts, body) => call(parts, {}, { method: "POST", body: JSON.stringify(body) });
+
+async function call(parts, query, options) {
   const headers = key.get() ? { Authorization: key.get() } : {};
+  if (options.body) headers["Content-Type"] = "application/json";
   const unreachable = "The API did not answer. Check your connection, and that the server is running.";
-  const response = await request(BASE + path(parts, query), { headers, signal }, unreachable);
+  const response = await request(BASE + path(parts, query), { headers, ...options }, unreachable);
   if (response.ok) return response.json();
   const body = await response.json().catch(() => ({}));
   throw new ApiError(body.message ?? `The API answered with status ${response.status}.`, response.status);

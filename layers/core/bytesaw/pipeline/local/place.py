@@ -72,7 +72,7 @@ def _remove_leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> F
             try:
                 store.delete(piece.name)
             except OSError as error:
-                return _refusal(f"{piece.name} is left from an earlier run, and cannot be removed: {_why(error)}")
+                return _failure(f"{piece.name} is left from an earlier run, and cannot be removed", error)
     return None
 
 
@@ -85,7 +85,7 @@ def _move(store: Store, manifest: Manifest) -> Fault | None:
         except OSError as error:
             if error.errno in _NO_ROOM or isinstance(error, ConnectionError):
                 raise
-            return _refusal(f"{piece.name} cannot be put in DEST: {_why(error)}")
+            return _failure(f"{piece.name} cannot be put in DEST", error)
         if store.size(piece.name) not in (piece.size, None):  # a consumer may have taken it already
             store.delete(piece.name)
             raise LostWork(f"{piece.name} changed while it was staged.")
@@ -97,8 +97,9 @@ def _check_moved(store: Store, piece: Piece) -> None:
         raise LostWork(f"{piece.name} is neither staged nor in DEST.")
 
 
-def _why(error: OSError) -> str:
-    return f"{error.strerror}. Check the permissions there, then run the same command again."
+def _failure(what: str, error: OSError) -> Fault:
+    remedy = "Check the permissions there, then run the same command again."
+    return Fault("DELIVERY_FAILURE", f"{what}: {error.strerror}. {remedy}")
 
 
 def has_begun(store: Store, run: Run) -> bool:
@@ -200,4 +201,4 @@ _REMEDY = "Pass --overwrite to replace the earlier pieces, or put {run} in --nam
 
 
 def _refusal(message: str) -> Fault:
-    return Fault("DELIVERY_FAILURE", message)
+    return Fault("NAME_CONFLICT", message)

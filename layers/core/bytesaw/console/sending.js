@@ -1,0 +1,76 @@
+// What a file sends to others and still owes them, and the way to try again.
+
+import { go, href } from "./address.js";
+import { list, post } from "./api.js";
+import { fill, h } from "./dom.js";
+import { NONE, count, plural } from "./format.js";
+import { button, failure, section, status, table, when } from "./widgets.js";
+
+const SHOWN = 25;
+
+function owed({ owedCount, owedNames }) {
+  if (!owedCount) return NONE;
+  return `${plural(owedCount, "file")}: ${owedNames.join(", ")}${owedCount > owedNames.length ? ", …" : ""}`;
+}
+
+const DELIVERY_COLUMNS = [
+  ["To", (each) => each.url, "text"],
+  ["Takes", (each) => each.takes, "wide"],
+  ["Status", (each) => status(each.status)],
+  ["Not delivered", owed, "prose"],
+];
+
+const WEBHOOK_COLUMNS = [
+  ["Webhook", (each) => each.webhook, "name"],
+  ["Event", (each) => h("code", each.eventType)],
+  ["Why it failed", (each) => each.reason, "prose"],
+  ["Attempts", (each) => count(each.attempts), "figure"],
+  ["Failed", (each) => when(each.failedAt), "muted"],
+];
+
+const advice = (...words) => h("div.bar.foot", h("span", words));
+
+/** If this fails, the rest of the file's page is still worth showing. */
+export async function deliveries(at, file, signal) {
+  try {
+    const { items } = await list([...at, "deliveries"], {}, SHOWN, signal);
+    const owes = items.some((each) => each.status === "OWED") && file.status !== "IN_PROGRESS";
+    const way = file.canRetry ? "Retry sends what is owed." : ["To send what is owed: ", h("code", retryCommand(file))];
+    const rows = table("Deliveries", DELIVERY_COLUMNS, items);
+    return items.length > 0 && section("Deliveries", null, rows, owes && advice(way));
+  } catch (error) {
+    if (signal.aborted) throw error;
+    return section("Deliveries", null, failure(error));
+  }
+}
+
+const retryCommand = (file) =>
+  file.startedBy === "stack" ? `bytesaw retry ${file.executionId} --stack NAME` : "bytesaw deliver DEST";
+
+export async function webhooks(at, file, signal) {
+  if (file.startedBy === "stack") {
+    const command = h("code", "bytesaw webhooks list --stack NAME");
+    return section("Webhooks", null, h("div.bar", h("span", "A stack keeps failed ones in its error queue: ", command)));
+  }
+  const unsent =
+    file.eventsUnsent && advice("The command stopped before it had sent this file's events. Run it again.");
+  if (!file.failedWebhookCount) return unsent && section("Events", null, unsent);
+  const { items, next } = await list([...at, "webhooks"], {}, SHOWN, signal);
+  const note = `${next ? `The first ${count(items.length)} of ` : ""}${count(file.failedWebhookCount)} still owed`;
+  const way = advice("To send them again: ", h("code", "bytesaw webhooks replay DEST"));
+  return section("Failed webhooks", note, table("Failed webhooks", WEBHOOK_COLUMNS, items), way, unsent);
+}
+
+export function retryButtons({ executionId }) {
+  const problem = h("span.problem", { role: "alert" });
+  const retry = (currentSettings) => async () => {
+    fill(problem);
+    try {
+      const answer = await post(["executions", "retry"], { executionId, currentSettings });
+      go(href(["files", answer.executionId]));
+    } catch (error) {
+      fill(problem, error.message);
+    }
+  };
+  return [problem, button("Retry", retry(false)), button("Retry with current settings", retry(true))];
+}
