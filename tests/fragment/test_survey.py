@@ -12,7 +12,7 @@ from bytesaw.jobs.fragment.scan import jumps
 from bytesaw.jobs.fragment.scan.scanner import X12Scanner
 from tests.fragment.test_properties import GUIDE, loops, sources
 from tests.fuzz.support import fuzz
-from tests.support import in_small_steps, interchange, inventory, run_job, transaction
+from tests.support import bytesaw, in_small_steps, interchange, inventory, run_job, transaction
 
 CLAIMS = b"".join(samples.claims(40_000)).decode()
 LEVELS = interchange(
@@ -111,3 +111,10 @@ def test_a_survey_that_miscounts_lets_nothing_out(tmp_path):
     with in_small_steps(60, False, 900), mock.patch.object(jumps.Siblings, "apply"):
         ran = run_job("fragment", tmp_path / "in.edi", tmp_path / "out")
     assert (ran.status != 0, "differs from its survey" in ran.err, ran.files) == (True, True, {})
+
+
+def test_inspect_says_the_same_of_a_surveyed_source(tmp_path):
+    (tmp_path / "in.edi").write_text(SHAPES["one group"])
+    with in_small_steps(60, False, 900):
+        surveyed = bytesaw("inspect", tmp_path / "in.edi")
+    assert (surveyed.status, surveyed.out) == (0, bytesaw("inspect", tmp_path / "in.edi").out)

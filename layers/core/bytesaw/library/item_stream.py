@@ -17,7 +17,7 @@ from bytesaw import limits, sources
 from bytesaw.batch import Status
 from bytesaw.jobs.fragment import processing
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import RangeDetail
+from bytesaw.jobs.fragment.plan import RangeDetail, transactions_of
 from bytesaw.jobs.output import GrowingPiece, Output
 from bytesaw.library.results import Result, RunFailed, RunResult
 from bytesaw.pipeline import holds, layout, runs
@@ -92,11 +92,12 @@ def _sound_lines(store: Store, manifest: Manifest) -> Iterator[dict[str, Any]]:
             continue
         context = runs.context(store, run, plan.source, plan.encoding)
         with _ItemLines(store) as output, context.source.expecting(work.start, work.end):
-            translated = processing.process(context, decode(work.detail, RangeDetail), output)
+            processing.process(context, decode(work.detail, RangeDetail), output)
         if local_file.is_local(run.source):
             local_file.check_unchanged(run.source)  # the verdicts are on the bytes that were there before
-        is_held = holds.held_in(next(runs.load_sealed(store, manifest, [entry])).receipt, manifest.withheld)
-        sound = {each.transaction.number for each in translated if not is_held(each.transaction.unit)}
+        receipt = next(runs.load_sealed(store, manifest, [entry])).receipt
+        is_held = holds.held_in(receipt, manifest.withheld)
+        sound = {each.number for each in transactions_of(receipt) if not is_held(each.unit)}
         for text in output.texts:
             for raw in text.splitlines():
                 line = _DECODER.decode(raw.decode())

@@ -65,7 +65,7 @@ def describe(context: Context[Options], ranges: Iterable[Range]) -> Iterator[str
 
 def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
     for range_ in ranges:
-        for part in decode(range_.detail, RangeDetail).parts:
+        for part in decode(range_.detail, RangeDetail).each_part():
             if part.scanned and part.has_frame:
                 yield part.scanned.transaction
 

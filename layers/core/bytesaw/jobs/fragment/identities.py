@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from bytesaw import ids
 from bytesaw.jobs.base import Identity
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Transaction, Translated
-from bytesaw.stored import NOTHING, Receipt, decode
+from bytesaw.jobs.fragment.plan import Transaction, transactions_of
+from bytesaw.stored import Receipt
 
 
 def for_keys(transaction: Transaction) -> object:
@@ -20,8 +20,7 @@ def for_keys(transaction: Transaction) -> object:
 def for_duplicates(options: Options, receipt: Receipt) -> Iterator[Identity]:
     """Test data is never a duplicate, as partners send one file again and again until it passes."""
     group, envelope = "", None
-    for translated in decode(receipt.detail, list[Translated]) if receipt.detail != NOTHING else ():
-        transaction = translated.transaction
+    for transaction in transactions_of(receipt):
         if transaction.range != receipt.range_number or transaction.envelope.usage == "T":
             continue
         if transaction.envelope != envelope:

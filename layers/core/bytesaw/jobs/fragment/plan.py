@@ -1,9 +1,11 @@
 """What the scan tells the process step. Each piece is described on its own, as spans of the source."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
+from bytesaw.stored import NOTHING, Receipt, decode, encode
 from bytesaw.x12.grammar.spans import Extent, Fragment
 from bytesaw.x12.syntax.envelopes import Envelope
 from bytesaw.x12.syntax.isa import Delimiters
@@ -73,6 +75,11 @@ class Translated(Struct, frozen=True, array_like=True):
     fragments: dict[str, Any] | None
 
 
+def transactions_of(receipt: Receipt) -> Iterator[Transaction]:
+    details = decode(receipt.detail, list[Raw]) if receipt.detail != NOTHING else ()
+    return (decode(each, Translated).transaction for each in details)
+
+
 class Loose(Struct, array_like=True):
     """Segments in an interchange but in no transaction, such as TA1."""
 
@@ -93,10 +100,16 @@ class Rescan(Struct, frozen=True):
 
 
 class RangeDetail(Struct, omit_defaults=True):
-    parts: list[Part] = []
+    parts: list[Raw] = []  # each a `Part`. There may be 40,000, which take ten times the memory once decoded.
     loose: list[Loose] = []
     notes: list[Note] = []  # only if the run may acknowledge
     rescan: Rescan | None = None
+
+    def add(self, part: Part) -> None:
+        self.parts.append(Raw(encode(part)))
+
+    def each_part(self) -> Iterator[Part]:
+        return (decode(part, Part) for part in self.parts)
 
 
 def scanned_key(scratch: str, unit: int) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import Raw
+
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment import naming, rejects, repetition, writers
 from bytesaw.jobs.fragment.acks.journal import Journal
@@ -13,7 +15,7 @@ from bytesaw.jobs.fragment.writers.base import Folder, Writer
 from bytesaw.jobs.fragment.writers.json import JsonWriter
 from bytesaw.jobs.output import Output
 from bytesaw.spilling import SpillFile
-from bytesaw.stored import decode_stored
+from bytesaw.stored import decode_stored, encode
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar import totals
 from bytesaw.x12.grammar.review import Review
@@ -22,7 +24,8 @@ from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.translation.forms import Object
 
 
-def process(context: Context[Options], detail: RangeDetail, output: Output) -> list[Translated]:
+def process(context: Context[Options], detail: RangeDetail, output: Output) -> list[Raw]:
+    """Gives each transaction's `Translated`, encoded."""
     if not context.options.acknowledges:
         return _process(context, detail, output, None)
     with SpillFile() as file:
@@ -32,14 +35,12 @@ def process(context: Context[Options], detail: RangeDetail, output: Output) -> l
     return translated
 
 
-def _process(
-    context: Context[Options], detail: RangeDetail, output: Output, journal: Journal | None
-) -> list[Translated]:
+def _process(context: Context[Options], detail: RangeDetail, output: Output, journal: Journal | None) -> list[Raw]:
     options = context.options
     writer = writers.get(options.to)(context, output)
     setups = Setups(options, context.run.task.encoding)
-    translated: dict[int, Translated] = {}  # a transaction has a part for each piece that it adds lines to
-    for part in detail.parts:
+    translated: dict[int, Raw] = {}  # a transaction has a part for each piece that it adds lines to
+    for part in detail.each_part():
         scanned = _scanned(context, part)
         transaction = scanned.transaction
         if not transaction.sound:
@@ -64,7 +65,7 @@ def _process(
         if part.has_frame and not writer.planner.fills_pieces:
             span = transaction.start, transaction.end
             output.copy(f"{folder.name}/input.edi", context.source, *span, role="input", unit=part.unit)
-        translated[part.unit] = Translated(transaction, folder.detail)
+        translated[part.unit] = Raw(encode(Translated(transaction, folder.detail)))
     writer.finish()
     as_json = JsonWriter(context, output)  # whatever the pieces' format
     for loose in detail.loose:

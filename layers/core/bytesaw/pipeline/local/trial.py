@@ -56,7 +56,8 @@ def try_out(source: Source, task: Task | None, encoding: str, worker_count: int,
         plan = runs.load_plan(store, run.id)
         stored = store.read_many(layout.range_record(run.id, range_number) for range_number in range(plan.ranges))
         ranges = (found for data in stored if (found := decode(data, Range)).detail != NOTHING)
-        lines = jobs.get(task.job).describe(runs.context(store, run, plan.source, plan.encoding), ranges)
+        job, context = jobs.get(task.job), runs.context(store, run, plan.source, plan.encoding)
+        lines = job.describe(context, (job.completed(context, found) for found in ranges))
         return Trial(manifest, list(lines), guess)
 
 

@@ -60,7 +60,7 @@ class RangeBuilder:
             filling.items += fragment.items
             if end is None or not filling.end_if_full(end):
                 return
-            state.detail.parts.append(Part(unit, state.fragments, piece=filling.number - 1))
+            state.detail.add(Part(unit, state.fragments, piece=filling.number - 1))
             state.fragments, state.began_earlier = [], True
             state.pieces += 1
             self.close_if_full(end)
@@ -68,7 +68,7 @@ class RangeBuilder:
         state.pieces += 1
         state.findings.count(pieces=1)
         if end is not None and self._is_full(end):
-            state.detail.parts.append(Part(unit, state.fragments))
+            state.detail.add(Part(unit, state.fragments))
             state.fragments, state.began_earlier = [], True
             self.close(end)
 
@@ -82,10 +82,10 @@ class RangeBuilder:
         if began_earlier and not self._rescan:
             self._context.store.write(scanned_key(self._context.scratch, unit), encode(scanned))
         if needs_range:
-            state.detail.parts.append(Part(unit, fragments, scanned))
+            state.detail.add(Part(unit, fragments, scanned))
             self.close(transaction.end)
             fragments = []
-        state.detail.parts.append(Part(unit, fragments, scanned, True, filling.number if filling else 0))
+        state.detail.add(Part(unit, fragments, scanned, True, filling.number if filling else 0))
         state.expected.append(
             Expected(unit, scanned.extent.segments, None if filling else transaction.fragment_count + 2)
         )

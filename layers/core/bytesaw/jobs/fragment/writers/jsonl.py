@@ -15,11 +15,11 @@ from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 from bytesaw.jobs.base import Amendment, Context, Verdicts
 from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Part, Transaction, Translated
+from bytesaw.jobs.fragment.plan import Part, Transaction, transactions_of
 from bytesaw.jobs.fragment.writers.base import Folder, Planner, Writer
 from bytesaw.jobs.fragment.writers.json import Build, built
 from bytesaw.jobs.output import GrowingPiece, Output
-from bytesaw.stored import Share, decode
+from bytesaw.stored import Share
 from bytesaw.stores.base import Store
 from bytesaw.x12.grammar.spans import Fragment
 from bytesaw.x12.syntax.envelopes import Party
@@ -100,8 +100,7 @@ class LinesWriter(Writer):
             }
             omitted = [share.unit for share in receipt.shares if is_held(share.unit)]
             if receipt.shares and (omitted != receipt.omitted or (others and receipt.amended_in is None)):
-                transactions = (each.transaction for each in decode(receipt.detail, list[Translated]))
-                kept = {each.number: each.unit for each in transactions if not is_held(each.unit)}
+                kept = {each.number: each.unit for each in transactions_of(receipt) if not is_held(each.unit)}
                 yield Amendment(receipt, omitted, partial(_rewrite, store, kept, others))
 
     def _document(self, folder: Folder, build: Build, ends: bool) -> bytes:
