@@ -64,10 +64,10 @@ def offered(page, name):
     return page.get_by_role("figure", name=name).locator("pre").inner_text()
 
 
-def choose_the_default_in_twos(page):
+def choose_the_default(page, batch_size):
     expect(page.get_by_text("Default", exact=True)).to_have_count(1)
     page.get_by_text("Default", exact=True).click()
-    page.get_by_label("Batch size").fill("2")
+    page.get_by_label("Batch size").fill(str(batch_size))
 
 
 def fragment_counts(page, name):
@@ -83,16 +83,16 @@ def fragment_counts(page, name):
     return [len(ran.fragments()) for ran in both]
 
 
-@pytest.mark.parametrize(("guide", "name"), zip(SETS, ["it's [1].837", "a.TXT", "NOENDING", "b.x[1]", ""], strict=True))
-def test_a_loop_means_that_loop_wherever_it_occurs(page, guide, name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    follow(page, "Guides", guide)
-    choose_the_default_in_twos(page)
-    assert page.locator("[aria-selected=true]").count() > 1
-    page.get_by_label("Your file's name").fill(name)
-    Path(name or "input.edi").write_text(x12(guide))
-    page.get_by_label("Batch size").fill("1")
-    assert fragment_counts(page, name or "input.edi") == [4, 4]
+def test_a_loop_means_that_loop_wherever_it_occurs(page, tmp_path_factory, monkeypatch):
+    for guide, name in zip(SETS, ["it's [1].837", "a.TXT", "NOENDING", "b.x[1]", ""], strict=True):
+        monkeypatch.chdir(tmp_path_factory.mktemp(guide))
+        page.goto(f"{page.url.partition('#')[0]}#/guides/{guide}")
+        page.get_by_text(f"{guide} · built in").wait_for()
+        choose_the_default(page, batch_size=1)
+        assert page.locator("[aria-selected=true]").count() > 1
+        page.get_by_label("Your file's name").fill(name)
+        Path(name or "input.edi").write_text(x12(guide))
+        assert fragment_counts(page, name or "input.edi") == [4, 4], guide
 
 
 @pytest.mark.parametrize(("name", "first", "count"), [("claims.837", "837 · 0001", 2), ("stock.txt", "846 · 0006", 4)])
@@ -102,7 +102,7 @@ def test_a_transactions_guide_gives_settings_for_its_file(page, store, name, fir
     Path("guide.yaml").write_text(OWN_GUIDE)
     follow(page, name, first)
     page.locator("dt:text-is('Guide') + dd a").click()
-    choose_the_default_in_twos(page)
+    choose_the_default(page, batch_size=2)
     assert ("convention: X222" in offered(page, "bytesaw.yaml")) == (name == "claims.837")
     assert fragment_counts(page, name) == [count, count]
 

@@ -31,6 +31,8 @@ class Api:
         assert listed["status"] == ("PARTIALLY_COMPLETED" if released.fails else "COMPLETED")
         assert len(self.get(f"{execution}/faults")["items"]) == int(released.fails)
         assert self.document(f"{execution}/input") == released.source
+        assert len(self.get(f"{execution}/withheld")["items"]) == int(released.fails)
+        assert self.get(f"{execution}/rejected-items")["items"] == []
 
         transactions, pieces = [], 0
         for event in released.events:
