@@ -758,6 +758,7 @@ Resources:
       Environment:
         Variables:
           API_KEY_SECRET: !Ref ApiKey
+          WEBHOOK_ERRORS: !Ref WebhookErrors
           START_FUNCTION: !Ref StartFunction
       Policies:
         - !If [WithKey, !Ref UseKey, !Ref AWS::NoValue]
@@ -773,6 +774,12 @@ Resources:
             - Effect: Allow
               Action: lambda:InvokeFunction # to retry a failed run
               Resource: !GetAtt StartFunction.Arn
+            - Effect: Allow # to count the failed webhooks, and replay them
+              Action: [sqs:GetQueueAttributes, sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility]
+              Resource: !GetAtt WebhookErrors.Arn
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt WebhookQueue.Arn
 
   Pipeline:
     Type: AWS::Serverless::StateMachine

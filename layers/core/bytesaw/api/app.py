@@ -15,10 +15,10 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from bytesaw.api import openapi
 from bytesaw.api.documents import Download
-from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS, RETRY_RULE, DownloadEndpoint
+from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS, REPLAY_RULE, RETRY_RULE, DownloadEndpoint
 from bytesaw.api.links import PREFIX
 from bytesaw.api.problems import Problem, not_found
-from bytesaw.api.request import Request
+from bytesaw.api.request import ErrorQueue, Request
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json, to_json
 from bytesaw.stores.base import Store
@@ -30,7 +30,7 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-USE_GET = f"Use GET. Only {RETRY_RULE} takes POST."
+USE_GET = f"Use GET. Only a stack's {RETRY_RULE} and {REPLAY_RULE} take POST."
 _CONSOLE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; connect-src "
@@ -61,6 +61,7 @@ def resolve(
     base_url: str,
     download: Callable[[Download], None] | None = None,
     retry: Callable[[str], Json] | None = None,
+    error_queue: ErrorQueue | None = None,
 ) -> Json:
     """Answer a function URL's event. With `download`, a document's endpoint hands it over in place of a redirect.
 
@@ -69,7 +70,7 @@ def resolve(
     app = LambdaFunctionUrlResolver()
     # Powertools keeps the event on its class, which threads would share. One on the instance comes first.
     app.current_event = current = LambdaFunctionUrlEvent(event)
-    request = Request(host.store, base_url, current.query_string_parameters or {}, can_retry=retry is not None)
+    request = Request(host.store, base_url, current.query_string_parameters or {}, retry is not None, error_queue)
 
     def admitted(answer: Callable[..., Response[Any]]) -> Callable[..., Response[Any]]:
         def endpoint(**arguments: str) -> Response[Any]:
@@ -102,6 +103,10 @@ def resolve(
     app.get(f"{PREFIX}/openapi.json")(_answering(admitted(lambda: _json(200, openapi.document(base_url)))))
     if retry:
         app.post(PREFIX + RETRY_RULE)(_answering(admitted(lambda: _json(200, retry(current.decoded_body or "")))))
+    if error_queue:
+        app.post(PREFIX + REPLAY_RULE)(
+            _answering(admitted(lambda: _json(200, {"replayedCount": error_queue.replay()})))
+        )
     app.get("/")(_answering(partial(_console, host, "index.html")))
     app.get("/console/<name>")(_answering(partial(_console, host)))
     app.not_found(lambda error: _answering(admitted(unknown))())

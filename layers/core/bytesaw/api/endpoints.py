@@ -28,7 +28,8 @@ class DownloadEndpoint:
     summary: str
 
 
-RETRY_RULE = "/executions/retry"  # the one POST
+RETRY_RULE = "/executions/retry"  # this and the next take POST
+REPLAY_RULE = "/webhooks/replay"
 _EXECUTION = "/executions/<execution_id>"
 _TRANSACTION = "/transactions/<transaction_id>"
 _PAGED = ("pageSize", "pageToken")
@@ -39,6 +40,7 @@ _INDEXED = (*_PAGED, "from")
 
 ENDPOINTS = (
     Endpoint("/executions", executions.listing, "ListExecutions", "Runs, the latest first", "[Execution]", _SEARCHED),
+    Endpoint("/webhooks", sending.all_webhooks, "CountWebhooks", "How many webhooks have failed", "Webhooks"),
     Endpoint("/polling/executions", polling.ended_executions, "PollExecutions", "Ended runs", "[Execution]", _POLLED),
     Endpoint(
         "/polling/transactions",

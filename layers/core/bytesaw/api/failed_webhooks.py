@@ -1,8 +1,8 @@
 """The webhooks that the command line has kept because they failed, by run. A stack's are in its error queue."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
 from bytesaw.errors import DamagedRecord
 from bytesaw.pipeline import runs
@@ -11,6 +11,7 @@ from bytesaw.webhooks.message import Message
 from bytesaw.webhooks.outbox import _FAILED
 
 _REMEMBERED = 200_000
+_executions: dict[str, str] = {}  # by key
 
 
 def counts(store: Store) -> Counter[str | None]:
@@ -28,13 +29,13 @@ def load(store: Store, key: str) -> Message | None:
 
 
 def _execution_of(store: Store, key: str) -> str | None:
+    """A key derives from its execution's id, so the answer never changes."""
+    if key in _executions:
+        return _executions[key]
     try:
-        return _read_execution(store, key)
+        found = sys.intern(runs.read(store, key, Message).event["detail"]["fileExecutionId"])
     except (FileNotFoundError, DamagedRecord, PermissionError):
         return None
-
-
-@lru_cache(_REMEMBERED)
-def _read_execution(store: Store, key: str) -> str:
-    """A key derives from its execution's id, so the answer never changes."""
-    return str(runs.read(store, key, Message).event["detail"]["fileExecutionId"])
+    if len(_executions) < _REMEMBERED:
+        _executions[key] = found
+    return found

@@ -131,6 +131,10 @@ schemas:
       status: {enum: [DELIVERED, OWED, GIVEN_UP]}
       owedCount: *count
       owedNames: {type: array, items: *text, description: The first 20.}
+  Webhooks:
+    type: object
+    required: [failedCount, canReplay]
+    properties: {failedCount: *count, canReplay: {type: boolean, description: Whether POST /webhooks/replay is there.}}
   FailedWebhook:
     type: object
     required: [webhook, eventType, idempotencyKey, attempts, reason, failedAt]

@@ -46,6 +46,11 @@ def webhooks(request: Request, execution_id: str) -> Json:
     return paging.numbered("h", map(_webhook, filter(None, found)), start, request.query)
 
 
+def all_webhooks(request: Request) -> Json:
+    queue = request.error_queue
+    return {"failedCount": queue.count() if queue else request.failed_webhook_counts.total(), "canReplay": bool(queue)}
+
+
 def _webhook(message: Message) -> Json:
     return {
         "webhook": message.destination,

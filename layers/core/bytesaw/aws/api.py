@@ -1,13 +1,14 @@
 """The API in the stack: a key on every request, and documents straight from S3."""
 
 import logging
+import os
 from urllib.parse import urlsplit
 
 from bytesaw import limits
 from bytesaw.api import access, app
 from bytesaw.api.documents import Download
 from bytesaw.api.problems import Problem
-from bytesaw.aws import retry_request
+from bytesaw.aws import queues, retry_request
 from bytesaw.aws.secrets_manager import SecretsManager
 from bytesaw.events import Json
 from bytesaw.sources import s3 as s3_source
@@ -17,10 +18,20 @@ from bytesaw.stores.s3 import S3Store
 logger = logging.getLogger(__name__)
 
 
+class _ErrorQueue(queues.ErrorQueue):
+    def count(self) -> int:
+        answer = queues.client().get_queue_attributes(
+            QueueUrl=self._errors, AttributeNames=["ApproximateNumberOfMessages"]
+        )
+        return int(answer["Attributes"]["ApproximateNumberOfMessages"])
+
+
 class Deployed:
     def __init__(self, store: S3Store, key_secret: str, start_function: str = "") -> None:
         self.store = store
         self._start_function = start_function
+        errors = os.environ.get("WEBHOOK_ERRORS")
+        self._error_queue = _ErrorQueue(errors, os.environ["WEBHOOK_QUEUE"]) if errors else None
         self._key_secret = key_secret
         self._secrets = SecretsManager(limits.API_KEY_SECONDS)
 
@@ -28,7 +39,7 @@ class Deployed:
         headers = event.get("headers") or {}
         name = headers.get("host") or event["requestContext"]["domainName"]
         scheme = "http" if headers.get("x-forwarded-proto") == "http" else "https"
-        return app.resolve(self, event, f"{scheme}://{name}", retry=self._retry)
+        return app.resolve(self, event, f"{scheme}://{name}", retry=self._retry, error_queue=self._error_queue)
 
     def _retry(self, body: str) -> Json:
         return retry_request.answer(self._start_function, body)

@@ -4,6 +4,7 @@ import { go, href, reload } from "./address.js";
 import { list } from "./api.js";
 import { h } from "./dom.js";
 import { NONE, baseName, count, duration, plural, size } from "./format.js";
+import { errorQueue } from "./sending.js";
 import { button, empty, heading, link, pager, status, table, when } from "./widgets.js";
 
 const COLUMNS = [
@@ -47,6 +48,7 @@ export async function filesPage({ parts, query, signal }) {
     title: "Files",
     content: [
       heading("Files", { about: "Every run in this store, newest first.", actions }),
+      await errorQueue(signal),
       h("div.card", form(query, filtered), rows, pager(parts, query, next)),
     ],
   };

@@ -1,7 +1,7 @@
 // What a file sends to others and still owes them, and the way to try again.
 
 import { go, href } from "./address.js";
-import { list, post } from "./api.js";
+import { get, list, post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { NONE, count, plural } from "./format.js";
 import { button, failure, section, status, table, when } from "./widgets.js";
@@ -14,7 +14,7 @@ function owed({ owedCount, owedNames }) {
 }
 
 const DELIVERY_COLUMNS = [
-  ["To", (each) => each.url, "text"],
+  ["To", (each) => each.url, "name"],
   ["Takes", (each) => each.takes, "wide"],
   ["Status", (each) => status(each.status)],
   ["Not delivered", owed, "prose"],
@@ -48,10 +48,7 @@ const retryCommand = (file) =>
   file.startedBy === "stack" ? `bytesaw retry ${file.executionId} --stack NAME` : "bytesaw deliver DEST";
 
 export async function webhooks(at, file, signal) {
-  if (file.startedBy === "stack") {
-    const command = h("code", "bytesaw webhooks list --stack NAME");
-    return section("Webhooks", null, h("div.bar", h("span", "A stack keeps failed ones in its error queue: ", command)));
-  }
+  if (file.startedBy === "stack") return errorQueue(signal);
   const unsent =
     file.eventsUnsent && advice("The command stopped before it had sent this file's events. Run it again.");
   if (!file.failedWebhookCount) return unsent && section("Events", null, unsent);
@@ -59,6 +56,25 @@ export async function webhooks(at, file, signal) {
   const note = `${next ? `The first ${count(items.length)} of ` : ""}${count(file.failedWebhookCount)} still owed`;
   const way = advice("To send them again: ", h("code", "bytesaw webhooks replay DEST"));
   return section("Failed webhooks", note, table("Failed webhooks", WEBHOOK_COLUMNS, items), way, unsent);
+}
+
+/** A stack's failed webhooks. Its queue cannot be searched, so they are those of every file. */
+export async function errorQueue(signal) {
+  const found = await get(["webhooks"], {}, signal).catch((error) => ({ error }));
+  if (found.error) return section("Failed webhooks", null, failure(found.error));
+  if (!found.canReplay || !found.failedCount) return null;
+  const state = h("span", { role: "status" }, "To see why: ", h("code", "bytesaw webhooks list --stack NAME"));
+  async function replay() {
+    fill(state, "Replaying…");
+    try {
+      const { replayedCount } = await post(["webhooks", "replay"], {});
+      fill(state, `${plural(replayedCount, "webhook")} queued again. Any that fail will come back here.`);
+    } catch (error) {
+      fill(state, h("span.problem", error.message));
+    }
+  }
+  const note = h("span.problem", `About ${count(found.failedCount)} still owed, across all of this stack's files`);
+  return section("Failed webhooks", note, h("div.bar", button("Replay all", replay), state));
 }
 
 export function retryButtons({ executionId }) {

@@ -1,0 +1,74 @@
+"""The deployed console in Chromium. A loopback server stands in for the function URL, and invokes the function."""
+
+import base64
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
+
+import pytest
+from playwright.sync_api import expect
+
+from bytesaw.aws import queues
+from bytesaw.webhooks.message import Message
+from tests.api.support import event, running
+from tests.aws.inventory import inventory
+from tests.console.conftest import browser  # noqa: F401
+
+pytestmark = pytest.mark.stack
+
+
+def function_url(stack):
+    functions, name = stack.client("lambda"), stack.resource("ApiFunction")
+    one_at_a_time = threading.Lock()  # or the emulator starts a process for each of the console's files
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path, _, query = self.path.partition("?")
+            headers = {key.lower(): value for key, value in self.headers.items()} | {"x-forwarded-proto": "http"}
+            request = event(path, dict(parse_qsl(query)), headers, self.command)
+            request["body"] = self.rfile.read(int(headers.get("content-length", 0))).decode()
+            with one_at_a_time:
+                answer = json.load(functions.invoke(FunctionName=name, Payload=json.dumps(request))["Payload"])
+            self.send_response(answer["statusCode"])
+            for header in answer["headers"].items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(base64.b64decode(answer["body"]) if answer["isBase64Encoded"] else answer["body"].encode())
+
+        do_POST = do_GET
+
+        def log_message(self, *arguments):
+            pass
+
+    return running(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+
+
+def test_from_the_key_to_a_download_a_retry_and_a_replay(stack, browser):  # noqa: F811
+    content = inventory(3).replace(b"WHSE", "ENTREPÔT".encode("latin-1"))
+    stack.run("console.edi", content)
+    key = stack.client("secretsmanager").get_secret_value(SecretId=stack.outputs["ApiKeySecret"])["SecretString"]
+    with function_url(stack) as url, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{url}/#/files?name=console.edi&status=FAILED")
+        page.get_by_label("API key").fill(key)
+        page.get_by_role("button", name="Continue").click()
+        page.get_by_role("link", name="console.edi").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download source").click()
+        assert download.value.path().read_bytes() == content
+
+        stack.configure({"bytesaw.yaml": b"routes: [{match: '*', job: fragment, encoding: latin-1}]"})
+        since, failed = len(stack.receive()), page.url
+        page.get_by_role("button", name="Retry with current settings").click()
+        page.wait_for_url(lambda address: address != failed)
+        outcome = stack.collect("console.edi", since, 60)[-1]
+        assert outcome["detail-type"] == "file.processed.v2"
+        assert page.url.endswith(outcome["detail"]["fileExecutionId"])
+        refused = Message(destination="erp", event=outcome | {"resources": []}, reason="the receiver answered 500")
+        stack.sqs.send_message(QueueUrl=stack.outputs["WebhookErrors"], MessageBody=queues.pack(refused))
+        page.reload()
+        expect(page.get_by_text("Completed", exact=True)).to_be_visible(timeout=30_000)
+        expect(page.get_by_role("button", name="Retry")).to_have_count(0)
+        page.get_by_role("button", name="Replay all").click()
+        expect(page.get_by_text("1 webhook queued again")).to_be_visible(timeout=30_000)
