@@ -56,7 +56,7 @@ def test_faults_that_a_range_did_not_record_are_counted(fragment):
 
 def test_duplicates_name_their_original_and_a_held_transaction_its_reason(tmp_path):
     def run(name, *transactions):
-        (tmp_path / name).write_text(interchange(*transactions))
+        (tmp_path / name).write_text(interchange(*transactions).replace("*T*", "*P*"))
         return run_job("fragment", tmp_path / name, tmp_path / "out", "--strict", "--ack")
 
     sound = [inventory(1, f"{n:04}") for n in range(105)]
@@ -100,7 +100,7 @@ def test_rejected_items_are_listed_with_reasons_and_guarded_as_pieces_are(fragme
     items = store.all(path, pageSize=17)
     assert len(written) >= 120 and [{name: item[name] for name in written[0]} for item in items] == written
     conforms(store, "RejectedItem", items)
-    assert store.all(path, search="lost_opener") and not store.all(path, search="no such reason")
+    assert store.all(path, search="party_again") and not store.all(path, search="no such reason")
     assert not store.all(path, transactionId=ids.transaction_id("0" * 20, 0, 0))
     document = f"{api}{execution(ran)}/rejects/{items[0]['rejectsId']}/output"
     assert download(document).body == files[0].read_bytes()

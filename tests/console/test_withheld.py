@@ -14,7 +14,7 @@ def store(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("withheld")
 
     def run(job, name, text, *options):
-        (folder / name).write_text(text)
+        (folder / name).write_text(text.replace("*T*", "*P*"))  # test data is never a duplicate
         run_job(job, folder / name, folder / "out", *options)
 
     odd = inventory(400, "0002")
@@ -75,7 +75,7 @@ def test_what_was_held_back_is_paged_and_searched(page):
 def test_rejected_items_and_rows_show_their_reasons_and_their_text(page):
     follow(page, "members.edi", "Rejected items", "Next")
     item = rows(page, "Rejected items").filter(has_text="<img src=x>")
-    expect(item).to_contain_text("LOST_OPENER")
+    expect(item).to_contain_text("PARTY_AGAIN")
     item.get_by_text("Its X12").click()
     expect(item.locator("pre")).to_be_visible()
     item.get_by_role("link", name="segment").first.click()

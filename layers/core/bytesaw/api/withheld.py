@@ -73,7 +73,7 @@ def _rows(sealed: Sealed, fates: _Fates) -> list[Json]:
     receipt, transactions = sealed.receipt, receipts.transactions(sealed)
     own = [each for each in transactions if each.range == receipt.range_number]
     faults = [fault for fault in receipt.findings.faults if fault.unit is None]  # the others are about rejected items
-    rows = []
+    rows: list[Json] = []
     for transaction, fate in zip(own, fates.of(sealed, own), strict=True):
         if fate["kind"] != "sent":
             reasons = [fault for fault in faults if _has(transaction, fault.byte)]

@@ -17,10 +17,12 @@ function listsOf({ executionId, job, totals, records, faultCount }) {
   const to = (page, query) => href(["files", executionId, page], query);
   const { heldBack, duplicate } = totals?.transactions ?? {};
   const hasFaults = job !== "fragment" && faultCount > 0 && records;
+  const withheld = hasFaults ? "Faults" : duplicate > 0 ? "Held back or duplicate" : "Held back";
+  const hasStraySegments = job === "fragment" && records?.rejected > 0 && !heldBack; // they count as no item
   return [
-    (heldBack > 0 || hasFaults) && ["withheld", hasFaults ? "Faults" : "Held back", to("withheld")],
+    (heldBack > 0 || hasFaults) && ["withheld", withheld, to("withheld")],
     duplicate > 0 && ["duplicate", "Duplicate transactions", to("withheld", { kind: "duplicate" })],
-    totals?.rejectedItems > 0 && ["rejected", "Rejected items", to("rejected")],
+    (totals?.rejectedItems > 0 || hasStraySegments) && ["rejected", "Rejected items", to("rejected")],
     job === "partition" && records?.rejected > 0 && !faultCount && ["rejected", "Rejected rows", to("rejected")],
   ].filter(Boolean);
 }
@@ -70,7 +72,7 @@ function why({ kind, faults, duplicateOf, unlistedFaultCount }) {
   if (kind === "duplicate") return ["It went out with ", link(["files", duplicateOf], "the file that had it first"), "."];
   if (unlistedFaultCount) return `${plural(unlistedFaultCount, "more fault")} in this part of the file went unrecorded.`;
   if (!faults.length) return "It was held back by a fault in its envelope, or by one that is not on this row.";
-  return faults.map((fault) => reason(fault.faultCode, fault.faultMessage));
+  return faults.map((fault) => reason(fault.faultCode, fault.faultMessage.replace(/^byte [\d,]+[,:] /, "")));
 }
 
 function transactions(at, request) {
