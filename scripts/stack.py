@@ -129,8 +129,9 @@ class Stack:
     def faster_schedule(self, seconds: float) -> Iterator[None]:
         """The emulator fires the template's schedule each minute. This calls its target more often as well."""
         events, functions, stop = self.client("events"), self.client("lambda"), threading.Event()
-        (rule,) = (rule for rule in events.list_rules()["Rules"] if rule.get("ScheduleExpression"))
-        (target,) = events.list_targets_by_rule(Rule=rule["Name"])["Targets"]
+        rules = (rule["Name"] for rule in events.list_rules()["Rules"] if rule.get("ScheduleExpression"))
+        targets = (target for rule in rules for target in events.list_targets_by_rule(Rule=rule)["Targets"])
+        (target,) = (target for target in targets if target["Arn"].endswith(self.resource("CollectFunction")))
 
         def fire() -> None:
             while not stop.wait(seconds):

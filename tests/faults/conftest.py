@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bytesaw.aws import bus, states
+from bytesaw.aws import bus, queues, states
 from bytesaw.pipeline import runs
 from bytesaw.servers import s3
 from scripts import seed
@@ -17,6 +17,8 @@ def make(monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(bus, "time", SimpleNamespace(sleep=lambda seconds: None))
     # Small blocks, so that a scan of a small file has somewhere to stop.
+    # Events are queued for webhooks while the settings cannot be read.
+    monkeypatch.setattr(queues, "client", lambda: SimpleNamespace(send_message_batch=lambda **request: {}))
     monkeypatch.setattr(runs, "Context", partial(runs.Context, block_size=256))
 
     def make(*arguments, kind=World):

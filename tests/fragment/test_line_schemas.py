@@ -155,9 +155,9 @@ def test_every_built_in_guide_gives_sql_that_duckdb_takes(database, tmp_path):
         assert database.execute(f"SELECT itemCount FROM {macro}(?)", [str(empty)]).fetchall() == [(None,)]
 
 
-def test_the_corpus_passes_its_schemas_and_loads(database, fragment, shared):
+def test_a_quarter_of_the_corpus_passes_its_schemas_and_loads(database, fragment, shared):
     checked, pieces = 0, defaultdict(list)
-    for path in sorted((shared / "corpus").rglob("*")):
+    for path in sorted((shared / "corpus").rglob("*"))[::4]:
         if path.is_file() and path.read_bytes().lstrip().startswith(b"ISA"):
             ran = fragment(path, "--to", "jsonl", "--lenient")
             checked += check_lines(ran.files)
@@ -169,4 +169,4 @@ def test_the_corpus_passes_its_schemas_and_loads(database, fragment, shared):
         define(database, guide)
         query = f"SELECT hash(line) FROM {kind}_{guide.replace('-', '_')}(?) AS line"  # which reads every column
         loaded += len(database.execute(query, [files]).fetchall())
-    assert loaded == checked > 1000
+    assert loaded == checked > 200

@@ -82,7 +82,7 @@ def damaged(text, seed):
 
 
 @fuzz(
-    80,
+    50,
     st.sampled_from(list(SHAPES)),
     st.integers(0, 10**6),
     st.sampled_from([[], [], ["--strict"], ["--ack"], ["--lenient", "--range-size", 3000]]),

@@ -82,6 +82,13 @@ def test_the_kernel_takes_a_source_with_the_same_oddity_in_every_item(oddity):
         agree(data, option)
 
 
+def test_a_source_with_very_many_unknown_ids_does_not_slow_the_next():
+    ids = [first + second for first in "UVWXYZ" for second in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
+    items = [segment for each in ids for segment in ("LIN*1*SK*A", f"{each}*1")]
+    agree(interchange(transaction("846", ["BIA*00*SI*R1*20240101", *items])).encode())
+    assert agree(SAMPLES["inventory"].replace(b"~QTY*", b"~Q99*1~QTY*"), "--lenient") > 0.8
+
+
 def test_small_buffers_only_hand_more_back():
     with (
         mock.patch.multiple(bulk, _WINDOW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _MOST_WORDS=9000, _NOTES=5),

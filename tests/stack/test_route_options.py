@@ -103,6 +103,10 @@ def test_a_route_gives_the_pieces_that_it_gives_locally(stack, case, tmp_path):
     assert stored(stack, stack.run(case, body, 60)[-1]) == files(tmp_path / "out")
 
 
+def connections(events, field):
+    return [event["detail"]["connection"][field] for event in events if event["detail-type"] == "file.delivered.v2"]
+
+
 def test_every_delivery_option_works(stack, tmp_path):
     with serving(tmp_path / "server") as partner:
         partner.client_key = asyncssh.generate_private_key("ecdsa-sha2-nistp256")
@@ -119,7 +123,7 @@ def test_every_delivery_option_works(stack, tmp_path):
         assert kinds(stack.run("daily", b"a\nb\n", 60))["file.delivered"] == 2
         events = stack.run("daily", b"c\n", 60)
         assert partner.files() == stored(stack, events[-1]) | {"done": b""} == {"daily_1": b"c\n", "done": b""}
-        assert (events[0]["detail"]["connection"]["connectionId"], partner.peak) == ("erp", 1)
+        assert (connections(events, "connectionId"), partner.peak) == (["erp"], 1)
 
 
 def test_a_route_delivers_by_ftp(stack, tmp_path):
@@ -129,7 +133,7 @@ def test_a_route_delivers_by_ftp(stack, tmp_path):
         stack.configure(settings_files({"job": "split", "records": 1, "deliver": deliver}))
         events = stack.run("by-ftp", b"a\nb\n", 60)
         assert partner.files() == {"by-ftp_1": b"a\n", "by-ftp_2": b"b\n", "done": b""}
-        assert [event["detail"]["connection"]["connectionType"] for event in events[:2]] == ["FTP", "FTP"]
+        assert connections(events, "connectionType") == ["FTP", "FTP"]
 
 
 def test_a_claim_file_is_answered_on_its_senders_server_and_goes_out_once(stack, tmp_path):

@@ -164,8 +164,8 @@ class BulkWalker:
             elif walk.wanted_state:
                 packed.compile(walk.wanted_state, walk.wanted_column)
                 self._failures = 0
-                if len(packed.words) > _MOST_WORDS:
-                    _packed.cache_clear()
+            if len(packed.words) > _MOST_WORDS or (walk.wanted_id and packed.is_full):
+                _packed.cache_clear()  # or one source's oddities would slow the next
         return packed
 
 

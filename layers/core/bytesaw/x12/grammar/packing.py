@@ -49,6 +49,7 @@ class Packed:
         self._ids, self._width = [""], min(len(known) + _SPARE_COLUMNS, 256)
         for segment_id in sorted(known):
             self._add_column(segment_id)
+        self._known = len(self._ids)
         self._nodes = table.outline.nodes
         self._compiling = ""  # the id whose choice is being compiled
         self._rows: dict[int, int] = {}
@@ -60,6 +61,11 @@ class Packed:
         self._unplaced = self._add([*self._key(b'"%b":[' % UNMAPPED.encode()), True, -1, 0])
         codes = [word for code, dates in DATE_FORMATS.items() for word in (int.from_bytes(code.encode()), dates)]
         self._date_formats = self._add([len(DATE_FORMATS), *codes])
+
+    @property
+    def is_full(self) -> bool:
+        """Whether ids that the guide does not know have taken the last of the columns."""
+        return self._known < len(self._ids) == self._width
 
     def learn_id(self, place: int) -> bool:
         """Give a column to the id at this place among them, if it may have one."""
