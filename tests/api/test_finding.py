@@ -1,6 +1,7 @@
 """Finding one piece, transaction or guide, and reading a piece as records."""
 
 import pytest
+from jsonschema import validate
 
 from bytesaw.jobs.partition import scanner
 from tests.api.support import Counted, fetch
@@ -74,5 +75,7 @@ def test_a_long_record_is_cut_and_a_foreign_token_is_refused(tmp_path, serve):
     store, at = run(tmp_path, "split", b"x" * 5_007 + b"\n")
     [record] = store.all(f"{at}/pieces/0/records")
     assert (record["text"], record["omittedCharacters"]) == ("x" * 5_000, 7)
+    components = store.get("/openapi.json")["components"]
+    validate(record, components["schemas"]["Record"])
     assert fetch(f"{serve(tmp_path / 'out')}{at}/pieces/0/records?pageToken=r.9999.2").status == 400
     assert store.all(f"{at}/pieces", key="x") == []

@@ -173,6 +173,8 @@ def test_every_route_answers_as_the_openapi_document_says(fragment, serve):
     for path, item in document["paths"].items():
         if "/reject" in path:  # a run with --ack rejects no item, so test_withheld.py has these
             continue
+        if path.endswith("/records"):  # only a split has these, in test_finding.py
+            continue
         answer = fetch(api + path.format(**values, index=0, guide_id="846-004010"))
         schema = item["get"]["responses"][str(answer.status)]["content"]["application/json"]["schema"]
         Draft202012Validator(schema | {"components": document["components"]}).validate(answer.json)

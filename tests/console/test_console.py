@@ -170,9 +170,10 @@ def test_a_loop_gives_settings_and_a_command_that_work(page, way, tmp_path, monk
     page.get_by_label("Batch size").fill("2")
     monkeypatch.chdir(tmp_path)
     body = ["BIA*00*SI*R1*20240101", "LIN*1*SK*A", *["QTY*33*1"] * 5, "CTT*1"]
-    (tmp_path / "input.edi").write_text(interchange(transaction("846", body)))
+    source = tmp_path / ("input.edi" if way[0] == "Guides" else way[0])
+    source.write_text(interchange(transaction("846", body)))
     (tmp_path / "bytesaw.yaml").write_text(page.get_by_role("figure", name="bytesaw.yaml").locator("pre").inner_text())
-    assert len(run_job("run", "input.edi", tmp_path / "routed", "--config", "bytesaw.yaml").fragments()) == 3
+    assert len(run_job("run", source, tmp_path / "routed", "--config", "bytesaw.yaml").fragments()) == 3
     command = shlex.split(page.get_by_role("figure", name="Command").locator("pre").inner_text())
     assert bytesaw(*command[1:], "--workers", 1, "--events", "log").status == 0
     assert (tmp_path / "log").read_text().count("fragment.processed") == 3
