@@ -166,7 +166,7 @@ def test_every_route_answers_as_the_openapi_document_says(fragment, serve):
     api, detail = serve(ran.dest), ran.details("transaction")[0]
     document = fetch(f"{api}/openapi.json").json
     validate(document)
-    assert "post" in document["paths"].pop("/executions/retry")
+    assert all("post" in document["paths"].pop(path) for path in ("/executions/retry", "/webhooks/replay"))
     refusal = fetch(f"{api}/executions/retry", method="POST")
     assert refusal.status == 409 and "Run the same command again" in refusal.json["message"]
     values = {"execution_id": detail["fileExecutionId"], "transaction_id": detail["transactionId"]}

@@ -8,7 +8,7 @@ from bytesaw.errors import DamagedRecord
 from bytesaw.pipeline import runs
 from bytesaw.stores.base import Store
 from bytesaw.webhooks.message import Message
-from bytesaw.webhooks.outbox import _FAILED
+from bytesaw.webhooks.outbox import FAILED
 
 _REMEMBERED = 200_000
 _executions: dict[str, str] = {}  # by key
@@ -16,11 +16,11 @@ _executions: dict[str, str] = {}  # by key
 
 def counts(store: Store) -> Counter[str | None]:
     """By execution id."""
-    return Counter(_execution_of(store, key) for key in store.keys(_FAILED))
+    return Counter(_execution_of(store, key) for key in store.keys(FAILED))
 
 
 def of_execution(store: Store, execution_id: str) -> Iterator[str]:
-    return (key for key in store.keys(_FAILED) if _execution_of(store, key) == execution_id)
+    return (key for key in store.keys(FAILED) if _execution_of(store, key) == execution_id)
 
 
 def load(store: Store, key: str) -> Message | None:

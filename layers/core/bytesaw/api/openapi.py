@@ -8,7 +8,7 @@ import orjson
 import yaml
 
 from bytesaw import __version__
-from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS, RETRY_RULE
+from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS, REPLAY_RULE, RETRY_RULE
 from bytesaw.api.links import PREFIX
 from bytesaw.events import Json, to_json
 
@@ -21,6 +21,7 @@ def document(base_url: str) -> Json:
         paths |= _path(each.rule, each.name, f"{each.summary}, by redirect", "302", "Download")
         paths |= _path(f"{each.rule}-url", f"{each.name}Url", f"{each.summary}, as a URL", "200", "Download")
     paths[RETRY_RULE] = {"post": _retry()}
+    paths[REPLAY_RULE] = {"post": _replay()}
     return {
         "openapi": "3.1.0",
         "info": {"title": "bytesaw", "version": __version__},
@@ -47,6 +48,14 @@ def _retry() -> Json:
         "summary": "Start a new attempt at a failed run",
         "requestBody": _response("The run", "RetryRequest") | {"required": True},
         "responses": {"200": _response("The attempt", "Retry"), "default": _response("What went wrong", "Error")},
+    }
+
+
+def _replay() -> Json:
+    return {
+        "operationId": "ReplayWebhooks",
+        "summary": "Send a stack's failed webhooks again",
+        "responses": {"200": _response("How many", "Replay"), "default": _response("What went wrong", "Error")},
     }
 
 

@@ -35,12 +35,12 @@ def new_transactions(request: Request) -> Json:
 
 
 def _transactions(request: Request, after: str, positions: range, start: int) -> Iterator[Candidate]:
-    for position, manifest in results.ahead(partial(transactions._at, request.store), positions):
+    for position, manifest in results.ahead(partial(transactions.run_in_feed, request.store), positions):
         kind, skipped = f"pt.{after}.{position}", start if position == positions.start else 0
         yield Candidate(f"{kind}.{skipped}", None, executions.RUN_COST)
         if manifest and times.place_of(datetime.fromisoformat(manifest.sealed_at)) < after:
             with suppress(FileNotFoundError, DamagedRecord):
-                yield from transactions._from_run(request, manifest, skipped, kind)
+                yield from transactions.candidates_of(request, manifest, skipped, kind)
 
 
 def ended_executions(request: Request) -> Json:

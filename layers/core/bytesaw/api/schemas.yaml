@@ -89,6 +89,12 @@ schemas:
         type: [object, "null"]
         properties: {read: *count, written: *count, filtered: *count, envelope: *count, rejected: *count, duplicate: *duplicate}
       duplicateOf: {type: array, items: *uuid, description: The executions that had what is duplicate.}
+  Replay:
+    type: object
+    required: [replayedCount]
+    properties:
+      replayedCount: {type: integer}
+
   RetryRequest:
     type: object
     oneOf: [{required: [executionId]}, {required: [condition]}]

@@ -38,16 +38,16 @@ def listing(request: Request) -> Json:
 
 
 def _from_feed(request: Request, first: int, start: int) -> Iterator[Candidate]:
-    for position, manifest in results.ahead(partial(_at, request.store), range(first, 0, -1)):
+    for position, manifest in results.ahead(partial(run_in_feed, request.store), range(first, 0, -1)):
         skipped = start if position == first else 0
         yield Candidate(f"t.{position}.{skipped}", None, _RUN_COST)
         if manifest:
             # An --overwrite may delete the run while it is read. A damaged one must not hide the others.
             with suppress(FileNotFoundError, DamagedRecord):
-                yield from _from_run(request, manifest, skipped, f"t.{position}")
+                yield from candidates_of(request, manifest, skipped, f"t.{position}")
 
 
-def _at(store: Store, position: int) -> tuple[int, Manifest | None]:
+def run_in_feed(store: Store, position: int) -> tuple[int, Manifest | None]:
     try:
         run_id = feed.run_at(store, position)
         return position, results.committed(store, run_id) if run_id else None
@@ -57,10 +57,10 @@ def _at(store: Store, position: int) -> tuple[int, Manifest | None]:
 
 def of_execution(request: Request, execution_id: str) -> Json:
     manifest, start = executions.manifest_of(request, execution_id), paging.offset(request.query, "x")
-    return paging.page(_from_run(request, manifest, start, "x") if manifest else (), request.query)
+    return paging.page(candidates_of(request, manifest, start, "x") if manifest else (), request.query)
 
 
-def _from_run(request: Request, manifest: Manifest, start: int, kind: str) -> Iterator[Candidate]:
+def candidates_of(request: Request, manifest: Manifest, start: int, kind: str) -> Iterator[Candidate]:
     total = manifest.totals.transactions.announced
     for sealed in results.receipts_from(request.store, manifest, lambda entry: entry.first_transaction, start, total):
         first = max(start, sealed.entry.first_transaction)

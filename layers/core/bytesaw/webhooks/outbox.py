@@ -15,7 +15,7 @@ from bytesaw.stores.base import Store
 from bytesaw.webhooks.destination import Webhook
 from bytesaw.webhooks.message import Message
 
-_FAILED = f"{HIDDEN_FOLDER}/webhooks/failed/"
+FAILED = f"{HIDDEN_FOLDER}/webhooks/failed/"
 _BODIES = f"{HIDDEN_FOLDER}/webhooks/bodies/"
 
 
@@ -29,9 +29,9 @@ class Outbox:
 
     def accept(self, webhook: Webhook, message: Message) -> None:
         # The mark is written last. A kill then means a repeat, and never an accepted event listed as failed.
-        if self.store.size(_FAILED + _name(message)) is not None:
+        if self.store.size(FAILED + _name(message)) is not None:
             with self._changing:
-                self.store.delete(_FAILED + _name(message))
+                self.store.delete(FAILED + _name(message))
                 self.store.delete(_BODIES + _name(message))
         self.store.write(_mark(webhook, message), b"")
 
@@ -42,7 +42,7 @@ class Outbox:
         with self._changing:
             if body is not None:
                 self.store.write(_BODIES + _name(message), body)
-            self.store.write(_FAILED + _name(message), encode(message))
+            self.store.write(FAILED + _name(message), encode(message))
 
     def kept_body(self, message: Message) -> bytes | None:
         try:
@@ -51,7 +51,7 @@ class Outbox:
             return None
 
     def failed(self, destination: str | None = None) -> Iterator[Message]:
-        for key in self.store.keys(_FAILED):
+        for key in self.store.keys(FAILED):
             if destination in (None, key.split("/")[-2]):
                 with suppress(FileNotFoundError):  # accepted since the listing
                     yield decode(self.store.read(key), Message)
