@@ -1,6 +1,7 @@
 """Stores that 4c02ea3's functions wrote, under today's functions and state machine on moto."""
 
 import json
+from urllib.parse import parse_qsl
 
 import boto3
 import pytest
@@ -62,7 +63,8 @@ class Stack:
         return self.s3.get_object(Bucket=OUTPUT, Key=key)["Body"].read()
 
     def _ask(self, path):
-        response = self.cloud.invoke("api", event(path, headers={"authorization": KEY}))
+        path, _, query = path.partition("?")
+        response = self.cloud.invoke("api", event(path, dict(parse_qsl(query)), headers={"authorization": KEY}))
         assert response["statusCode"] == 200, response["body"]
         return response["body"]
 
