@@ -775,7 +775,7 @@ Resources:
               Action: lambda:InvokeFunction # to retry a failed run
               Resource: !GetAtt StartFunction.Arn
             - Effect: Allow # to count the failed webhooks, and replay them
-              Action: [sqs:GetQueueAttributes, sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility]
+              Action: [sqs:GetQueueAttributes, sqs:ReceiveMessage, sqs:DeleteMessage, "sqs:ChangeMessageVisibility*"]
               Resource: !GetAtt WebhookErrors.Arn
             - Effect: Allow
               Action: sqs:SendMessage

@@ -14,6 +14,7 @@ from bytesaw.webhooks.message import Message
 from tests.api.support import event, running
 from tests.aws.inventory import inventory
 from tests.console.conftest import browser  # noqa: F401
+from tests.stack.test_webhooks import drain
 
 pytestmark = pytest.mark.stack
 
@@ -45,6 +46,8 @@ def function_url(stack):
 
 
 def test_from_the_key_to_a_download_a_retry_and_a_replay(stack, browser):  # noqa: F811
+    drain(stack)  # other tests' webhooks would be replayed too
+    stack.sqs.purge_queue(QueueUrl=stack.outputs["WebhookErrors"])
     content = inventory(3).replace(b"WHSE", "ENTREPÔT".encode("latin-1"))
     stack.run("console.edi", content)
     key = stack.client("secretsmanager").get_secret_value(SecretId=stack.outputs["ApiKeySecret"])["SecretString"]
