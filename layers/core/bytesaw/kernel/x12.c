@@ -6,10 +6,8 @@
 #include "x12.h"
 
 #define MAX_FORKS 32
+#define IN_PLACE inline __attribute__((always_inline)) /* for what both walks do at every segment */
 
-/* Bytes that are compared at once. A comparison gives 0xFF in each byte where it holds. */
-typedef uint8_t Block __attribute__((vector_size(16)));
-typedef uint64_t Halves __attribute__((vector_size(16)));
 #define STRIDE (2 * sizeof(Block)) /* most segments are shorter, and it is within SLACK */
 
 /* An open JSON object: its latest member, the latest group, and which of that group it has had. */
@@ -91,7 +89,7 @@ static inline bool split_segment(Walker *walker) {
 static bool in_id(const Walk *walk, uint8_t byte) { return byte >= '0' && byte != walk->element; }
 
 /* The column of the segment's id, or 0. The scan seldom needs more of a segment than this. */
-static Word column_of(Walker *walker) {
+static IN_PLACE Word column_of(Walker *walker) {
     Value id = {walker->start, 0};
     if (walker->stop - walker->start > 3) id.length = 3 - (id.at[2] == walker->walk->element);
     bool plain = id.length && in_id(walker->walk, id.at[1]) && in_id(walker->walk, id.at[id.length - 1]);
@@ -162,7 +160,7 @@ static Word choose_by_parent(Walker *walker, Word index, Word *level) {
     return parent && !*level ? 0 : choices[*level];
 }
 
-static const Move *choose(Walker *walker, Word state, Word *hl_level) {
+static IN_PLACE const Move *choose(Walker *walker, Word state, Word *hl_level) {
     Walk *walk = walker->walk;
     Word column = column_of(walker);
     const Word *row = records(walk, state, sizeof(Word), column + 1);
@@ -248,6 +246,30 @@ static void prepare(Walker *walker, Walk *walk) {
     walker->segment.notes = 0;
 }
 
+/* False if the source has no other whole segment. */
+static inline bool find_segment(Walker *walker, const uint8_t *at, const uint8_t *end) {
+    while (at < end && (is_padding(*at) || *at == walker->walk->terminator)) at++;
+    walker->start = at, walker->segment.count = 0;
+    return (walker->stop = memchr(at, (int)walker->walk->terminator, (size_t)(end - at)));
+}
+
+bool x12_follow(Walk *walk, bool (*take)(void *taker, const Move *move, const Segment *segment), void *taker) {
+    walk->wanted_state = walk->wanted_id = 0;
+    if (walk->offset < 0 || walk->offset > walk->end) return false;
+    Walker walker;
+    prepare(&walker, walk);
+    for (const uint8_t *at = walk->source + walk->offset;; at = walker.stop + 1, walk->segments++) {
+        bool found = find_segment(&walker, at, walk->source + walk->end);
+        walk->offset = walker.start - walk->source;
+        if (!found) return true;
+        Word level = -1;
+        const Move *move = choose(&walker, walk->state, &level);
+        if (!move || (move->flags & READS_VALUES && !split_segment(&walker)) || !take(taker, move, &walker.segment)) return false;
+        if (level >= 0 && move->loop) walk->hl_ids[level] = walker.hl_ids[level] = hl_id(element_of(&walker.segment, 1));
+        walk->state = move->state;
+    }
+}
+
 EXPORT void x12_walk(Walk *walk) {
     walk->segments = walk->items = walk->written = walk->note_count = walk->wanted_state = walk->wanted_id = 0;
     if (walk->offset < 0 || walk->offset > walk->end || walk->out_size < 0) return;
@@ -256,11 +278,9 @@ EXPORT void x12_walk(Walk *walk) {
     const uint8_t *at = walk->source + walk->offset, *end = walk->source + walk->end;
     Word state = walk->state, outer = 0; /* the depth of the loop's parent */
     for (Word segments = 0, items = 0;; segments++) {
-        while (at < end && (is_padding(*at) || *at == walk->terminator)) at++;
-        walker.start = at;
-        if (at == end && segments && walk->end_closes) commit(&walker, outer, state, segments, items);
-        if (!(walker.stop = memchr(at, (int)walk->terminator, (size_t)(end - at)))) return;
-        walker.segment.count = 0;
+        bool found = find_segment(&walker, at, end);
+        if ((at = walker.start) == end && segments && walk->end_closes) commit(&walker, outer, state, segments, items);
+        if (!found) return;
 
         Word hl_level = -1;
         const Move *move = choose(&walker, state, &hl_level);

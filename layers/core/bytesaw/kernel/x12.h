@@ -14,7 +14,7 @@
 typedef int64_t Word;
 
 enum { NOT_COMPILED, HAND_BACK, MOVE, FORK, LEVELS };
-enum { WARNS = 1, OPENS_ITEM = 2, BY_POSITION = 4 /* its form is a Positional */ };
+enum { WARNS = 1, OPENS_ITEM = 2, BY_POSITION = 4 /* its form is a Positional */, READS_VALUES = 8 };
 enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, QUALIFIED_DATE, IMPLIED_DECIMAL /* and up, by the number of places */ };
 
 /* A state is a row of choices, one for each column. A choice is a Move, a Fork or Levels. */
@@ -58,6 +58,10 @@ typedef struct {
 } Walk;
 
 typedef struct { const uint8_t *at; size_t length; } Value;
+
+/* Bytes that are compared at once. A comparison gives 0xFF in each byte where it holds. */
+typedef uint8_t Block __attribute__((vector_size(16)));
+typedef uint64_t Halves __attribute__((vector_size(16)));
 
 /* One segment without its line breaks. values[0] is its id. */
 typedef struct {
@@ -111,6 +115,15 @@ static inline bool add_note(const Walk *walk, Segment *segment, Word index, size
 /* A segment's elements as a JSON object. NULL for anything that Python has more rules for. */
 Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, Segment *segment);
 Cursor x12_put_positional(const Walk *walk, Cursor to, Word form, const Segment *segment);
+
+bool is_date(Value value);
+bool is_time(Value value);
+Value trimmed(Value value);
+size_t split(Value value, Word separator, Value parts[MAX_VALUES]); /* how many, or 0 if there are too many */
+
+/* Offers each segment from `offset` on to `take`, split if its move READS_VALUES, and moves the walk past it if that
+ * is true. Gives true if the source ran out first. */
+bool x12_follow(Walk *walk, bool (*take)(void *taker, const Move *move, const Segment *segment), void *taker);
 
 EXPORT void x12_walk(Walk *walk);
 

@@ -41,7 +41,7 @@ static Cursor put_whole_part(Cursor to, const uint8_t *at, size_t length) {
     return to;
 }
 
-static Value trimmed(Value value) {
+Value trimmed(Value value) {
     while (value.length && value.at[value.length - 1] == ' ') value.length--;
     while (value.length && *value.at == ' ') value.at++, value.length--;
     return value;
@@ -79,7 +79,7 @@ static Cursor put_spaced(Cursor to, Value value, const char *pattern) {
     return to;
 }
 
-static bool is_date(Value value) {
+bool is_date(Value value) {
     static const int days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     if (value.length != 8 || !all_digits(value.at, 8)) return false;
     int year = two_digits(value.at) * 100 + two_digits(value.at + 2);
@@ -113,14 +113,14 @@ static bool fits_format(const Walk *walk, Word index, Value qualifier, Value val
     return true;
 }
 
-static Cursor put_time(Cursor to, Value value) {
-    if (value.length < 4 || value.length == 5 || value.length > 8 || !all_digits(value.at, value.length)) return NULL;
-    if (two_digits(value.at) > 23 || value.at[2] > '5' || (value.length > 4 && value.at[4] > '5')) return NULL;
-    return put_spaced(to, value, "##:##:##.##");
+bool is_time(Value value) {
+    if (value.length < 4 || value.length == 5 || value.length > 8 || !all_digits(value.at, value.length)) return false;
+    return two_digits(value.at) <= 23 && value.at[2] <= '5' && (value.length == 4 || value.at[4] <= '5');
 }
 
-/* The number of parts, or 0 if there are too many. */
-static size_t split(Value value, Word separator, Value parts[MAX_VALUES]) {
+static Cursor put_time(Cursor to, Value value) { return is_time(value) ? put_spaced(to, value, "##:##:##.##") : NULL; }
+
+size_t split(Value value, Word separator, Value parts[MAX_VALUES]) {
     size_t count = 0, start = 0;
     for (size_t i = 0; i <= value.length; i++) {
         if (i < value.length && value.at[i] != separator) continue;

@@ -71,11 +71,7 @@ class BulkWalker:
         self, library: kernel.Library, source: Reader, table: Table, delimiters: Delimiters, encoding: str
     ) -> None:
         self._library, self._source, self._table = library, source, table
-        self._walk = walk = binding.Walk()
-        walk.element, walk.component, walk.terminator = map(ord, delimiters.marks[:3])
-        walk.repetition = ord(delimiters.repetition) if delimiters.repetition else -1
-        walk.wrapped = delimiters.wrapped
-        walk.is_utf8 = encoding == "utf-8"
+        self._walk = new_walk(delimiters, encoding)
         self._base = self._end = 0
         self._failures = 0
         self.pause: int | None = None  # as the framer's
@@ -129,11 +125,8 @@ class BulkWalker:
         if start >= end or (self._failures > _PATIENCE and self._failures % _PATIENCE):
             return None
         walk = self._walk
-        hl_ids = walker.hl_ids_before(move)[: state.node.hl_depth]
-        if hl_ids:
-            if not all(map(_PLAIN_HL_ID.fullmatch, hl_ids)):
-                return None
-            walk.hl_ids[: len(hl_ids)] = [int(each) for each in hl_ids]
+        if state.node.hl_depth and not give_hl_ids(walk, walker.hl_ids_before(move)[: state.node.hl_depth]):
+            return None
         if not self._base <= start < self._end or (self._end < end and self._end - start < _MARGIN):
             is_short = end_closes or (self.pause is not None and self.pause - start < _SEAM)
             self._base, stop = (start, min(start + _WINDOW // 2, end)) if is_short else _window_around(start)
@@ -155,14 +148,9 @@ class BulkWalker:
         walk, packed = self._walk, _packed(self._table)
         with packed.lock:
             walk.state, walk.loop = packed.row(state), packed.member(move.loop)
-            walk.words, walk.word_count = packed.words.buffer_info()
-            walk.keys, walk.key_bytes = packed.keys.buffer_info()
-            walk.columns, walk.leftovers = packed.columns.buffer_info()[0], packed.leftovers
+            packed.lend(walk)
             binding.walk(self._library, walk)
-            if walk.wanted_id and packed.learn_id(walk.wanted_id - 1):
-                self._failures = 0
-            elif walk.wanted_state:
-                packed.compile(walk.wanted_state, walk.wanted_column)
+            if packed.answer(walk):
                 self._failures = 0
             if len(packed.words) > _MOST_WORDS or (walk.wanted_id and packed.is_full):
                 _packed.cache_clear()  # or one source's oddities would slow the next
@@ -172,13 +160,30 @@ class BulkWalker:
 def bulk_walker(source: Reader, table: Table, delimiters: Delimiters, encoding: str) -> BulkWalker | None:
     """None where there is no kernel, or where it could do nothing."""
     library = kernel.library()
-    if library is None or not _are_plain(delimiters):
+    if library is None or not are_plain(delimiters):
         return None
     return BulkWalker(library, source, table, delimiters, encoding)
 
 
+def new_walk(delimiters: Delimiters, encoding: str) -> binding.Walk:
+    walk = binding.Walk()
+    walk.element, walk.component, walk.terminator = map(ord, delimiters.marks[:3])
+    walk.repetition = ord(delimiters.repetition) if delimiters.repetition else -1
+    walk.wrapped = delimiters.wrapped
+    walk.is_utf8 = encoding == "utf-8"
+    return walk
+
+
+def give_hl_ids(walk: binding.Walk, hl_ids: tuple[str, ...]) -> bool:
+    """False if the kernel cannot hold them."""
+    if not all(map(_PLAIN_HL_ID.fullmatch, hl_ids)):
+        return False
+    walk.hl_ids[: len(hl_ids)] = [int(each) for each in hl_ids]
+    return True
+
+
 @lru_cache(maxsize=16)
-def _are_plain(delimiters: Delimiters) -> bool:
+def are_plain(delimiters: Delimiters) -> bool:
     single = all(len(mark) == 1 for mark in delimiters.marks)
     return single and (delimiters.component + (delimiters.repetition or "")).isascii()
 

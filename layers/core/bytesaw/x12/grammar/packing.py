@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 import orjson
 
+from bytesaw.kernel.x12 import Walk
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
 from bytesaw.x12.grammar.misfits import UNMAPPED, of_element
@@ -17,7 +18,7 @@ from bytesaw.x12.syntax.envelopes import ENVELOPE
 from bytesaw.x12.syntax.framing import may_be_quoted
 from bytesaw.x12.syntax.values import ALPHABETS
 
-_HAND_BACK, _MOVE, _FORK, _LEVELS = 1, 2, 3, 4
+HAND_BACK, _MOVE, _FORK, _LEVELS = 1, 2, 3, 4
 _WARNS, _OPENS_ITEM, _BY_POSITION = 1, 2, 4
 _TYPES = {
     "AN": 1,
@@ -41,7 +42,7 @@ class Packed:
 
     def __init__(self, table: Table) -> None:
         self.lock = threading.Lock()  # the arrays may move as they grow, so none may grow while the kernel reads it
-        self.words = array("q", [0, _HAND_BACK])
+        self.words = array("q", [0, HAND_BACK])
         self.keys = array("B", bytes(_SLACK))
         self.columns = array("B", bytes(2 * _ID_BASE**3))
         self.states: dict[int, State] = {}
@@ -66,6 +67,20 @@ class Packed:
     def is_full(self) -> bool:
         """Whether ids that the guide does not know have taken the last of the columns."""
         return self._known < len(self._ids) == self._width
+
+    def lend(self, walk: Walk) -> None:
+        """Point a walk at the table. Hold the lock from here until its call has been answered."""
+        walk.words, walk.word_count = self.words.buffer_info()
+        walk.keys, walk.key_bytes = self.keys.buffer_info()
+        walk.columns, walk.leftovers = self.columns.buffer_info()[0], self.leftovers
+
+    def answer(self, walk: Walk) -> bool:
+        """Add what the walk stopped for, and say whether there was any such thing."""
+        if walk.wanted_id:
+            return self.learn_id(walk.wanted_id - 1)
+        if walk.wanted_state:
+            self.compile(walk.wanted_state, walk.wanted_column)
+        return bool(walk.wanted_state)
 
     def learn_id(self, place: int) -> bool:
         """Give a column to the id at this place among them, if it may have one."""
@@ -110,13 +125,13 @@ class Packed:
 
     def _fork(self, fork: Fork, done: dict[int, int]) -> int:
         if fork.element == BY_LEVEL_COUNT:
-            return _HAND_BACK
+            return HAND_BACK
         if fork.element == BY_PARENT:
             levels = [self._level(branch, done) for branch in fork.branches.values()]
             return self._add([_LEVELS, fork.state.may_hide_a_level, len(levels), *levels])
         choices = {code: self._choice(branch, done) for code, branch in fork.branches.items()}
         if not all(map(str.isascii, choices)):
-            return _HAND_BACK
+            return HAND_BACK
         # The kernel hands back any value that is longer, or that has a space.
         codes = [code for code in choices if re.fullmatch("[!-\x7f]{0,7}", code)]
         branches = [word for code in codes for word in (int.from_bytes(code.encode()), choices[code])]
@@ -128,15 +143,15 @@ class Packed:
         """The walker finds a place for an HL that has none, so the kernel must not take that as a mere warning."""
         unplaced = choice.otherwise if isinstance(choice, Fork) else choice
         if isinstance(unplaced, Move) and not unplaced.node:
-            done[id(unplaced)] = _HAND_BACK
+            done[id(unplaced)] = HAND_BACK
         return self._choice(choice, done)
 
     def _move(self, move: Move) -> int:
         segment_id, node = self._compiling, self._nodes[move.node]
         if move.repaired or (not move.node and segment_id in ENVELOPE):
-            return _HAND_BACK
+            return HAND_BACK
         findings = [Finding(Kind.MISSING_SEGMENT, 0, 0, each.segment.id, subject=each.key) for each in move.missing]
-        flags, member = _OPENS_ITEM * bool(move.loop and move.loop.is_item), 0
+        flags = member = 0
         if move.structural:
             form = self._add([0, structure_length(node.segment.id)])
         elif move.node:
@@ -146,12 +161,14 @@ class Packed:
             form = self._add([*self._key(b'{"segment":"%b"' % segment_id.encode()), *position, bool(move.loop)])
             flags, member = flags | _BY_POSITION, self._unplaced
             findings += [] if move.loop else [Finding(Kind.UNMAPPED_SEGMENT, 0, 0, segment_id)]
-        loop = self.member(move.loop) if move.loop else 0
-        index = self._add(
-            [_MOVE, self.row(move.state), move.depth, flags | _WARNS * bool(findings), loop, member, form]
-        )
+        index = self._add_move(move, flags | _WARNS * bool(findings), member, form)
         self._noted[index] = lambda position, has_value: findings
         return index
+
+    def _add_move(self, move: Move, flags: int, member: int, form: int) -> int:
+        flags |= _OPENS_ITEM * bool(move.loop and move.loop.is_item)
+        loop = self.member(move.loop) if move.loop else 0
+        return self._add([_MOVE, self.row(move.state), move.depth, flags, loop, member, form])
 
     def _form(self, elements: tuple[Element, ...], segment_id: str, composite: int) -> int:
         name = id(elements), segment_id, composite
