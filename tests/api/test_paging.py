@@ -19,10 +19,10 @@ from tests.support import interchange, inventory
 class OnlyRecords(FolderStore):
     """Lists never read pieces, and 200,000 files are slow to write."""
 
-    def write(self, key, data):
+    def stage(self, key, data):
         if key.startswith(".bytesaw/"):
-            super().write(key, data)
-        else:
+            super().stage(key, data)
+        elif not isinstance(data, bytes):
             list(data)
 
 

@@ -27,7 +27,7 @@ class Storm:
 
     def __init__(self, patch):
         self.left, self.strike, self.dead = -1, None, False
-        for name in ("write", "create", "move", "delete", "clear"):
+        for name in ("write", "stage", "create", "move", "delete", "clear"):
             patch.setattr(FolderStore, name, self.wrap(getattr(FolderStore, name)))
         patch.setattr(FolderStore, "sync", lambda store: None)
 

@@ -27,15 +27,16 @@ JOBS = {
 
 # Forks spare an interpreter's start for each kill. An audit hook sees every change to the file system.
 KILLER = """
-import os, sys, filelock, bytesaw.cli.running
+import os, re, sys, filelock, bytesaw.cli.running
 from bytesaw.cli import cli
 for line in sys.stdin:
     left, *arguments = line.rstrip("\\n").split("\\t")
     left = int(left)
     if not (child := os.fork()):
-        def hook(event, _):
+        def hook(event, details):
             global left
-            if event in ("os.rename", "os.link", "os.remove") and (left := left - 1) < 0:
+            stages = event == "open" and details[2] & os.O_EXCL and re.search("/scratch/[^.]*$", str(details[0]))
+            if (stages or event in ("os.rename", "os.link", "os.remove")) and (left := left - 1) < 0:
                 os.kill(os.getpid(), 9)
         os.dup2(2, 1)
         sys.addaudithook(hook)

@@ -168,10 +168,10 @@ def test_an_old_piece_that_cannot_be_moved_blocks_no_other_file(cut, stop, monke
     stop(lambda: cut("split"), FolderStore, "move", 2)
     move = FolderStore.move
 
-    def refusing(store, key, to):
+    def refusing(store, key, to, size):
         if to == "in.txt_4":
             raise PermissionError(13, "Permission denied")
-        move(store, key, to)
+        return move(store, key, to, size)
 
     monkeypatch.setattr(FolderStore, "move", refusing)
     ran = cut("split", name="other.txt")
@@ -251,3 +251,32 @@ def test_nothing_is_written_with_a_wider_mode_than_the_source(tmp_path, mode):
     written = [path for path in (log, *(tmp_path / "out").rglob("*")) if path.is_file() and path.name != "lock"]
     assert tmp_path / "out/bad.csv" in written
     assert {stat.S_IMODE(path.stat().st_mode) for path in written} == {mode}
+
+
+@pytest.mark.parametrize("job", RUNS)
+def test_a_file_that_a_kill_left_half_staged_is_written_again(cut, stop, tmp_path, job):
+    stop(lambda: cut(job), steps, "seal")
+    shutil.rmtree(next(tmp_path.glob("out/.bytesaw/runs/*/receipts")))
+    for path in tmp_path.glob("out/.bytesaw/scratch/*/staged/*/*"):
+        path.write_bytes(path.read_bytes() + b"longer than it should be")
+    assert cut(job).files == cut(job, dest="clean").files
+
+
+def test_a_piece_that_is_cut_short_after_the_seal_never_shows_in_dest(cut, tmp_path, monkeypatch):
+    seal, move, damage, arrived = steps.seal, FolderStore.move, [empty], []
+
+    def seal_then_damage(*arguments):
+        manifest = seal(*arguments)
+        while damage:
+            damage.pop()(next(tmp_path.glob("out/.bytesaw/scratch/*/staged")))
+        return manifest
+
+    def watched(*arguments):
+        moved = move(*arguments)
+        arrived.extend(files(tmp_path / "out").values())
+        return moved
+
+    monkeypatch.setattr(steps, "seal", seal_then_damage)
+    monkeypatch.setattr(FolderStore, "move", watched)
+    ran = cut("split")
+    assert (ran.status, b"".join(ran.files.values()), b"" in arrived) == (0, LINES.encode(), False)

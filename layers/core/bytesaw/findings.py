@@ -70,8 +70,27 @@ class Findings(Struct):
     warnings: dict[str, WarningCount] = {}
     holds: list[Units] = []
 
-    def count(self, **counts: int) -> None:
-        self.counts += Counts(**counts)
+    def count(
+        self,
+        *,
+        read: int = 0,
+        written: int = 0,
+        filtered: int = 0,
+        rejected: int = 0,
+        transactions: int = 0,
+        pieces: int = 0,
+    ) -> None:
+        """Spelt out, since it is called for each piece."""
+        old = self.counts
+        self.counts = Counts(
+            old.read + read,
+            old.written + written,
+            old.filtered + filtered,
+            old.rejected + rejected,
+            old.transactions + transactions,
+            old.pieces + pieces,
+            old.duplicate,
+        )
 
     def fault(self, fault: Fault, holds: Units | None = EVERYTHING) -> None:
         self._add_faults([fault], 1)

@@ -20,7 +20,8 @@ _DEVICE = re.compile(r"(?:CON|PRN|AUX|NUL|COM[0-9¹²³]|LPT[0-9¹²³]|CONIN\$|
 
 def safe(text: str) -> str:
     """A visible file name that is safe on every system. Ordinary text is its own name."""
-    if len(text) <= limits.NAME_BYTES and _ORDINARY.fullmatch(text) and not _DEVICE.match(text):
+    # With no dot, space or $ in it, the longest name of a device has four characters.
+    if len(text) <= limits.NAME_BYTES and _ORDINARY.fullmatch(text) and (len(text) > 4 or not _DEVICE.match(text)):
         return text
     name = _UNSAFE.sub(lambda found: _escape(found[0]), text) or "%empty"
     if _DEVICE.match(name):

@@ -34,6 +34,16 @@ class Reader:
         return b"".join(self.chunks(start, end))
 
 
+class DirectReader(Reader):
+    """For a source whose every read goes through the cached blocks. Most fall within one, and need no more."""
+
+    def read(self, start: int, end: int) -> bytes:
+        offset = start % self._block_size
+        if start < end <= self.size and (stop := offset + end - start) <= self._block_size:
+            return self._block(start - offset)[offset:stop]
+        return super().read(start, end)
+
+
 @dataclass(frozen=True)
 class SourceText:
     """A source as a format reads it."""

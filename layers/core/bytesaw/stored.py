@@ -1,5 +1,6 @@
 """What the steps hand to one another through the store. Every stored record carries `version`."""
 
+from collections.abc import Iterable
 from enum import Enum
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -15,8 +16,11 @@ NO_UNIT = -1  # of a file that speaks of the run as a whole, and that no fault h
 T = TypeVar("T")
 
 
-def encode(record: object) -> bytes:
-    return msgspec.json.encode(record)
+encode = msgspec.json.encode
+
+
+def encode_lines(records: Iterable[object]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(records)
 
 
 def encode_options(options: object) -> Raw:

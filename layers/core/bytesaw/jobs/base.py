@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Raw
@@ -41,7 +41,8 @@ class Context(Generic[O]):
         return SourceText(self.source, self.encoding, self.block_size)
 
     def name(self, template: str, **fields: object) -> str:
-        return piece_name(template, self._run_fields, **fields)
+        fields.update(self._run_fields)
+        return _folder_for(template, self._run_fields["source"]) + template.format_map(fields)
 
     @cached_property
     def _run_fields(self) -> dict[str, str]:
@@ -62,10 +63,13 @@ def run_fields(run: Run) -> dict[str, str]:
 
 
 def piece_name(template: str, of_run: dict[str, str], **fields: object) -> str:
+    return _folder_for(template, of_run["source"]) + template.format(**of_run, **fields)
+
+
+@lru_cache(maxsize=16)
+def _folder_for(template: str, source: str) -> str:
     """Where a template does not tell sources apart, their folders still do."""
-    folder, slash, _ = of_run["source"].rpartition("/")
-    name = template.format(**of_run, **fields)
-    return name if "{source" in template or "{run" in template else folder + slash + name
+    return "" if "{source" in template or "{run" in template else source[: source.rfind("/") + 1]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from bytesaw.stores.base import Store
 from bytesaw.stores.pushing import PushedWrite
 
 _CHUNK = 256 * limits.KB
+_GATHERED = 32 * limits.KB  # up to this size, joining a piece costs less than passing it on chunk by chunk
 _SMALL_PIECE = 16 * limits.MB  # may wait in memory for its turn to be written
 
 
@@ -42,7 +43,7 @@ class GrowingPiece:
             self._write.add(b"".join(self._held))
             self._write.finish()
         else:
-            self._store.write(self._key, b"".join(self._held))
+            self._store.stage(self._key, b"".join(self._held))
 
     def abandon(self) -> None:
         if self._write:
@@ -65,6 +66,8 @@ class Output:
         self._growing: set[GrowingPiece] = set()
         self.findings = Findings()
         self._writes = InFlight[None](store.in_flight)
+        self._overlaps = store.in_flight > 1
+        self._room = _SMALL_PIECE if self._overlaps else _GATHERED
 
     def __enter__(self) -> Self:
         return self
@@ -87,25 +90,39 @@ class Output:
         piece = self.pieces[growing.number]
         self.pieces[growing.number] = replace(piece, size=growing.size, crc32=growing.crc32, items=growing.lines)
 
-    def write(self, name: str, chunks: Iterable[bytes], **details: Any) -> None:
+    def write(self, name: str, chunks: bytes | Iterable[bytes], **details: Any) -> None:
         """Write a piece. `details` are further fields of `Piece`."""
-        self.pieces.append(Piece(name, *self._measured(self._key(len(self.pieces), name), chunks), **details))
+        size, crc32 = self._put(self._key(len(self.pieces), name), chunks)
+        self.pieces.append(Piece(name, size, crc32, **details))
 
     def spill(self, key: str, chunks: Iterable[bytes]) -> None:
         """Write something to scratch for merge to read."""
-        self.spills.append(Piece(key, *self._measured(key, chunks), role="other"))
+        self.spills.append(Piece(key, *self._put(key, chunks), role="other"))
 
     def copy(self, name: str, source: Reader, start: int, end: int, **details: Any) -> None:
         """Write a piece that is a span of the source."""
         key = self._key(len(self.pieces), name)
-        crc32 = self._store.copy(key, source.remote, start, end) if source.remote else None
+        size, crc32 = end - start, self._store.copy(key, source.remote, start, end) if source.remote else None
         if crc32 is None:
-            self.write(name, source.chunks(start, end), **details)
-        else:
-            self.pieces.append(Piece(name, end - start, crc32, **details))
+            size, crc32 = self._put(key, source.read(start, end) if size <= _GATHERED else source.chunks(start, end))
+        self.pieces.append(Piece(name, size, crc32, **details))
 
-    def _measured(self, key: str, chunks: Iterable[bytes]) -> tuple[int, int]:
-        """Write the chunks, and give their size and CRC-32."""
+    def _put(self, key: str, data: bytes | Iterable[bytes]) -> tuple[int, int]:
+        """Gives the size and CRC-32. Chunks are always made in this thread, so a job sees its own errors at once."""
+        if not isinstance(data, bytes):
+            chunks, held, room = iter(data), [], self._room
+            for chunk in chunks:
+                if (room := room - len(chunk)) < 0:
+                    return self._stream(key, chain(held, [chunk], chunks))
+                held.append(chunk if type(chunk) is bytes else bytes(chunk))  # a job may use its buffer again
+            data = b"".join(held)
+        if self._overlaps:
+            self._writes.start(partial(self._store.stage, key, data), len(data))
+        else:
+            self._store.stage(key, data)
+        return len(data), checksum.crc32(data)
+
+    def _stream(self, key: str, chunks: Iterable[bytes]) -> tuple[int, int]:
         size = crc32 = 0
 
         def measured() -> Iterator[bytes]:
@@ -115,18 +132,5 @@ class Output:
                 crc32 = checksum.crc32(chunk, crc32)
                 yield chunk
 
-        self._put(key, measured())
+        self._store.stage(key, measured())
         return size, crc32
-
-    def _put(self, key: str, chunks: Iterator[bytes]) -> None:
-        """The chunks are always made in this thread, so a job sees its own errors at once."""
-        if self._store.in_flight == 1:
-            self._store.write(key, chunks)
-            return
-        held, size = [], 0
-        for chunk in chunks:
-            held.append(bytes(chunk))
-            if (size := size + len(chunk)) > _SMALL_PIECE:
-                self._store.write(key, chain(held, chunks))
-                return
-        self._writes.start(partial(self._store.write, key, b"".join(held)), size)

@@ -6,6 +6,7 @@ as rejected only where the job said so or where a fault holds their unit back, s
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -23,13 +24,14 @@ class Balance:
         self._shared_holds = shared_holds
         self._written = self._held_back = self._rejected_items = 0
         self._unit, self._unit_warnings, self._unit_rejected_items = -1, 0, 0  # of the last unit that had a file
-        self._last_piece: tuple[int, int] | None = None
+        self._last: Piece | None = None
         self._records: dict[int, int] = defaultdict(int)  # written so far, of the units that have not ended
         self._files: dict[int, int] = defaultdict(int)
         self._has_holds = bool(shared_holds)
         self._has_rejects = self.has_shares = False
         self._in_lines = 0
         self._is_duplicate = holds.inside((each.first, each.end) for each in duplicates)
+        self._has_duplicates = bool(duplicates)
         self._duplicate = Counts()
         self._problem: str | None = None
 
@@ -47,20 +49,10 @@ class Balance:
         self._has_holds |= bool(receipt.findings.holds)
         is_held = holds.held_in(receipt, self._shared_holds)
         kept = holds.announced(receipt, self._shared_holds)
-        fresh, answered = [], 0
-        for piece in kept:
-            self._has_rejects |= piece.role == "rejected"
-            if self._is_duplicate(piece.unit):
-                answered += piece.role == "rejected"
-                is_piece, is_transaction = piece.role == "piece", piece.role == "transaction"
-                self._duplicate += Counts(duplicate=piece.records, pieces=is_piece, transactions=is_transaction)
-            else:
-                fresh.append(piece)
-                self._count(piece)
-            self._records[piece.unit] += piece.records
-            # A fragment's rejected items follow its piece, or stand in for it if nothing of it is left.
-            self._files[piece.unit] += piece.role != "rejected" or (piece.unit, piece.index) != self._last_piece
-            self._last_piece = (piece.unit, piece.index) if piece.role == "piece" else None
+        fresh = [piece for piece in kept if not self._is_duplicate(piece.unit)] if self._has_duplicates else kept
+        answered = self._add_duplicates(kept) if len(fresh) < len(kept) else 0
+        self._add_to_units(kept)
+        self._count(fresh)
         for share in receipt.shares:
             self.has_shares = True
             if not is_held(share.unit):
@@ -85,19 +77,52 @@ class Balance:
             self._written += share.records
             self._in_lines += share.ends
 
-    def _count(self, piece: Piece) -> None:
-        if piece.role == "rejected":
-            self._held_back += piece.records
-            self._rejected_items += piece.items
-        else:
-            self._written += piece.records
-        if piece.unit != self._unit:
-            self._unit, self._unit_warnings, self._unit_rejected_items = piece.unit, 0, 0
-        self._unit_warnings += piece.warnings
-        self._unit_rejected_items += piece.items
-        self.size += piece.size
-        self.pieces += piece.role == "piece"
-        self.transactions += piece.role == "transaction"
+    def _add_duplicates(self, pieces: list[Piece]) -> int:
+        """Gives how many of the duplicates are files of rejected items."""
+        again = [piece for piece in pieces if self._is_duplicate(piece.unit)]
+        roles = [piece.role for piece in again]
+        records = sum(piece.records for piece in again)
+        self._duplicate += Counts(
+            duplicate=records, pieces=roles.count("piece"), transactions=roles.count("transaction")
+        )
+        return roles.count("rejected")
+
+    def _add_to_units(self, pieces: list[Piece]) -> None:
+        records, files, last = self._records, self._files, self._last
+        for piece in pieces:
+            records[piece.unit] += piece.records
+            if piece.role == "rejected":
+                self._has_rejects = True
+                # A fragment's rejected items follow its piece, or stand in for it if nothing of it is left.
+                files[piece.unit] += not (
+                    last and (last.role, last.unit, last.index) == ("piece", piece.unit, piece.index)
+                )
+            else:
+                files[piece.unit] += 1
+            last = piece
+        self._last = last
+
+    def _count(self, pieces: list[Piece]) -> None:
+        """A column at a time, as a run may have millions of files."""
+        roles = [piece.role for piece in pieces]
+        rejected = [piece for piece in pieces if piece.role == "rejected"]
+        held_back = sum(piece.records for piece in rejected)
+        self._held_back += held_back
+        self._rejected_items += sum(piece.items for piece in rejected)
+        self._written += sum([piece.records for piece in pieces]) - held_back
+        self.size += sum([piece.size for piece in pieces])
+        self.pieces += roles.count("piece")
+        self.transactions += roles.count("transaction")
+        if pieces:
+            self._count_last_unit(pieces)
+
+    def _count_last_unit(self, pieces: list[Piece]) -> None:
+        unit = pieces[-1].unit
+        ending = list(takewhile(lambda piece: piece.unit == unit, reversed(pieces)))
+        if unit != self._unit or len(ending) < len(pieces):
+            self._unit, self._unit_warnings, self._unit_rejected_items = unit, 0, 0
+        self._unit_warnings += sum([piece.warnings for piece in ending])
+        self._unit_rejected_items += sum([piece.items for piece in ending])
 
     def _less_answered_faults(self, findings: Findings, count: int) -> Findings:
         """A duplicate's rejected items have failed a run already, with a fault for each file of them."""

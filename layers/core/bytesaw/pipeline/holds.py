@@ -19,6 +19,8 @@ def merged(holds: Iterable[Units]) -> list[Units]:
 
 def shared(receipt: Receipt) -> list[Units]:
     """The receipt's holds that may touch another receipt's pieces: all but those well inside its own units."""
+    if not receipt.findings.holds:
+        return []
     units = [each.unit for each in receipt.shares or receipt.pieces] or [0]
     lowest, highest = min(units), max(units)
     return [(first, end) for first, end in merged(receipt.findings.holds) if first <= lowest or end > highest]
@@ -32,7 +34,11 @@ def held_in(receipt: Receipt, shared_holds: list[Units]) -> Callable[[int], bool
 def inside(holds: Iterable[Units]) -> Callable[[int], bool]:
     # A unit is inside a hold when an odd number of edges lie at or before it.
     edges = [edge for hold in merged(holds) for edge in hold]
-    return lambda unit: bisect_right(edges, unit) % 2 == 1
+    return (lambda unit: bisect_right(edges, unit) % 2 == 1) if edges else _never
+
+
+def _never(unit: int) -> bool:
+    return False
 
 
 def announced(receipt: Receipt, shared_holds: list[Units]) -> list[Piece]:

@@ -1,6 +1,7 @@
 """Where things are in a store. Everything under `scratch` may go once its run has ended."""
 
 import re
+from collections.abc import Callable
 
 from bytesaw import ids
 from bytesaw.names import HIDDEN_FOLDER
@@ -237,8 +238,9 @@ def map_input(run_id: str, step: str) -> str:
     return f"{scratch(run_id)}items/{step}.json"
 
 
-def piece(run: Run, range_number: int, number: int, name: str) -> str:
-    """Where a range writes its nth piece."""
+def piece_keys(run: Run, range_number: int) -> Callable[[int, str], str]:
+    """Where a range writes a piece, given its number there and its name."""
     if run.placement is Placement.IN_PLACE:
-        return run.piece_key(name)
-    return f"{scratch(run.id)}staged/{range_number}/{number}"
+        return lambda number, name: run.piece_key(name)
+    folder = f"{scratch(run.id)}staged/{range_number}/"
+    return lambda number, name: f"{folder}{number}"

@@ -5,17 +5,18 @@ last 2 are stale. Nothing that is on no list is ever removed.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from bytesaw import ids, jobs, names
 from bytesaw.errors import DamagedRecord
 from bytesaw.jobs.base import run_fields
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.name_set import NameSet
-from bytesaw.stored import Piece, Run, decode, decode_stored, encode
+from bytesaw.stored import Piece, Run, decode, decode_stored, encode_lines
 from bytesaw.stores.base import Store, lines_of
 
 _LIST_HEADER = b'{"version":1}'
+_AT_ONCE = 1_000  # pieces
 
 
 class Series:
@@ -60,7 +61,9 @@ def _series_id(run: Run) -> str:
 
 
 def write_list(store: Store, key: str, pieces: Iterable[Piece]) -> None:
-    store.write(key, chain([_LIST_HEADER + b"\n"], (encode(piece) + b"\n" for piece in pieces)))
+    rest = iter(pieces)
+    batches = iter(lambda: list(islice(rest, _AT_ONCE)), [])
+    store.write(key, chain([_LIST_HEADER + b"\n"], map(encode_lines, batches)))
 
 
 def read_list(store: Store, key: str) -> Iterator[Piece]:

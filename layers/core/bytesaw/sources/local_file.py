@@ -10,7 +10,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from bytesaw import checksum, limits
 from bytesaw.errors import SourceError, UsageError
-from bytesaw.reader import Reader
+from bytesaw.reader import DirectReader, Reader
 from bytesaw.sources import pinning
 from bytesaw.stored import Source
 
@@ -58,7 +58,7 @@ def reader(source: Source) -> Reader:
             raise pinning.changed(source)
         return data
 
-    return Reader(fetch, source.size, _BLOCK)
+    return DirectReader(fetch, source.size, _BLOCK)
 
 
 def check_unchanged(source: Source) -> None:

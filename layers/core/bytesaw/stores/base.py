@@ -38,13 +38,17 @@ class Store(Protocol):
 
     def write(self, key: str, data: bytes | Iterable[bytes]) -> None: ...
 
+    def stage(self, key: str, data: bytes | Iterable[bytes]) -> None:
+        """Write what nobody reads until a receipt vouches for it. After a kill it may be there in part."""
+
     def copy(self, key: str, source: Source, start: int, end: int) -> int | None:
         """Copy a span without its bytes passing through here, and give its CRC-32. If None, use `write`."""
 
     def create(self, key: str, data: bytes) -> bool:
         """Write only if the key is absent, and say whether it was."""
 
-    def move(self, key: str, to: str) -> None: ...
+    def move(self, key: str, to: str, size: int) -> bool:
+        """Move the key only if it has this size, and say whether it had."""
 
     def delete(self, key: str) -> None:
         """Deleting what is absent is not an error."""

@@ -53,7 +53,8 @@ class FolderStore:
         return (self.root / key).as_uri()
 
     def read(self, key: str) -> bytes:
-        return (self.root / key).read_bytes()
+        with open(self._prefix + key, "rb", buffering=0) as file:
+            return file.readall()
 
     def read_many(self, keys: Iterable[str]) -> Iterator[bytes]:
         return map(self.read, keys)
@@ -70,6 +71,12 @@ class FolderStore:
         while prefix and not os.path.lexists(self._prefix + prefix):
             prefix = prefix.rpartition("/")[0]
         return prefix if prefix and not self.is_folder(prefix) else None
+
+    def has_only_records(self) -> bool:
+        """False also if the folder cannot be listed."""
+        with suppress(OSError), os.scandir(self._prefix) as entries:
+            return all(entry.name == HIDDEN_FOLDER for entry in entries)
+        return False
 
     def read_span(self, key: str, start: int, end: int) -> bytes:
         with open(self._prefix + key, "rb", buffering=0) as file:
@@ -99,6 +106,15 @@ class FolderStore:
             _remove(temporary)
             raise
 
+    def stage(self, key: str, data: bytes | Iterable[bytes]) -> None:
+        path = self._prefix + key
+        try:
+            descriptor = _open_new(path, self._mode)
+        except FileExistsError:  # a stopped attempt left it, and its worker may not be dead yet
+            self.write(key, data)
+        else:
+            _fill(descriptor, path, data)
+
     def create(self, key: str, data: bytes) -> bool:
         if self.size(key) is not None:
             return False
@@ -123,8 +139,19 @@ class FolderStore:
                 os.replace(temporary, self._prefix + key)
         return absent
 
-    def move(self, key: str, to: str) -> None:
-        _rename(self._prefix + key, self._prefix + to)
+    def move(self, key: str, to: str, size: int) -> bool:
+        path = self._prefix + key
+        try:
+            if os.stat(path).st_size != size:
+                return False
+            _rename(path, self._prefix + to)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def make_folder(self, key: str) -> None:
+        """A move makes its folder too, but only after a failed try that costs as much as the move."""
+        _make_folder(self._prefix + key)
 
     def delete(self, key: str) -> None:
         path = self.root / key
@@ -154,17 +181,7 @@ class FolderStore:
     def _temporary(self, key: str, data: bytes | Iterable[bytes]) -> str:
         folder = key[: key.rfind("/") + 1] if key.startswith(_SCRATCH) else PARTIALS  # scratch goes as a whole
         path = f"{self._prefix}{folder}{os.urandom(16).hex()}{_TEMPORARY}"
-        try:
-            descriptor = _open_new(path, self._mode)
-            try:
-                _write_all(descriptor, [data] if isinstance(data, bytes) else data)
-                if not _HAS_SYNCFS:
-                    os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
-        except BaseException:
-            _remove(path)
-            raise
+        _fill(_open_new(path, self._mode), path, data)
         return path
 
 
@@ -190,6 +207,23 @@ def _open_new(path: str, mode: int) -> int:
     except FileNotFoundError:
         _make_folder_of(path)
         return os.open(path, _NEW_FILE, mode)
+
+
+def _fill(descriptor: int, path: str, data: bytes | Iterable[bytes]) -> None:
+    """Write and close a new file. After an error it is gone."""
+    try:
+        try:
+            if isinstance(data, bytes):
+                _write(descriptor, data)
+            else:
+                _write_all(descriptor, data)
+            if not _HAS_SYNCFS:
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except BaseException:
+        _remove(path)
+        raise
 
 
 def _write_all(descriptor: int, chunks: Iterable[bytes]) -> None:
@@ -220,7 +254,10 @@ def _rename(path: str, to: str) -> None:
 
 
 def _make_folder_of(path: str) -> None:
-    folder = os.path.dirname(path)
+    _make_folder(os.path.dirname(path))
+
+
+def _make_folder(folder: str) -> None:
     try:
         os.mkdir(folder)  # noqa: PTH102  (its parent is nearly always there)
     except OSError:

@@ -65,6 +65,9 @@ class S3Store:
         else:
             s3_parts.upload(s3.client(), target, chain((first.pop(0) for _ in range(2)), parts))
 
+    def stage(self, key: str, data: bytes | Iterable[bytes]) -> None:
+        self.write(key, data)
+
     def copy(self, key: str, source: Source, start: int, end: int) -> int | None:
         if end - start < s3_parts.COPY_PART:
             return None
@@ -92,10 +95,13 @@ class S3Store:
                 if s3.code(error) != "ConditionalRequestConflict" or (tries := tries + 1) > _CONFLICTS:
                     raise
 
-    def move(self, key: str, to: str) -> None:
+    def move(self, key: str, to: str, size: int) -> bool:
+        if self.size(key) != size:
+            return False
         with s3.missing_as_file_error(key):
             s3.client().copy({"Bucket": self.bucket, "Key": self.prefix + key}, self.bucket, self.prefix + to)
         self.delete(key)
+        return True
 
     def delete(self, key: str) -> None:
         s3.client().delete_object(Bucket=self.bucket, Key=self.prefix + key)

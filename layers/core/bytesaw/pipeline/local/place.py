@@ -3,6 +3,7 @@
 import errno
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import accumulate, chain, filterfalse
 
 from bytesaw import jobs
 from bytesaw.errors import DamagedRecord, LostWork
@@ -23,12 +24,19 @@ KeepOwed = Callable[[Store, str], set[str]]
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
-def place(store: Store, manifest: Manifest, overwrite: bool, notify: Notify, keep_owed: KeepOwed) -> Fault | None:
-    """Put the pieces in place, or say why not. It goes on where an interrupted call stopped."""
+def place(
+    store: Store, manifest: Manifest, overwrite: bool, notify: Notify, keep_owed: KeepOwed, just_sealed: bool = False
+) -> Fault | None:
+    """Put the pieces in place, or say why not. It goes on where an interrupted call stopped.
+
+    With `just_sealed`, the caller has itself written or checked every staged piece.
+    """
     run = manifest.run
     if store.size(layout.placed(run.id)) is not None:
         return None
     earlier = _earlier_runs(store, run, notify)
+    if not just_sealed:
+        _check_staged(store, manifest)
     if fault := _name_clash_fault(store, manifest, overwrite) or (
         not overwrite and _leftover_fault(store, manifest, earlier)
     ):
@@ -77,22 +85,31 @@ def _remove_leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> F
 
 
 def _move(store: Store, manifest: Manifest) -> Fault | None:
+    made = ""
     for staged, piece in _staging(store, manifest):
         try:
-            store.move(staged, piece.name)
-        except FileNotFoundError:
-            _check_moved(store, piece)
+            if "/" in piece.name and (folder := _folder(piece)) != made and isinstance(store, FolderStore):
+                store.make_folder(made := folder)
+            if not store.move(staged, piece.name, piece.size):
+                _check_moved(store, staged, piece)
         except OSError as error:
             if error.errno in _NO_ROOM or isinstance(error, ConnectionError):
                 raise
             return _failure(f"{piece.name} cannot be put in DEST", error)
-        if store.size(piece.name) not in (piece.size, None):  # a consumer may have taken it already
-            store.delete(piece.name)
-            raise LostWork(f"{piece.name} changed while it was staged.")
     return None
 
 
-def _check_moved(store: Store, piece: Piece) -> None:
+def _check_staged(store: Store, manifest: Manifest) -> None:
+    """So that a run which has lost some of its work moves none of the rest."""
+    for staged, piece in _staging(store, manifest):
+        if store.size(staged) != piece.size:
+            _check_moved(store, staged, piece)
+
+
+def _check_moved(store: Store, staged: str, piece: Piece) -> None:
+    """For a piece that is not staged as its receipt lists it."""
+    if (size := store.size(staged)) is not None:
+        raise LostWork(f"The staged copy of {piece.name} has {size:,} of its {piece.size:,} bytes.")
     if not has_content(store, piece.name, piece):
         raise LostWork(f"{piece.name} is neither staged nor in DEST.")
 
@@ -112,7 +129,7 @@ def is_placed(store: Store, run_id: str) -> bool:
 
 
 def pieces_of(store: Store, manifest: Manifest) -> Iterator[Piece]:
-    return (piece for sealed in runs.load_sealed(store, manifest) for piece in sealed.pieces)
+    return chain.from_iterable(sealed.pieces for sealed in runs.load_sealed(store, manifest))
 
 
 def all_stand(store: Store, manifest: Manifest) -> bool:
@@ -133,23 +150,26 @@ def _staging(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
     """The announced pieces, and where each is until it has been moved."""
     for sealed in runs.load_sealed(store, manifest):
         announced = None if len(sealed.pieces) == len(sealed.receipt.pieces) else set(sealed.pieces)
+        key_of = layout.piece_keys(manifest.run, sealed.receipt.range_number)
         for number, piece in enumerate(sealed.receipt.pieces):
             if announced is None or piece in announced:
-                yield layout.piece(manifest.run, sealed.receipt.range_number, number, piece.name), piece
+                yield key_of(number, piece.name), piece
 
 
 def _name_clash_fault(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
-    checked = ""
+    if isinstance(store, FolderStore) and store.has_only_records():
+        return None
+    checked, absent = "", "/"  # a folder that DEST lacks, so that nothing in it can clash
     for staged, piece in _staging(store, manifest):
+        if piece.name.startswith(absent):
+            continue
         if isinstance(store, FolderStore) and _folder(piece) != checked:
             checked = _folder(piece)
             if name := store.non_folder(checked):
                 return _refusal(f"{name} is a file in DEST, where pieces need a folder. Move it, or change --name.")
-        if (size := store.size(staged)) is None:
-            _check_moved(store, piece)
-        elif size != piece.size:
-            raise LostWork(f"The staged copy of {piece.name} has {size:,} of its {piece.size:,} bytes.")
-        if size is None or store.size(piece.name) is None:
+            folders = accumulate(part + "/" for part in checked.split("/"))
+            absent = next(filterfalse(store.is_folder, folders), "/")
+        if store.size(piece.name) is None or store.size(staged) is None:  # the second has been moved already
             continue
         if is_folder(store, piece.name):
             return _refusal(f"{piece.name} is a folder in DEST, where a piece should go. Move it, or change --name.")

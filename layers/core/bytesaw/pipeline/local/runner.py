@@ -107,6 +107,7 @@ class Runner:
     def _attempt(self, source: Source, task: Task) -> Result:
         store = self.store
         run, repeated = _take_up(store, source, task)
+        is_unsealed = store.size(layout.manifest(run.id)) is None
         try:
             manifest = cut(store, run, self.worker_count, self.progress)
         except UsageError:
@@ -121,7 +122,7 @@ class Runner:
         run = replace(run, task=task)
         if delivers := bool(recipients(store, run)):
             owed.note(store, run)
-        if refusal := place(store, manifest, task.overwrite, self.notify, recover.keep_owed):
+        if refusal := place(store, manifest, task.overwrite, self.notify, recover.keep_owed, just_sealed=is_unsealed):
             recover.discard_work(store, run.id)
             return Result(run, steps.fail_to_place(store, run, manifest, refusal, self._announce))
         feed.append(store, manifest)

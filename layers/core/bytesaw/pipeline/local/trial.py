@@ -38,6 +38,8 @@ class WithoutPieces(FolderStore):
         else:
             super().write(key, data)
 
+    stage = write
+
     def chunks(self, key: str) -> Iterator[bytes]:
         return iter(()) if key.startswith(PIECES) else super().chunks(key)
 

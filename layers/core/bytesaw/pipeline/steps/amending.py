@@ -15,10 +15,9 @@ from bytesaw.stores.base import Store, lines_of
 def amend(store: Store, run: Run, verdicts: Iterator[Verdicts]) -> None:
     for amendment in jobs.get(run.task.job).amendments(run, store, map(_unless_stale, verdicts)):
         receipt = amendment.receipt
+        key_of = layout.piece_keys(run, receipt.range_number)
         pieces = [
-            _rewritten(store, layout.piece(run, receipt.range_number, number, piece.name), piece, amendment)
-            if piece.role == "piece"
-            else piece
+            _rewritten(store, key_of(number, piece.name), piece, amendment) if piece.role == "piece" else piece
             for number, piece in enumerate(receipt.pieces)
         ]
         amended = replace(receipt, pieces=pieces, omitted=amendment.omitted, amended_in=run.attempt)

@@ -6,7 +6,6 @@ that the receipt lists is still there. A retry scans afresh, and after an upgrad
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 
 from msgspec import Raw
 
@@ -27,7 +26,7 @@ def process(store: Store, run_id: str, range_number: int) -> None:
     made_from = _digest(plan, range_record)
     if _receipt_stands(store, run, range_number, made_from):
         return
-    output = Output(store, range_number, partial(layout.piece, run, range_number))
+    output = Output(store, range_number, layout.piece_keys(run, range_number))
     output.findings = range_record.findings
     detail = None
     if range_record.detail != NOTHING:
@@ -48,7 +47,7 @@ def merge(store: Store, run_id: str, range_number: int, in_stack: bool = False) 
     if _receipt_stands(store, run, range_number, made_from):
         return
     context = replace(runs.context(store, run, plan.source, plan.encoding), in_stack=in_stack)
-    with Output(store, range_number, partial(layout.piece, run, range_number)) as output:
+    with Output(store, range_number, layout.piece_keys(run, range_number)) as output:
         jobs.get(run.task.job).merge(context, range_number - plan.ranges, plan, output)
     _write_receipt(store, run_id, range_record, output, None, made_from)
 
@@ -59,7 +58,7 @@ def conclude(store: Store, run: Run, plan: Plan, verdicts: Callable[[], Iterator
     if _receipt_stands(store, run, range_number, made_from):
         return
     context = runs.context(store, run, plan.source, plan.encoding)
-    with Output(store, range_number, partial(layout.piece, run, range_number)) as output:
+    with Output(store, range_number, layout.piece_keys(run, range_number)) as output:
         detail = jobs.get(run.task.job).conclude(context, verdicts, output)
     _write_receipt(store, run.id, Range(plan.source.size, plan.source.size), output, detail, made_from)
 
@@ -76,9 +75,8 @@ def _receipt_stands(store: Store, run: Run, range_number: int, made_from: str) -
     receipt = runs.find_sound(store, layout.receipt(run.id, range_number), Receipt)
     if receipt is None or receipt.made_from != made_from or receipt.amended_in not in (None, run.attempt):
         return False
-    pieces = (
-        (layout.piece(run, range_number, number, piece.name), piece) for number, piece in enumerate(receipt.pieces)
-    )
+    key_of = layout.piece_keys(run, range_number)
+    pieces = ((key_of(number, piece.name), piece) for number, piece in enumerate(receipt.pieces))
     spills = ((spill.name, spill) for spill in receipt.spills)
     return all(is_intact(store, key, piece) for files in (spills, pieces) for key, piece in files)
 
