@@ -1,5 +1,6 @@
 """Exit status 0 means that every piece is whole, in place and durable."""
 
+import gzip
 import os
 import shutil
 import stat
@@ -9,8 +10,10 @@ import zlib
 
 import pytest
 
+from bytesaw import limits
 from bytesaw.jobs.output import Output
 from bytesaw.pipeline import steps
+from bytesaw.sources import local_file
 from bytesaw.stores.folder import FolderStore
 from tests.support import bytesaw, files, interchange, inventory, run_job
 
@@ -197,6 +200,31 @@ def test_other_content_of_the_same_size_and_time_is_another_run(cut, tmp_path):
     second = cut("split", "--overwrite")
     assert b"".join(second.files.values()) == LINES.upper().encode()
     assert "already done" in cut("split").out
+
+
+@pytest.mark.parametrize("job", RUNS)
+@pytest.mark.parametrize("survey_workers", [1, 99])
+def test_a_new_file_gets_its_digest_from_the_scan(cut, tmp_path, monkeypatch, job, survey_workers):
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "SURVEY_WORKERS", survey_workers)
+        patch.delattr(local_file, "digest")
+        first = cut(job, "--workers", 1)
+    swap(tmp_path / "in.txt", RUNS[job][0])
+    assert (first.status, cut(job).events) == (0, first.events)
+    swap(tmp_path / "in.txt", RUNS[job][0].replace("A1", "B1").replace("10\n", "99\n"))
+    assert "with other content" in cut(job).err
+
+
+def test_a_compressed_file_is_told_apart_by_its_own_bytes(cut, tmp_path):
+    def arrive(text):
+        (tmp_path / "draft").write_bytes(gzip.compress(text.encode(), compresslevel=0, mtime=0))
+        os.utime(tmp_path / "draft", (5, 5))
+        (tmp_path / "draft").replace(tmp_path / "in.gz")
+        return cut("split", name="in.gz")
+
+    assert arrive(LINES).status == 0
+    assert "already done" in arrive(LINES).out
+    assert "with other content" in arrive(LINES.upper()).err
 
 
 def test_a_source_swapped_during_or_between_attempts_never_mixes(cut, stop, tmp_path, monkeypatch):

@@ -1,7 +1,9 @@
 """The pool: every item runs once, the parent takes a share, and a worker's error comes back as itself."""
 
+import itertools
 import os
 from functools import partial
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -28,3 +30,14 @@ def test_a_workers_error_comes_back_as_itself(tmp_path):
     step = partial(pool_steps.fail_in_a_worker, tmp_path, os.getpid(), SourceError("It changed."))
     with pytest.raises(SourceError, match="It changed"), workers.WorkerPool(2) as pool:
         list(pool.each(step, range(4)))
+
+
+@pytest.mark.parametrize(("seconds", "started"), [(0.01, 0), (0.1, 1), (60, 3)])
+def test_with_no_size_a_worker_starts_only_for_work_that_repays_it(monkeypatch, seconds, started):
+    clock = itertools.count(step=seconds)
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(workers, "available", lambda: 4)
+    before = set(psutil.Process().children())
+    with workers.WorkerPool(None) as pool:
+        assert len(list(pool.each(abs, range(20)))) == 20
+        assert len(set(psutil.Process().children()) - before) == started

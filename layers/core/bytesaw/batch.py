@@ -20,7 +20,7 @@ from bytesaw import sources, stores
 from bytesaw.errors import is_ordinary, is_out_of_room
 from bytesaw.events import Event
 from bytesaw.pipeline import layout
-from bytesaw.pipeline.local import event_file, owed, runner, workers
+from bytesaw.pipeline.local import event_file, owed, runner
 from bytesaw.sources import archives, expanding, listing, standard_input
 from bytesaw.sources.expanding import STANDARD_INPUT, Found, Unreadable
 from bytesaw.stored import Source, Task
@@ -178,7 +178,7 @@ class _Session:
         self._mode = 0o777
         self._run_numbers = itertools.count(1)
         send = self._send if log or waiting else None
-        count, watcher = batch.worker_count or workers.available(), batch.watcher
+        count, watcher = batch.worker_count, batch.watcher
         self.runner = runner.Runner(store, send, count, watcher.progress, watcher.notice, self._mark_unsent)
 
     def catch_up(self) -> Sequence[owed.Sent]:

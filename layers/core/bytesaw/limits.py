@@ -12,6 +12,10 @@ WINDOW_BYTES = 128 * MB  # of a survey. A source of no more than two windows has
 SEAM_BYTES = 8 * MB  # of a window that its summary carries, for the scan to read
 SURVEY_WORKERS = 4  # with fewer, a survey costs a local run more time than it saves
 
+# Without --workers. A worker takes about 0.15 s of CPU to start.
+WORKER_SECONDS = 1.5  # of work left, for each worker that is started
+LARGE_SOURCE_BYTES = 1024 * MB  # from this size on, workers start at once and may survey
+
 # Requests to S3 that overlap with work
 IN_FLIGHT_BYTES = 32 * MB  # that one stream of reads or writes holds
 S3_BODY_RETRIES = 5  # in a row, for a body that breaks after a 200

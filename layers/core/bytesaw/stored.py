@@ -192,7 +192,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     buckets: int = 0  # for merge, numbered on from the ranges
     attempt: int = 1  # that made it
     ranges_crc32: int = 0  # of all the range records, in order
-    digest: str | None = None  # of all the bytes, for a job whose unit is the whole source
+    digest: str | None = None  # of all the bytes, where `needs_digest` says so, and always if the source is one unit
 
 
 class Piece(Struct, frozen=True, omit_defaults=True):

@@ -40,9 +40,7 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
     task = routes.task_for(key) if routes else None
     workers.tune_memory()
     with report.progress() as progress:
-        result = try_out(
-            found, replace(task, encoding=name) if task and encoding else task, name, workers.available(), progress
-        )
+        result = try_out(found, replace(task, encoding=name) if task and encoding else task, name, progress)
 
     job, findings = result.manifest.run.task.job, result.manifest.findings
     kind = result.guess.kind if result.guess else f"routed to {job}"

@@ -33,7 +33,9 @@ def shared_options() -> list[click.Parameter]:
             help="Whether to send what has gone out from DEST before.  [default: hold]",
         ),
         click.Option(["--events"], type=click.Path(dir_okay=False), help="Write the run's events here, one a line."),
-        click.Option(["--workers"], type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core]"),
+        click.Option(
+            ["--workers"], type=click.IntRange(1), metavar="N", help="Processes.  [default: up to one a core]"
+        ),
         click.Option(["--range-size"], type=_byte_count, metavar="BYTES", help="The size of a range, such as 16MB."),
         click.Option(["--stdin-name"], default="stdin", metavar="NAME", help="The name of the SOURCE that is -."),
         click.Option(["--deliver"], metavar="URL", help="Also send the pieces to an sftp, ftps or ftp URL."),

@@ -17,7 +17,6 @@ from bytesaw.jobs.split import options as split_options
 from bytesaw.library import item_stream, keywords
 from bytesaw.library.keywords import Location, convert
 from bytesaw.library.results import Result, RunFailed, RunResult
-from bytesaw.pipeline.local import workers
 
 Sources = Location | Sequence[Location]
 
@@ -50,7 +49,7 @@ def items(source: Location, loop: str | None = None, **options: Unpack[keywords.
     lines = _fragment_options(own | {"loop": loop, "to": "jsonl", "batch_size": item_stream.BATCH_SIZE})
     encoding = settings.encoding_name(invocation.encoding or "utf-8")
     task = item_stream.task(lines, encoding, invocation.duplicates or "hold")
-    return item_stream.read(location, task, invocation.workers or workers.available())
+    return item_stream.read(location, task, invocation.workers)
 
 
 def _fragment_options(own: dict[str, Any]) -> fragment_options.Options:

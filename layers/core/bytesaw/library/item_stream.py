@@ -61,7 +61,7 @@ def task(options: Options, encoding: str, duplicates: Duplicates) -> Task:
     return Task(job="fragment", options=encoded, encoding=encoding, range_size=_RANGE_BYTES, duplicates=duplicates)
 
 
-def read(location: str, task: Task, worker_count: int) -> Iterator[dict[str, Any]]:
+def read(location: str, task: Task, worker_count: int | None) -> Iterator[dict[str, Any]]:
     ended = []
     with tempfile.TemporaryDirectory(prefix="bytesaw-") as folder:
         for source in archives.members(sources.find_source(location)):
@@ -70,7 +70,9 @@ def read(location: str, task: Task, worker_count: int) -> Iterator[dict[str, Any
         raise RunFailed(result)
 
 
-def _read_one(store: Store, source: Source, task: Task, workers: int) -> Generator[dict[str, Any], None, RunResult]:
+def _read_one(
+    store: Store, source: Source, task: Task, workers: int | None
+) -> Generator[dict[str, Any], None, RunResult]:
     run = replace(runs.start(store, source, task), prefix=PIECES)
     store.write(layout.run(run.id), encode(run))
     manifest = runner.cut(store, run, workers, lambda step, done, total: None)

@@ -77,6 +77,11 @@ def drop(source_id: str) -> str:
     return f"{INDEX}drops/{source_id}.json"
 
 
+def namesake(run_id: str) -> str:
+    """An empty mark: a local file with other content would have had this id, and has a run of its own."""
+    return f"{INDEX}namesakes/{run_id}"
+
+
 def ledgers(run_id: str) -> str:
     return f"{run_folder(run_id)}ledgers/"
 

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from io import BufferedReader, FileIO
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
@@ -17,6 +18,7 @@ from bytesaw.stored import Source
 _BLOCK = limits.MB
 
 
+@lru_cache(maxsize=16)  # each block of a source is read by its URL
 def path_of(location: str) -> Path:
     if not location.startswith("file://"):
         return Path(location)

@@ -54,6 +54,8 @@ def own(store: Store, source: Source, task: Task) -> Run:
     if has_folder and runs.find_sound(store, layout.run(run_id), Run) is None:
         store.write(layout.run(run_id), encode(_rebuilt(store, run_id, source, task)))
     run = steps.start(store, source, task)
+    if source.digest is None and source.stamp == run.source.stamp:
+        source = replace(source, digest=run.source.digest)  # its scan has given it one since
     if run.source != source:
         if run.source.digest != source.digest and not place.is_placed(store, run_id):
             discard_work(store, run_id)  # with no digest, nothing shows that the work was done on this content

@@ -38,7 +38,7 @@ class Runner:
 
     store: Store
     send: Send | None = None  # with none, the pieces' events are not even made
-    worker_count: int = 1
+    worker_count: int | None = 1  # None for as many as the work repays
     progress: Progress = lambda step, done, total: None
     notify: Notify = lambda message: None
     on_end: Callable[[str], None] = lambda run_id: None  # called while the run still counts as unfinished
@@ -78,6 +78,7 @@ class Runner:
         recover.others(store, run_id, source, self.notify)
         earlier = owed.send(store, self._announce, self.progress, skip=run_id) if sends_owed else []
         recover.announce_placed(store, self._announce, skip=run_id)
+        identity.note_namesake(store, source, task)
         store.write(layout.UNFINISHED + run_id, b"")
         try:
             result = self._attempt_or_redo(run_id, source, task)
@@ -198,21 +199,25 @@ def _forget_finished_delivery(store: Store, run: Run) -> None:
             recipient.ledger.reset()
 
 
-def cut(store: Store, run: Run, worker_count: int, progress: Progress) -> Manifest:
+def cut(store: Store, run: Run, worker_count: int | None, progress: Progress) -> Manifest:
     """The steps up to the seal."""
     if manifest := runs.find(store, layout.manifest(run.id), Manifest):
+        identity.record_digest(store, run.id, None)
         return manifest if has_begun(store, run) else steps.seal(store, run.id)
     with workers.WorkerPool(worker_count) as pool:
-        pool.prepare(run.source.size // limits.MAX_RANGE_BYTES)  # so that they start while this process scans
+        needs_workers = worker_count is not None or run.source.size >= limits.LARGE_SOURCE_BYTES
+        may_survey = needs_workers and pool.size >= limits.SURVEY_WORKERS
+        if needs_workers:
+            pool.prepare(run.source.size // limits.MAX_RANGE_BYTES)  # so that they start while this process scans
 
         def each(title: str, step: Callable[[Store, str, int], None], numbers: Sequence[int]) -> None:
             for done, _ in enumerate(pool.each(partial(step, store, run.id), numbers), 1):
                 progress(title, done, len(numbers))
 
-        scanning, may_survey = partial(progress, "Scanning"), worker_count >= limits.SURVEY_WORKERS
-        while not steps.scan(store, run.id, progress=scanning, may_survey=may_survey):
+        while not steps.scan(store, run.id, progress=partial(progress, "Scanning"), may_survey=may_survey):
             each("Surveying", steps.survey, steps.unsurveyed(store, run.id))
         plan = runs.load_plan(store, run.id)
+        identity.record_digest(store, run.id, plan)
         each("Processing", steps.process, range(plan.ranges))
         each("Merging", steps.merge, range(plan.ranges, plan.ranges + plan.buckets))
     return steps.seal(store, run.id)

@@ -47,14 +47,14 @@ class WithoutPieces(FolderStore):
         """Nothing here need outlast a power cut."""
 
 
-def try_out(source: Source, task: Task | None, encoding: str, worker_count: int, progress: runner.Progress) -> Trial:
+def try_out(source: Source, task: Task | None, encoding: str, progress: runner.Progress) -> Trial:
     with tempfile.TemporaryDirectory(prefix="bytesaw-") as folder:
         store, guess = WithoutPieces(Path(folder)), None
         if task is None:
             source, task, guess = _guess(store, source, encoding)
         run = replace(runs.start(store, source, task), prefix=PIECES)
         store.write(layout.run(run.id), encode(run))
-        manifest = runner.cut(store, run, worker_count, progress)
+        manifest = runner.cut(store, run, None, progress)
         plan = runs.load_plan(store, run.id)
         stored = store.read_many(layout.range_record(run.id, range_number) for range_number in range(plan.ranges))
         ranges = (found for data in stored if (found := decode(data, Range)).detail != NOTHING)

@@ -12,6 +12,7 @@ import pickle
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,6 +24,7 @@ from bytesaw import limits
 
 Step = Callable[[int], None]
 
+_LOADING_SECONDS = 0.2
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -40,10 +42,14 @@ def tune_memory() -> None:
 
 
 class WorkerPool:
-    """Workers start when there is work for them, and stay for the next step."""
+    """Workers start when there is work for them, and stay for the next step.
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    With no size, there may be a process for each core, but a worker starts only for work that repays its start.
+    """
+
+    def __init__(self, size: int | None) -> None:
+        self.size = size or available()
+        self._is_sparing = size is None
         self._workers: list[_Worker] = []
 
     def __enter__(self) -> Self:
@@ -57,12 +63,11 @@ class WorkerPool:
     def prepare(self, count: int) -> None:
         """Start the workers that so many ranges need."""
         with _ctrl_c_deferred():
-            while len(self._workers) < min(self._size, count) - 1:
+            while len(self._workers) < min(self.size, count) - 1:
                 self._workers.append(_Worker())
 
     def each(self, step: Step, range_numbers: Sequence[int]) -> Iterator[None]:
         """Run `step` on every range, yielding as each one ends. After an error, the pool is only fit to be left."""
-        self.prepare(len(range_numbers))
         waiting = deque(range_numbers)
         ended: SimpleQueue[BaseException | None] = SimpleQueue()
 
@@ -74,16 +79,32 @@ class WorkerPool:
             except BaseException as error:
                 ended.put(error)
 
-        with _ctrl_c_deferred():  # so that it comes to the main thread
-            for worker in self._workers[: max(len(range_numbers) - 1, 0)]:
-                threading.Thread(target=feed, args=[worker], daemon=True).start()
-        own = _drained(waiting)
+        def employ(processes: int) -> None:
+            self.prepare(processes)
+            with _ctrl_c_deferred():  # so that it comes to the main thread
+                for worker in self._workers[len(employed) : len(employed) + max(len(waiting) - 1, 0)]:
+                    employed.append(worker)
+                    threading.Thread(target=feed, args=[worker], daemon=True).start()
+
+        employed: list[_Worker] = []
+        employ(1 if self._is_sparing else len(waiting))
+        own, seconds = _drained(waiting), []
         for _ in range_numbers:
             if ended.empty() and (range_number := next(own, None)) is not None:
+                started = time.monotonic()
                 step(range_number)
+                seconds.append(time.monotonic() - started)
+                employ(_worth_having(seconds, len(waiting)))
             elif error := ended.get():
                 raise error
             yield
+
+
+def _worth_having(seconds: list[float], ranges_left: int) -> int:
+    """How many processes, given what this one's ranges have taken so far."""
+    # The first range also loads code and guides, so it tells little unless it is long.
+    recent = seconds[1:][-3:] or [seconds[0] - _LOADING_SECONDS]
+    return min(1 + int(sum(recent) / len(recent) * ranges_left / limits.WORKER_SECONDS), ranges_left)
 
 
 def _drained(waiting: deque[int]) -> Iterator[int]:

@@ -10,7 +10,8 @@ from msgspec import DecodeError, Raw, Struct, msgpack
 from bytesaw import checksum, jobs, limits
 from bytesaw.pipeline import layout, runs
 from bytesaw.reader import Reader
-from bytesaw.stored import Run, Source, decode, encode
+from bytesaw.sources import local_file
+from bytesaw.stored import Placement, Run, Source, decode, encode
 from bytesaw.stores.base import Store
 
 _PAST_A_SEAM = 4 * limits.KB  # a scan looks a little further than it goes
@@ -89,7 +90,12 @@ def _decode_sound(data: bytes) -> _Summary | None:
 
 
 def needs_digest(run: Run, source: Source) -> bool:
-    return jobs.get(run.task.job).is_one_unit and (source.url != run.source.url or run.source.digest is None)
+    """To claim a whole source as gone out, or to tell a local file from another of its size and time."""
+    is_original = source.url == run.source.url
+    if is_original and run.source.digest is not None:
+        return False
+    is_identified_by_it = is_original and run.placement is Placement.STAGED and local_file.is_local(source)
+    return is_identified_by_it or jobs.get(run.task.job).is_one_unit
 
 
 def _seams(spared: list[tuple[int, int]], start: int, end: int) -> list[tuple[int, int]]:
