@@ -110,6 +110,11 @@ class ElementChecker:
             passed.patterns.add(pattern)
         return found
 
+    def accepts(self, field: Field, text: str) -> bool:
+        """Whether the text is one value, with no repetitions, and is sound."""
+        is_one = text.strip(self._blank) and not (self._repetition and self._repetition in text)
+        return bool(is_one) and not any(self._element(field, text))
+
     def _pass_too(self, passed: _Passed, values: list[str]) -> bool:
         """Whether each value is surely empty or sound."""
         if not all(map(set.__contains__, passed.values, values)):
@@ -176,6 +181,12 @@ class ElementChecker:
 def checker(delimiters: Delimiters, encoding: str) -> ElementChecker:
     """Shared, for what it remembers."""
     return ElementChecker(delimiters, encoding)
+
+
+def allows(rules: Fields, present: set[int]) -> bool:
+    """Whether just these positions may have values."""
+    required = {position for position, field in enumerate(rules.fields, 1) if field.required}
+    return required <= present and not any(_broken(rule, present) for rule in rules.syntax)
 
 
 def _fits_format(code: str, text: str) -> bool:

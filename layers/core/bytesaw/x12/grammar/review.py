@@ -3,6 +3,8 @@
 An iteration is rejected for its own findings or for an ancestor's. Its last finding may show only in the segment after
 it, so the walk looks one segment past each span. Ancestors are read again in every fragment that continues them, so no
 fragment depends on another.
+
+Where the kernel vouches for a run of iterations, the walk jumps over it, and it counts as one iteration that is sound.
 """
 
 from collections.abc import Iterator
@@ -13,6 +15,7 @@ from msgspec.structs import replace
 
 from bytesaw.reader import SourceText
 from bytesaw.x12.findings import Finding, Kind
+from bytesaw.x12.grammar import vouching
 from bytesaw.x12.grammar.rules import RuleChecker
 from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Move, State, Table
@@ -22,6 +25,7 @@ from bytesaw.x12.syntax.framing import Block, Framer, blocks
 from bytesaw.x12.syntax.isa import Delimiters
 
 _PEEK = 256  # bytes to read at first after a span
+_EARLY = 3  # items, within which the kernel may have stopped for something that all of them have
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class _Iteration:
     is_continued: bool
     index: int | None = None
     findings: list[Finding] = field(default_factory=list)
+    vouched_items: int | None = None  # if it stands for a run that the kernel vouched for
     has_items: bool = False
     has_sound_item: bool = False
 
@@ -74,9 +79,12 @@ class _Step(NamedTuple):
 class Review:
     """For one fragment or one frame. With `validate`, the guide's rules count as well as damage."""
 
-    def __init__(self, text: SourceText, table: Table, delimiters: Delimiters, validate: bool) -> None:
+    def __init__(
+        self, text: SourceText, table: Table, delimiters: Delimiters, validate: bool, uses_kernel: bool = True
+    ) -> None:
         self._text, self._table, self._delimiters = text, table, delimiters
         self._rules = RuleChecker(table, delimiters, text.encoding) if validate else None
+        self._voucher = vouching.for_review(text, table, delimiters, validate) if uses_kernel else None
         self._open: list[_Iteration] = []
         self._parts: list[tuple[_Iteration, Span]] = []  # the body, cut wherever its owner changes
         self._fatal: list[Finding] = []
@@ -103,7 +111,7 @@ class Review:
         for span in fragment.body:
             list(self._walk(span))
         for iteration, _ in self._parts:
-            for each in iteration.lineage() if iteration.loop.is_item else ():
+            for each in iteration.lineage() if iteration.loop.is_item or iteration.vouched_items else ():
                 each.has_items = True
                 each.has_sound_item |= iteration.is_sound
 
@@ -111,6 +119,10 @@ class Review:
             is_bare = any(each.has_items and not each.has_sound_item for each in iteration.lineage())
             return iteration.is_sound and (keeps_bare_ancestors or not is_bare)
 
+        if any(iteration.vouched_items is not None and not is_kept(iteration) for iteration, _ in self._parts):
+            # A run goes down with its ancestor, so its items must be told apart after all.
+            again = Review(self._text, self._table, self._delimiters, bool(self._rules), uses_kernel=False)
+            return again.fragment(fragment, keeps_bare_ancestors)
         kept = [(iteration, span) for iteration, span in self._parts if is_kept(iteration)]
         in_use = {each for iteration, _ in kept for each in iteration.lineage()}
         heads = [span for span, iteration in zip(fragment.heads, continued, strict=True) if iteration in in_use]
@@ -121,6 +133,11 @@ class Review:
 
     def _is_sound(self, fragment: Fragment) -> bool:
         """A quick look, which is all that most fragments need."""
+        if self._voucher:
+            if self._voucher.spans(self._table, fragment.heads + fragment.body):
+                return True
+            if self._voucher.items_seen > _EARLY:
+                return False
         source, delimiters = self._text.source, self._delimiters
         rules = RuleChecker(self._table, delimiters, self._text.encoding)
         for span in fragment.heads + fragment.body:
@@ -140,7 +157,8 @@ class Review:
     def _walk(self, span: Span) -> Iterator[None]:
         """Yields after each segment."""
         walker = Walker(self._table, span.state, self._delimiters.component)
-        for step in self._steps(walker, span):
+        steps, run = self._steps(walker, span), None
+        while step := next(steps, None):
             move = step.move
             if step.byte > span.start:
                 self._close(step, walker)
@@ -151,16 +169,38 @@ class Review:
                     self._end_part(step)
                 return
             self._enter(step, [move.implied, move.loop], walker, begins_span=step.byte == span.start)
+            # An item that ends a run is one that the kernel has just declined.
+            is_declined = run and move.next_item
+            if run := self._vouched(step, walker, span.end) if move.in_bulk and not is_declined else None:
+                steps = self._steps(walker, replace(span, start=run.end, position=step.position + run.segments))
+                continue
             for finding in self._rules.segment(move, step.row, step.byte, step.position) if self._rules else ():
                 if not move.damage:
                     self._blame(move.state.depth, finding)
             yield
 
+    def _vouched(self, step: _Step, walker: Walker, end: int) -> vouching.Vouched | None:
+        """Let the iteration that was just entered stand for as many as the kernel vouches for."""
+        loop, iteration = step.move.loop, self._open[-1] if self._open else None
+        assert loop is not None
+        if not self._voucher or self._in_heads or self._fragment.party_again:
+            return None
+        if (iteration and not iteration.is_sound) or (self._rules and not self._rules.can_skip(loop)):
+            return None
+        run = self._voucher.iterations(walker, step.before, step.move, step.byte, end)
+        if run and iteration:
+            iteration.vouched_items = run.items
+            self._items += run.items - loop.is_item
+        return run
+
     def _steps(self, walker: Walker, span: Span) -> Iterator[_Step]:
         """The span's segments, and then as many more of the transaction's as the caller takes."""
         source, position = self._text.source, span.position
-        for start, end, size in ((span.start, span.end, self._text.block_size), (span.end, source.size, _PEEK)):
+        after = max(span.start, span.end)
+        for start, end, size in ((span.start, span.end, self._text.block_size), (after, source.size, _PEEK)):
             framer = Framer(source, start, end, self._delimiters, size)
+            if self._voucher:
+                framer.jump(start)
             while not framer.done:
                 block = framer.next()
                 assert isinstance(block, Block)

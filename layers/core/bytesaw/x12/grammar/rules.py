@@ -27,6 +27,10 @@ class NodeRules(NamedTuple):
     equations: tuple[Equation, ...] = ()
     elements: Fields = Fields((), 0, ())
 
+    @property
+    def is_counted(self) -> bool:
+        return bool(self.limit or self.numbered)
+
 
 class _Compiled(dict[int, NodeRules]):
     """The rules of each node, made on first use."""
@@ -52,13 +56,17 @@ class _Compiled(dict[int, NodeRules]):
 _COMPILED: WeakKeyDictionary[Table, _Compiled] = WeakKeyDictionary()
 
 
+def of_nodes(table: Table) -> dict[int, NodeRules]:
+    if table not in _COMPILED:
+        _COMPILED[table] = _Compiled(table.outline, table.damages.owners)
+    return _COMPILED[table]
+
+
 class RuleChecker:
     """For one fragment or frame. For each move, call `closing` and then `segment`."""
 
     def __init__(self, table: Table, delimiters: Delimiters, encoding: str) -> None:
-        if table not in _COMPILED:
-            _COMPILED[table] = _Compiled(table.outline, table.damages.owners)
-        self._rules, self._nodes = _COMPILED[table], table.outline.nodes
+        self._rules, self._nodes = of_nodes(table), table.outline.nodes
         self._component = delimiters.component
         self._elements = element_rules.checker(delimiters, encoding)
         self._uses: defaultdict[int, Counter[int]] = defaultdict(Counter)  # by depth: the open loop's entries so far
@@ -101,6 +109,10 @@ class RuleChecker:
         move = walker.step(following)
         return not (move.repaired or self.closing(move, 0, 0))
 
+    def can_skip(self, loop: Node) -> bool:
+        """Whether nothing around the loop depends on what its iterations hold. Ask between `closing` and `segment`."""
+        return not (self._rules[loop.index].is_counted or self._tallies)
+
     def _open(self, loop: Node) -> None:
         self._uses.pop(loop.depth, None)
         self._tallies.open(loop, self._rules[loop.index].equations)
@@ -110,7 +122,7 @@ class RuleChecker:
         rules = self._rules[node.index]
         if not rules.used:
             return [(Kind.SEGMENT_NOT_USED, 0, 0, "")]
-        if not rules.limit and not rules.numbered:
+        if not rules.is_counted:
             return []
         uses = self._uses[depth]
         uses[node.index] += 1

@@ -60,10 +60,16 @@ class Tally:
             if element == total.element and row[0] == total.segment:
                 self.total_at = self.total_at or (byte, position)
 
+    def add_sum(self, amount: Decimal) -> None:
+        """What some segments come to, weighted."""
+        self._difference = _EXACT.add(self._difference, amount)
+
+    @property
+    def is_off(self) -> bool:
+        return bool(self._difference) and not self._difference.is_nan()
+
     def failures(self) -> list[Finding]:
-        if self.total_at is None or self._difference.is_nan() or not self._difference:
-            return []
-        return [self.equation.failure(*self.total_at)]
+        return [self.equation.failure(*self.total_at)] if self.total_at and self.is_off else []
 
 
 class OpenTallies:
@@ -72,12 +78,19 @@ class OpenTallies:
     def __init__(self) -> None:
         self._open: list[tuple[int, Tally]] = []
 
+    def __len__(self) -> int:
+        return len(self._open)
+
     def open(self, loop: Node, equations: tuple[Equation, ...]) -> None:
         self._open += [(loop.depth, Tally(each)) for each in equations]
 
     def add(self, row: list[str], byte: int, position: int) -> None:
         for _, tally in self._open:
             tally.add(row, byte, position)
+
+    def add_sums(self, amounts: list[Decimal]) -> None:
+        for (_, tally), amount in zip(self._open, amounts, strict=False):
+            tally.add_sum(amount)
 
     def close(self, move: Move) -> list[tuple[int, Finding]]:
         """End the loops that the move leaves."""
