@@ -1,8 +1,8 @@
-/* Walks any bytes over a real table, with every buffer exactly as large as the kernel is told. */
+/* Walks and checks any bytes over a real table, with every buffer exactly as large as the kernel is told. */
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "x12.h"
+#include "x12_rules.h"
 
 typedef struct { void *data; size_t size; } File;
 
@@ -34,7 +34,7 @@ void fuzz_x12(const uint8_t *data, size_t size) {
     static File words, keys, columns, starts;
     if (!words.data) words = load("words"), keys = load("keys"), columns = load("columns"), starts = load("starts");
     if (size < 8) return;
-    const Word *start = (const Word *)starts.data + 1 + 2 * (data[0] % (starts.size / (2 * sizeof(Word))));
+    const Word *start = (const Word *)starts.data + 1 + 3 * (data[0] % (starts.size / (3 * sizeof(Word))));
     uint8_t flags = data[1];
     size_t out_size = flags & 1 ? 1 << 16 : (size_t)data[2] * 4 + 1;
     uint8_t *source = malloc(size - 8 + !(size - 8)), *out = flags & 2 ? NULL : malloc(out_size);
@@ -60,4 +60,37 @@ void fuzz_x12(const uint8_t *data, size_t size) {
     if (walk.offset < 0 || walk.offset > walk.end || walk.written > (Word)out_size) abort();
     if (out && !(flags & 4)) check_json(out, walk.written);
     free(source), free(out), free(notes);
+}
+
+/* Stands in for Python, with a verdict that the input picks. */
+static void judge(Check *check, uint8_t pick) {
+    static const Word shapes[] = {PASSED, PASSED, PASSED, FAILED, 'D', 'T', 'D' | '-' << 8 | 'D' << 16, -1};
+    check->verdicts[check->wanted_slot] = (Verdict){check->wanted_judge, check->wanted_key, shapes[pick % 8]};
+}
+
+void fuzz_x12_rules(const uint8_t *data, size_t size) {
+    static File words, columns, starts;
+    if (!words.data) words = load("rules-words"), columns = load("rules-columns"), starts = load("rules-starts");
+    if (size < 8) return;
+    const Word *start = (const Word *)starts.data + 1 + 3 * (data[0] % (starts.size / (3 * sizeof(Word))));
+    uint8_t flags = data[1], *source = malloc(size - 8 + !(size - 8));
+    memcpy(source, data + 8, size - 8);
+
+    Word word_count = (Word)(words.size / sizeof(Word));
+    Word *changed = (Word *)words.data + (data[3] << 16 | data[4] << 8 | data[5]) % word_count, before = *changed;
+    if (flags & 4) *changed = (int8_t)data[6] * ((Word)1 << data[7] % 56);
+
+    Walk walk = {
+        .words = words.data, .columns = columns.data, .source = source, .word_count = word_count,
+        .element = '*', .component = ':', .terminator = flags & 8 ? '\n' : '~', .repetition = flags & 16 ? -1 : '^',
+        .wrapped = data[7] & 1, .is_utf8 = !(flags & 32), .end = (Word)size - 8,
+        .loop = start[1], .state = start[0], .hl_ids = {1, 2, 3},
+    };
+    Check check = {.verdict_count = flags & 1 ? 256 : 8, .stop = flags & 128 ? data[2] : walk.end, .outer = flags & 2 ? -1 : start[2]};
+    check.verdicts = calloc((size_t)check.verdict_count, sizeof(Verdict));
+    for (x12_check(&walk, &check); check.wanted_judge; x12_check(&walk, &check))
+        judge(&check, flags & 64 ? data[2] ^ (uint8_t)check.wanted_key : 0);
+    *changed = before;
+    if (walk.offset > walk.end || check.sound_end > walk.offset || check.sound_segments > walk.segments) abort();
+    free(source), free(check.verdicts);
 }

@@ -185,6 +185,7 @@ def damaged(data, chance, times):
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_damaged_samples(sample):
     chance, found = Random(sample), set()
+    sound = re.sub(rb"CTT\*\d+~", b"", SAMPLES[sample])  # or a lost item would hold back all the others
     ways = [["--validate"]] * 3 + [
         ["--validate", "--ack"],
         ["--validate", "--to", "jsonl"],
@@ -192,7 +193,7 @@ def test_damaged_samples(sample):
         [],
     ]
     for options in ways:
-        data = damaged(SAMPLES[sample], chance, chance.choice((5, 40)))
+        data = damaged(sound, chance, chance.choice((5, 40)))
         with mock.patch.object(vouching, "_WINDOW", chance.choice((300, 10**6))):
             outcome, _ = agree(data, *options, "--batch-size", chance.choice((3, 20, 800)))
         found |= codes(outcome)
