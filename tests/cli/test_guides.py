@@ -2,6 +2,7 @@ import re
 import shlex
 
 import pytest
+from msgspec.structs import asdict
 
 from bytesaw.x12.guides import catalog, export, tree_view
 from bytesaw.x12.guides.outline import Outline
@@ -73,7 +74,7 @@ def test_each_repeating_loop_has_a_name_that_means_it_wherever_it_occurs(guide_i
 @pytest.mark.parametrize("guide_id", IDS)
 def test_an_exported_guide_reads_back_equal(guide_id):
     guide = catalog.by_id(guide_id)
-    assert [vars(each) for each in catalog.parse(export.as_yaml(guide), "again.yaml")] == [vars(guide)]
+    assert [asdict(each) for each in catalog.parse(export.as_yaml(guide), "again.yaml")] == [asdict(guide)]
 
 
 def test_an_edited_export_changes_the_output(fragment, tmp_path):

@@ -6,6 +6,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
 from bytesaw.errors import UsageError
 from bytesaw.x12.guides import catalog, export, tree_view
@@ -48,7 +49,7 @@ def read(guide):
 
 
 def assert_exports(guide):
-    assert [vars(each) for each in catalog.parse(export.as_yaml(guide), "again.yaml")] == [vars(guide)]
+    assert [asdict(each) for each in catalog.parse(export.as_yaml(guide), "again.yaml")] == [asdict(guide)]
 
 
 @pytest.fixture

@@ -22,6 +22,9 @@ class _Commands(click.Group):
             command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
             return command
         if cmd_name in jobs.names():
+            from bytesaw.pipeline.local.workers import tune_memory
+
+            tune_memory()  # before the rest is imported, which would set off the collector again and again
             from bytesaw.cli.running import job_command
 
             return job_command(cmd_name)

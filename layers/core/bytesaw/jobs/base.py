@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile
@@ -72,8 +72,7 @@ def _folder_for(template: str, source: str) -> str:
     return "" if "{source" in template or "{run" in template else source[: source.rfind("/") + 1]
 
 
-@dataclass(frozen=True)
-class Sealed:
+class Sealed(Struct, frozen=True):
     """One receipt of a sealed run, with the pieces of it that were not held back."""
 
     manifest: Manifest
@@ -89,8 +88,7 @@ class Sealed:
         return self.store.url(self.key(piece))
 
 
-@dataclass(frozen=True)
-class Guess(Generic[O]):
+class Guess(Struct, Generic[O], frozen=True):
     """How a job would take a source that it recognises: as options, on the command line and in a route."""
 
     kind: str

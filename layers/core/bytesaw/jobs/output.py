@@ -110,7 +110,8 @@ class Output:
     def _put(self, key: str, data: bytes | Iterable[bytes]) -> tuple[int, int]:
         """Gives the size and CRC-32. Chunks are always made in this thread, so a job sees its own errors at once."""
         if not isinstance(data, bytes):
-            chunks, held, room = iter(data), [], self._room
+            chunks, room = iter(data), self._room
+            held: list[bytes] = []
             for chunk in chunks:
                 if (room := room - len(chunk)) < 0:
                     return self._stream(key, chain(held, [chunk], chunks))

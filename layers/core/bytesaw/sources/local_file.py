@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from io import BufferedReader, FileIO
 from pathlib import Path
@@ -53,9 +52,10 @@ def chunks(source: Source) -> Iterator[bytes]:
 
 def reader(source: Source) -> Reader:
     def fetch(start: int, end: int) -> bytes:
-        with _unchanged(source) as file:
+        with _open(source) as file:
             file.seek(start)
             data = file.read(end - start)
+            _check(source, file)
         if len(data) != end - start:
             raise pinning.changed(source)
         return data
@@ -64,29 +64,31 @@ def reader(source: Source) -> Reader:
 
 
 def check_unchanged(source: Source) -> None:
-    with _unchanged(source):
-        pass
+    with _open(source) as file:
+        _check(source, file)
 
 
 def digest(source: Source) -> str:
     found, block = "", memoryview(bytearray(checksum.DIGEST_BLOCK))
-    with _unchanged(source) as file:
+    with _open(source) as file:
         whole_blocks = BufferedReader(file)  # a raw read may come up short
         for offset in range(0, source.size, len(block)):
             found = checksum.add_to_digest(found, offset, block[: whole_blocks.readinto(block)])
         whole_blocks.detach()
+        _check(source, file)
     return found
 
 
-@contextmanager
-def _unchanged(source: Source) -> Iterator[FileIO]:
+def _open(source: Source) -> FileIO:
     try:
-        file = FileIO(path_of(source.url))
+        return FileIO(path_of(source.url))
     except FileNotFoundError:
         raise SourceError(f"{source.name} was removed while it was being read.") from None
-    with file:
-        yield file
-        status = os.fstat(file.fileno())  # after the read, so that a write during it is seen too
+
+
+def _check(source: Source, file: FileIO) -> None:
+    """Call this after a read, so that a write during it is seen too."""
+    status = os.fstat(file.fileno())
     same_file = source.stamp in (None, _stamp(status))
     if not same_file or (status.st_size, str(status.st_mtime_ns)) != (source.size, source.version):
         raise pinning.changed(source)

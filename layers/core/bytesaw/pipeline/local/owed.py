@@ -7,10 +7,10 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw.errors import DamagedRecord, UsageError
@@ -28,8 +28,7 @@ from bytesaw.stores.folder import FolderStore
 _UNREADABLE = (DamagedRecord, FileNotFoundError)
 
 
-@dataclass(frozen=True)
-class Sent:
+class Sent(Struct, frozen=True):
     run: Run
     outcome: Outcome
     delivery: Delivery

@@ -1,10 +1,10 @@
 """A whole run on this machine: the steps that the state machine takes, with a worker pool for its Maps."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw import ids, limits
@@ -21,8 +21,7 @@ from bytesaw.stores.base import Store
 Progress = Callable[[str, int, int], None]  # step, done, total
 
 
-@dataclasses.dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     run: Run
     outcome: Outcome
     manifest: Manifest | None = None  # None if no piece was put in place
@@ -32,8 +31,7 @@ class Result:
     urls: Sequence[str] = ()  # of the folders that `delivery` is to
 
 
-@dataclasses.dataclass(frozen=True)
-class Runner:
+class Runner(Struct, frozen=True):
     """Runs sources into one DEST, whose lock the caller holds. It keeps nothing from one run to the next."""
 
     store: Store
@@ -45,7 +43,7 @@ class Runner:
 
     def run(self, source: Source, task: Task, sends_owed: bool = True) -> Result:
         """Whatever stops this, calling it again goes on from there."""
-        return dataclasses.replace(self, store=self.store.as_private_as(source))._run(source, task, sends_owed)
+        return replace(self, store=self.store.as_private_as(source))._run(source, task, sends_owed)
 
     def catch_up(self) -> list[owed.Sent]:
         """Send what earlier runs owe, once for many runs that then need not."""
@@ -91,7 +89,7 @@ class Runner:
             raise
         self.on_end(run_id)
         store.delete(layout.UNFINISHED + run_id)
-        return dataclasses.replace(result, earlier=earlier)
+        return replace(result, earlier=earlier)
 
     def _attempt_or_redo(self, run_id: str, source: Source, task: Task) -> Result:
         """If earlier work turns out to be damaged, start again from the scan, once."""

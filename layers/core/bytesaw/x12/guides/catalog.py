@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from bytesaw.document import Document, ReadFile, read_text
 from bytesaw.errors import UsageError
@@ -14,7 +16,7 @@ from bytesaw.x12.guides.model import Guide, release_number
 from bytesaw.x12.guides.pyx12 import health_care
 from bytesaw.x12.guides.pyx12.health_care import Recipe
 from bytesaw.x12.guides.yaml.dictionary import BUILT_IN
-from bytesaw.x12.guides.yaml.reading import read_yaml
+from bytesaw.x12.guides.yaml.reading import GuideFile, guide_in, read_yaml
 
 Known = TypeVar("Known", Guide, Recipe)
 
@@ -30,8 +32,7 @@ _BASE_FOLLOWS = "\0"  # between a guide's text and that of the file that it exte
 _MOST_BASES = 10
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(Struct, frozen=True):
     id: str
     transaction_set: str
     release: str
@@ -125,14 +126,18 @@ def find(transaction_set: str, release: str) -> Guide | None:
                 return health_care.guide(recipe, borrowed=convention != convention_of(recipe.release))
     general = nearest((recipe for recipe in recipes if recipe.general), release)
     if general is None:
-        return nearest(_written(transaction_set), release)
+        closest = min(_releases(transaction_set), key=partial(_distance, release), default=None)
+        return _guide(transaction_set, closest) if closest else None
     other_release = release_number(general.release) != release_number(release)
     return health_care.guide(general, borrowed=other_release or bool(convention and convention_of(general.release)))
 
 
 def nearest(guides: Iterable[Known], release: str) -> Known | None:
-    wanted = release_number(release)
-    return min(guides, key=lambda guide: abs(release_number(guide.release) - wanted), default=None)
+    return min(guides, key=lambda guide: _distance(release, guide.release), default=None)
+
+
+def _distance(release: str, other: str) -> int:
+    return abs(release_number(other) - release_number(release))
 
 
 def built_in(transaction_set: str) -> Iterator[Guide]:
@@ -155,7 +160,7 @@ def by_id(guide_id: str) -> Guide | None:
     for recipe in _recipes(transaction_set):
         if recipe.release == release:
             return health_care.guide(recipe)
-    return next((guide for guide in _written(transaction_set) if guide.release == release), None)
+    return _guide(transaction_set, release) if release in _releases(transaction_set) else None
 
 
 def id_of(guide: Guide | Recipe) -> str:
@@ -178,9 +183,20 @@ def _written_sets() -> frozenset[str]:
 
 
 def _written(transaction_set: str) -> list[Guide]:
-    return _read(f"{transaction_set}.yaml") if transaction_set in _written_sets() else []
+    return [_guide(transaction_set, release) for release in _releases(transaction_set)]
+
+
+def _releases(transaction_set: str) -> list[str]:
+    return _read(transaction_set)[1].releases if transaction_set in _written_sets() else []
 
 
 @cache
-def _read(name: str) -> list[Guide]:
-    return read_yaml(Document.parse((BUILT_IN / name).read_text("utf-8"), name))
+def _guide(transaction_set: str, release: str) -> Guide:
+    return guide_in(*_read(transaction_set), release)
+
+
+@cache
+def _read(transaction_set: str) -> tuple[Document, GuideFile]:
+    name = f"{transaction_set}.yaml"
+    document = Document.parse((BUILT_IN / name).read_text("utf-8"), name)
+    return document, document.convert(GuideFile)

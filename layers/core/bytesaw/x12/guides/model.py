@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 TYPES = ("AN", "ID", "R", "DT", "TM", "B", "CONTROL", *(f"N{decimals}" for decimals in range(10)))
 COMPOSITE = "composite"
@@ -63,8 +64,7 @@ class Balance(NamedTuple):
     terms: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
-class Element:
+class Element(Struct, frozen=True):
     position: int
     key: str
     type: str
@@ -74,8 +74,7 @@ class Element:
     rules: ElementRules = NO_RULES
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True):
     """A qualifier that selects a variant. `component` is 0 for a whole element."""
 
     element: int
@@ -83,8 +82,7 @@ class Condition:
     codes: frozenset[str]
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(Struct, frozen=True):
     id: str
     key: str
     elements: tuple[Element, ...]
@@ -96,8 +94,7 @@ class Segment:
     syntax: tuple[SyntaxRule, ...] = ()
 
 
-@dataclass(frozen=True)
-class Loop:
+class Loop(Struct, frozen=True):
     id: str
     key: str
     first: Segment
@@ -110,14 +107,12 @@ class Loop:
     balances: tuple[Balance, ...] = ()
 
 
-@dataclass(frozen=True)
-class Area:
+class Area(Struct, frozen=True):
     key: str
     entries: tuple[Segment | Loop, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Guide:
+class Guide(Struct, frozen=True, eq=False):
     transaction_set: str
     release: str
     name: str
@@ -141,10 +136,12 @@ def _loops(entries: tuple[Segment | Loop, ...]) -> Iterator[Loop]:
             yield from _loops(entry.rest)
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", "_", re.sub(r"['\u2019.]", "", name.lower())).strip("_")
 
 
+@lru_cache(maxsize=64)
 def release_number(release: str) -> int:
     """4010 for 004010, 004010X098A1, 00401 and 4010 alike; 0 for anything else."""
     found = re.match(r"0*([1-9]\d{2,3})", release.strip())

@@ -3,7 +3,7 @@
 An adapted guide requires nothing but its envelope, since its map's rules are another convention's.
 """
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from bytesaw.x12.guides.pyx12.edits import add, change, general, in_5010, loosened, merge, merged, numbered, vary
 from bytesaw.x12.guides.pyx12.maps import Part, read

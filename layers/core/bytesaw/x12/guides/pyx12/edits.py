@@ -1,6 +1,6 @@
 """Ways to change a draft of a guide. A path that names nothing is an error, so a change in pyx12 cannot pass unseen."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from bytesaw.x12.guides.model import NO_RULES, Element
 from bytesaw.x12.guides.pyx12.maps import Part

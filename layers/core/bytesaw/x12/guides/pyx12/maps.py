@@ -5,11 +5,13 @@ Only its XML is used: importing pyx12's own reader would take longer than most f
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from bytesaw.x12.guides import balances
 from bytesaw.x12.guides.model import (
@@ -39,17 +41,16 @@ _QUALIFIERS: dict[str, ElementPosition] = {
 _NINE_DIGITS = "[0-9]{9}"  # the maps' only pattern, for a full ZIP code or a social security number
 
 
-@dataclass(eq=False)
-class Part:
+class Part(Struct, eq=False):
     """A segment, or a loop or area if it has `parts`."""
 
     id: str
     name: str
     required: bool = False
     repeats: bool = False
-    parts: list["Part"] = field(default_factory=list)
+    parts: list["Part"] = []
     elements: tuple[Element, ...] = ()
-    codes: dict[ElementPosition, frozenset[str]] = field(default_factory=dict)
+    codes: dict[ElementPosition, frozenset[str]] = {}
     used: bool = True
     limit: int = 0
     syntax: tuple[SyntaxRule, ...] = ()

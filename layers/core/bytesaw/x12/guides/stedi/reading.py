@@ -5,8 +5,10 @@ Today's export has no ids or positions but those in its keys, and lists properti
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.x12.guides import balances

@@ -5,8 +5,9 @@ list lacks leaves the segment where it is.
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from itertools import combinations
+
+from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.errors import UsageError

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeVar
@@ -124,8 +123,7 @@ class _Section(Mapping[str, Definition]):
         return len(self._texts)
 
 
-@dataclass(frozen=True)
-class Dictionary:
+class Dictionary(Struct, frozen=True):
     """Layers of definitions, each one over those before it."""
 
     layers: tuple[Definitions, ...]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -10,7 +9,7 @@ from msgspec import Meta, Struct
 from bytesaw import limits
 from bytesaw.document import Document
 from bytesaw.x12.guides import balances
-from bytesaw.x12.guides.model import Area, Balance, Condition, Guide, Loop, Segment, release_number, slug
+from bytesaw.x12.guides.model import Area, Balance, Condition, Element, Guide, Loop, Segment, release_number, slug
 from bytesaw.x12.guides.yaml import dictionary
 from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictionary
 
@@ -55,10 +54,10 @@ class GuideFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, o
 def read_yaml(document: Document) -> list[Guide]:
     """A guide for each of the file's releases."""
     file = document.convert(GuideFile)
-    return [_guide(document, file, release) for release in file.releases]
+    return [guide_in(document, file, release) for release in file.releases]
 
 
-def _guide(document: Document, file: GuideFile, release: str) -> Guide:
+def guide_in(document: Document, file: GuideFile, release: str) -> Guide:
     definitions = dictionary.for_release(release, Definitions(file.segments, file.composites))
     reader = EntryReader(file.transaction_set, release, definitions, iter(range(limits.GUIDE_NODES)))
     areas = [Area(key, reader.entries(getattr(file, key), document.at(key), 0)) for key in AREAS]
@@ -70,13 +69,13 @@ def _guide(document: Document, file: GuideFile, release: str) -> Guide:
     return Guide(file.transaction_set, release, file.name, used, file.fragment_on, totals)
 
 
-@dataclass(frozen=True)
-class EntryReader:
+class EntryReader(Struct, frozen=True):
     transaction_set: str
     release: str
     dictionary: Dictionary
     budget: Iterator[int]
-    segments: dict[object, Segment] = field(default_factory=dict)  # by YAML node, which aliases share
+    segments: dict[object, Segment] = {}  # by YAML node, which aliases share
+    elements: dict[str, tuple[Element, ...]] = {}  # by segment id, of those that come from the dictionary
 
     def entries(self, entries: Entries, document: Document, depth: int) -> tuple[Segment | Loop, ...]:
         if depth > limits.LOOP_DEPTH:
@@ -132,8 +131,10 @@ class EntryReader:
         definition = entry.define or self.dictionary.segment(segment_id)
         if definition is None:
             raise document.error(f"{segment_id} is not in the dictionary. Define it under `segments`.")
-        with document.blamed():
-            elements = self.dictionary.elements(definition)
+        known = {} if entry.define else self.elements
+        if (elements := known.get(segment_id)) is None:
+            with document.blamed():
+                elements = known[segment_id] = self.dictionary.elements(definition)
         key = entry.key or f"{slug(entry.name or definition.name or 'segment')}_{segment_id}"
         when = tuple(condition_at(place, codes) for place, codes in entry.when.items())
         return Segment(
