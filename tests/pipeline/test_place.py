@@ -125,3 +125,11 @@ def test_a_run_with_faults_leaves_no_older_fragments_beside_its_own(cut):
     ran = cut(None, "--overwrite")
     assert (ran.status, len(ran.files), f"{FOLDER}/fragment-000002.json" in ran.files) == (1, 4 + 3, False)
     assert bytesaw("verify", ran.dest).status == 0
+
+
+def test_a_clash_is_found_behind_a_folder_that_dest_lacks(cut, tmp_path):
+    taken = "in.edi.pieces/000002-846-0002/input.edi"
+    (tmp_path / "out" / taken).parent.mkdir(parents=True)
+    (tmp_path / "out" / taken).write_text("mine")
+    ran = cut(interchange(inventory(1), inventory(1, "0002")))
+    assert (ran.status, ran.files, "with other content" in ran.err) == (1, {taken: b"mine"}, True)

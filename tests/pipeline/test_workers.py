@@ -32,7 +32,7 @@ def test_a_workers_error_comes_back_as_itself(tmp_path):
         list(pool.each(step, range(4)))
 
 
-@pytest.mark.parametrize(("seconds", "started"), [(0.01, 0), (0.1, 1), (60, 3)])
+@pytest.mark.parametrize(("seconds", "started"), [(0.1, 0), (0.2, 2), (60, 3)])
 def test_with_no_size_a_worker_starts_only_for_work_that_repays_it(monkeypatch, seconds, started):
     clock = itertools.count(step=seconds)
     monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: next(clock)))

@@ -13,7 +13,8 @@ SEAM_BYTES = 8 * MB  # of a window that its summary carries, for the scan to rea
 SURVEY_WORKERS = 4  # with fewer, a survey costs a local run more time than it saves
 
 # Without --workers. A worker takes about 0.15 s of CPU to start.
-WORKER_SECONDS = 1.5  # of work left, for each worker that is started
+SOLO_SECONDS = 3  # of work left, below which none is started
+WORKER_SECONDS = 1  # of work left, for each process beyond that
 LARGE_SOURCE_BYTES = 1024 * MB  # from this size on, workers start at once and may survey
 
 # Requests to S3 that overlap with work

@@ -5,6 +5,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from bytesaw import limits
 from bytesaw.errors import UsageError
@@ -60,7 +61,12 @@ def fields(template: str) -> set[str]:
 
 def check_template(template: str, own: Mapping[str, object], needs: str | None = None) -> None:
     """Refuse a template that is malformed or leaves DEST. `own` has a sample of each of the job's fields."""
-    samples = {**own, **RUN_FIELDS}
+    _check_template(template, tuple(own.items()), needs)
+
+
+@lru_cache(maxsize=64)  # every step decodes its options, and so checks them again
+def _check_template(template: str, own: tuple[tuple[str, object], ...], needs: str | None) -> None:
+    samples = {**dict(own), **RUN_FIELDS}
     try:
         used = fields(template)
         if unknown := used - samples.keys():

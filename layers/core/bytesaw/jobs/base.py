@@ -72,7 +72,8 @@ def _folder_for(template: str, source: str) -> str:
     return "" if "{source" in template or "{run" in template else source[: source.rfind("/") + 1]
 
 
-class Sealed(Struct, frozen=True):
+@dataclass(frozen=True)
+class Sealed:
     """One receipt of a sealed run, with the pieces of it that were not held back."""
 
     manifest: Manifest

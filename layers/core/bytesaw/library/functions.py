@@ -14,9 +14,10 @@ from bytesaw.jobs.fragment import command as fragment_command
 from bytesaw.jobs.fragment import options as fragment_options
 from bytesaw.jobs.partition import options as partition_options
 from bytesaw.jobs.split import options as split_options
-from bytesaw.library import item_stream, keywords
+from bytesaw.library import keywords
 from bytesaw.library.keywords import Location, convert
 from bytesaw.library.results import Result, RunFailed, RunResult
+from bytesaw.pipeline.local import workers
 
 Sources = Location | Sequence[Location]
 
@@ -44,6 +45,8 @@ def split(source: Sources, dest: Location, **options: Unpack[keywords.Split]) ->
 
 def items(source: Location, loop: str | None = None, **options: Unpack[keywords.Items]) -> Iterator[dict[str, Any]]:
     """The items' lines of `to="jsonl"`, with Decimal numbers. A fault raises `RunFailed` after the sound items."""
+    from bytesaw.library import item_stream  # slow to import
+
     invocation, own = _divided(source, "", keywords.given(options, keywords.Items))
     location = convert(keywords.plain(source), str, "source")
     lines = _fragment_options(own | {"loop": loop, "to": "jsonl", "batch_size": item_stream.BATCH_SIZE})
@@ -71,6 +74,7 @@ def _run(invocation: Invocation, job: str, options: object) -> Result:
     # The pieces are listed later, perhaps from another working folder.
     dest = invocation.dest if "://" in invocation.dest else str(Path(invocation.dest).resolve())
     collector = _Collector(dest)
+    workers.keep_freed_blocks()  # the rest of `tune_memory` is the program's own business
     with _CSV_LIMIT:
         summary = invocation.run_job(job, options, collector)
     if summary.only:

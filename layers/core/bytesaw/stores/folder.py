@@ -1,7 +1,7 @@
 """A store in a local folder."""
 
 # For what is done once a piece, pathlib costs more than the disk does.
-# ruff: noqa: PTH103, PTH105, PTH108, PTH116, PTH118, PTH120, PTH123
+# ruff: noqa: PTH103, PTH105, PTH106, PTH108, PTH116, PTH118, PTH120, PTH123
 
 import copy
 import ctypes
@@ -11,6 +11,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -154,11 +155,11 @@ class FolderStore:
         _make_folder(self._prefix + key)
 
     def delete(self, key: str) -> None:
-        path = self.root / key
-        path.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(self._prefix + key)
         with suppress(OSError):
-            while (path := path.parent) != self.root:
-                path.rmdir()
+            while key := key.rpartition("/")[0]:
+                os.rmdir(self._prefix + key)
 
     def clear(self, prefix: str) -> None:
         with suppress(FileNotFoundError):
@@ -166,7 +167,7 @@ class FolderStore:
 
     def keys(self, prefix: str, start: str = "") -> Iterator[str]:
         try:
-            entries = sorted((entry.name + "/" * entry.is_dir()) for entry in os.scandir(self.root / prefix))
+            entries = sorted((entry.name + "/" * entry.is_dir()) for entry in os.scandir(self._prefix + prefix))
         except FileNotFoundError:
             return
         for name in entries:
@@ -195,10 +196,15 @@ def file_mode(source_mode: int | None) -> int:
 def _sync_file_system(folder: str) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+        if _c_library().syncfs(descriptor):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), folder)
     finally:
         os.close(descriptor)
+
+
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
 
 
 def _open_new(path: str, mode: int) -> int:

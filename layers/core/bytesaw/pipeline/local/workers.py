@@ -37,7 +37,11 @@ def tune_memory() -> None:
     # The jobs make millions of small lists and no cycles, so frequent collection is wasted time, as is a last one.
     gc.set_threshold(200_000, 50, 50)
     atexit.register(gc.freeze)
-    # glibc keeps twice the largest block that it has freed. Otherwise it faults in fresh pages for most reads.
+    keep_freed_blocks()
+
+
+def keep_freed_blocks() -> None:
+    """glibc keeps twice the largest block that it has freed. Otherwise it faults in fresh pages for most reads."""
     bytes(4 * limits.MB)
 
 
@@ -104,7 +108,8 @@ def _worth_having(seconds: list[float], ranges_left: int) -> int:
     """How many processes, given what this one's ranges have taken so far."""
     # The first range also loads code and guides, so it tells little unless it is long.
     recent = seconds[1:][-3:] or [seconds[0] - _LOADING_SECONDS]
-    return min(1 + int(sum(recent) / len(recent) * ranges_left / limits.WORKER_SECONDS), ranges_left)
+    left = sum(recent) / len(recent) * ranges_left
+    return 1 if left < limits.SOLO_SECONDS else min(int(left / limits.WORKER_SECONDS), ranges_left)
 
 
 def _drained(waiting: deque[int]) -> Iterator[int]:
