@@ -229,6 +229,12 @@ def test_the_kernel_adds_up_a_payment(change, is_off):
 
 
 @pytest.mark.parametrize("is_off", [False, True])
+def test_the_kernel_counts_the_lines_of_a_source_that_is_not_cut(is_off):
+    outcome, share = agree(SAMPLES["inventory"].replace(b"~CTT*", b"~CTT*" + b"1" * is_off), "--no-fragments")
+    assert (any("CTT01" in message for message in outcome[4]), share < 0.05) == (is_off, True)
+
+
+@pytest.mark.parametrize("is_off", [False, True])
 def test_the_kernel_adds_up_the_balances_of_ancestors(is_off):
     data = SAMPLES["claims"].replace(b"~CLM*A40*", b"~CLM*A40*" + b"1" * is_off)
     outcome, share = agree(data, "--validate", "--loop", "LX")

@@ -9,6 +9,7 @@ Where the kernel vouches for a run of iterations, the walk jumps over it, and it
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,6 +26,7 @@ from bytesaw.x12.syntax.framing import Block, Framer, blocks
 from bytesaw.x12.syntax.isa import Delimiters
 
 _PEEK = 256  # bytes to read at first after a span
+_FEW = 30  # segments in a frame, which are not worth calls of the kernel
 _EARLY = 3  # items, within which the kernel may have stopped for something that all of them have
 
 
@@ -84,7 +86,7 @@ class Review:
     ) -> None:
         self._text, self._table, self._delimiters = text, table, delimiters
         self._rules = RuleChecker(table, delimiters, text.encoding) if validate else None
-        self._voucher = vouching.for_review(text, table, delimiters, validate) if uses_kernel else None
+        self._uses_kernel = uses_kernel
         self._open: list[_Iteration] = []
         self._parts: list[tuple[_Iteration, Span]] = []  # the body, cut wherever its owner changes
         self._fatal: list[Finding] = []
@@ -92,8 +94,14 @@ class Review:
         self._items = 0
         self._in_heads = False
 
+    @cached_property
+    def _voucher(self) -> vouching.Voucher | None:
+        validate = self._rules is not None
+        return vouching.for_review(self._text, self._table, self._delimiters, validate) if self._uses_kernel else None
+
     def frame(self, spans: list[Span]) -> Iterator[Finding]:
         """All that is wrong outside the fragments."""
+        self._uses_kernel &= sum(span.segments for span in spans) > _FEW
         for span in spans:
             for _ in self._walk(span):
                 yield from self._fatal
