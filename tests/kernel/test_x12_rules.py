@@ -99,7 +99,7 @@ BROKEN = {
     "INVALID_CHARACTER": ["VV*A\tB", "SS***LONG ENOUGH TO FILL A BLOCK\x7f"],
     "TOO_MANY_COMPONENTS": ["VV*A:B", "SS***LONG ENOUGH TO FILL A BLOCK:"],
     "ELEMENT_OVER_LIMIT": ["VV*A^B", "VV*AB*******A^B^C", "VV*AB********AB:C^D:E"],
-    "INVALID_VALUE": ["VV*AB*1,2", "VV*AB*+1", "VV*AB*.", "VV*AB*1..", "LX*1.~BB"],
+    "INVALID_VALUE": ["VV*AB*1,2", "VV*AB*+1", "VV*AB*.", "VV*AB*1..", "LX*1.~BB", "SS****1.5"],
     "INVALID_CODE": ["VV*AB**B", "VV*AB***QZ"],
     "ELEMENT_NOT_USED": ["VV*AB****X"],
     "INVALID_DATE": ["VV*AB*****20230229", "DTP**D8*240101", "DTP**RD8*20240101/20240102", "DTP**CM*202413"],
@@ -116,15 +116,15 @@ BROKEN = {
     "UNBALANCED": [
         "LX*1~BB*.01",
         "LX*1~BB*.0000001",
-        "LX*1~BB*18446744073709.551616",
-        "LX*1~BB*9000000000000*-9446744073709.551616",
+        f"LX*1~BB*{2**58}",  # as millionths, this and the next are multiples of 2**64
+        "LX*1~BB*9000000000000*-9000000000000~LX*2~BB*446744073709.551616",
     ],
 }
 
 
 @pytest.fixture
 def guide(tmp_path):
-    (tmp_path / "rules.yaml").write_text(GUIDE.replace("SYNTAX", "P0102, E0103"))
+    (tmp_path / "rules.yaml").write_text(GUIDE.replace("}, syntax: [SYNTAX]", ", 04: N0 D}, syntax: [P0102, E0103]"))
     return "--guide", tmp_path / "rules.yaml"
 
 
