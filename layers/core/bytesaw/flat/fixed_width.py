@@ -16,10 +16,10 @@ from itertools import repeat
 from operator import itemgetter
 
 from bytesaw import limits
+from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.layout import Layout, span, width
 from bytesaw.reader import Reader
 
-BLANK = " \t\r\n\x1a\xa0"
 _SAMPLE = 64 * limits.KB
 _PADDED_AT_LEFT = re.compile(r" +\S|[-+]?0[0-9]")
 

@@ -2,8 +2,9 @@
 
 from bytesaw import limits
 from bytesaw.flat import edges
+from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.boundaries import Block, Boundaries
-from bytesaw.flat.shape import BLANK, Shape, Unusable, sample_rows
+from bytesaw.flat.shape import Shape, Unusable, sample_rows
 from bytesaw.reader import Reader
 
 _TAIL = limits.MB

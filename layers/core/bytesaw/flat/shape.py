@@ -11,13 +11,12 @@ from msgspec.structs import replace
 from bytesaw import limits, signatures
 from bytesaw.document import suggestion
 from bytesaw.flat import edges, headers
+from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
 from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, quote_of
 from bytesaw.flat.layout import Column, Layout
 from bytesaw.reader import Reader
 
-BLANK = " \t\r\n\x1a\xa0"
-SPACES = " \t\xa0"  # which do not count around a key
 _SAMPLE = limits.MB
 _IF_HEADERLESS = " If the file has no header, name its columns in a layout with `header: false`."
 

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.flat import fixed_width
+from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
 from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, likeliest_syntax, without_quoted_text
 from bytesaw.flat.fixed_lengths import FixedLengths
-from bytesaw.flat.fixed_width import BLANK, Cutter, Misfit
+from bytesaw.flat.fixed_width import Cutter, Misfit
 from bytesaw.flat.layout import Layout, span
 from bytesaw.reader import Reader
 

@@ -7,14 +7,19 @@ began, and a scan that jumps gives the very ranges and faults of one that does n
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Generic, TypeVar
+
+from msgspec import Raw, Struct
 
 from bytesaw import limits
+from bytesaw.findings import Fault, Findings
 from bytesaw.flat.boundaries import Boundaries, TooLong
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.reading import Key, carried
 from bytesaw.jobs.stretches import GUESSES, Ahead, Stretch
+from bytesaw.stored import Range, encode
 
 UNCHANGED = -1
 
@@ -37,8 +42,46 @@ class Passed(Stretch, frozen=True):
         return Passed(above.start, self.end, lines, self.key_after(above.key), self.header_after(above.header))
 
 
-class BlockScanner(Scanner):
-    _context: Context[Options]
+class Progress(Struct):
+    """What both scans keep in a checkpoint."""
+
+    offset: int = 0
+    line: int = 1
+    range_start: int = 0
+
+
+P = TypeVar("P", bound=Progress)
+
+
+class BlockScanner(Scanner, Generic[P]):
+    _too_long: str  # what to say of a record that passes the limit
+
+    def __init__(self, context: Context[Options], state: P) -> None:
+        self._context, self._state = context, state
+
+    @property
+    def offset(self) -> int:
+        return self._state.offset
+
+    def checkpoint(self) -> Raw:
+        return Raw(encode(self._state))
+
+    def step(self) -> list[Range]:
+        state = self._state
+        try:
+            return self._advance()
+        except TooLong:
+            error = Unusable(self._too_long.format(limit=limits.RECORD_BYTES // limits.MB), state.line)
+        except Unusable as unusable:
+            error = unusable
+        findings = Findings()
+        findings.fault(Fault("FAILED_TO_PARSE", str(error), state.offset))
+        self.done = True
+        return [Range(state.range_start, self._context.source.size, findings=findings)]
+
+    @abstractmethod
+    def _advance(self) -> list[Range]:
+        """Pass a block or a stretch, and give the range that it completes, if any."""
 
     @abstractmethod
     def _extent(self) -> tuple[int, int]:

@@ -7,7 +7,6 @@ from bytesaw.jobs.base import Context, Guess, Survey
 from bytesaw.jobs.flat_files import FlatFileJob
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import describe, formats, merge, rows
-from bytesaw.jobs.partition.blocks import BlockScanner
 from bytesaw.jobs.partition.options import Options, configure
 from bytesaw.jobs.partition.orders import merge as order_merge
 from bytesaw.jobs.partition.orders import plan as order_plan
@@ -30,7 +29,7 @@ class PartitionJob(FlatFileJob[Options]):
     def name_template(self, options: Options) -> str:
         return options.template
 
-    def scanner(self, context: Context[Options], checkpoint: Raw | None) -> BlockScanner:
+    def scanner(self, context: Context[Options], checkpoint: Raw | None) -> OrderScanner | RowScanner:
         return (OrderScanner if _has_record_types(context) else RowScanner)(context, checkpoint)
 
     def can_survey(self, options: Options) -> bool:

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from bytesaw.errors import UsageError
 from bytesaw.flat import fixed_width
+from bytesaw.flat.blanks import BLANK, SPACES
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
 from bytesaw.flat.fixed_lengths import FixedLengths
-from bytesaw.flat.shape import BLANK, SPACES, Shape
+from bytesaw.flat.shape import Shape
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition.options import Options
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from bytesaw import limits
 from bytesaw.findings import Fault
 from bytesaw.flat import typed
+from bytesaw.flat.blanks import BLANK, SPACES
 from bytesaw.flat.boundaries import BAD_QUOTE, Block
-from bytesaw.flat.shape import BLANK, SPACES, undecodable
+from bytesaw.flat.shape import undecodable
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill

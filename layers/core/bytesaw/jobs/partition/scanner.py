@@ -2,18 +2,18 @@
 
 from functools import cached_property
 
-from msgspec import Raw, Struct, field
+from msgspec import Raw, field
 from msgspec.structs import asdict, replace
 
 from bytesaw import limits
-from bytesaw.findings import Fault, Findings
+from bytesaw.findings import Findings
 from bytesaw.flat import footers, shape
-from bytesaw.flat.boundaries import BAD_QUOTE, TooLong, count_lines
+from bytesaw.flat.boundaries import BAD_QUOTE, count_lines
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition import spill
-from bytesaw.jobs.partition.blocks import BlockScanner, Passed
+from bytesaw.jobs.partition.blocks import BlockScanner, Passed, Progress
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
 from bytesaw.jobs.partition.reading import RowReader
@@ -25,41 +25,18 @@ _BUCKETS_FOR_LINES = 256
 _OTHER_QUOTES = "If quotes are plain text, pass --quote none. If they are written as \\\", pass --escape '\\'."
 
 
-class _State(Struct):
+class _State(Progress):
     shape: BucketedShape | None = None
-    offset: int = 0
-    line: int = 1
-    range_start: int = 0
     detail: RangeDetail = field(default=RangeDetail(0, 1), name="work")  # of the open range, under its stored name
     ranges: int = 0
     key: tuple[str, ...] = ()  # the last, where keys are carried down
 
 
-class RowScanner(BlockScanner):
+class RowScanner(BlockScanner[_State]):
+    _too_long = "a record here or soon after is longer than the limit of {limit} MB."
+
     def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
-        self._context = context
-        self._state = decode(checkpoint, _State) if checkpoint else _State()
-
-    @property
-    def offset(self) -> int:
-        return self._state.offset
-
-    def checkpoint(self) -> Raw:
-        return Raw(encode(self._state))
-
-    def step(self) -> list[Range]:
-        state = self._state
-        try:
-            return self._advance(state.shape or self._begin())
-        except TooLong:
-            limit = limits.RECORD_BYTES // limits.MB
-            error = Unusable(f"a record here or soon after is longer than the limit of {limit} MB.", state.line)
-        except Unusable as unusable:
-            error = unusable
-        findings = Findings()
-        findings.fault(Fault("FAILED_TO_PARSE", str(error), state.offset))
-        self.done = True
-        return [Range(state.range_start, self._context.source.size, findings=findings)]
+        super().__init__(context, decode(checkpoint, _State) if checkpoint else _State())
 
     def _begin(self) -> BucketedShape:
         state, context = self._state, self._context
@@ -117,8 +94,9 @@ class RowScanner(BlockScanner):
         key = reader.last_key(block, ()) if options.carries else ()
         return Passed(start, block.end, reader.count_lines(block.data), key)
 
-    def _advance(self, found: BucketedShape) -> list[Range]:
+    def _advance(self) -> list[Range]:
         state, context = self._state, self._context
+        found = state.shape or self._begin()
         reader, end = self._reader, found.rows_end(context.source.size)
         block = self._pass()
         state.offset, state.line, state.key = block.end, state.line + block.lines, block.key_after(state.key)

@@ -2,19 +2,19 @@
 
 from functools import cached_property
 
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from bytesaw import limits, signatures
 from bytesaw.errors import UsageError
-from bytesaw.findings import Fault, Findings
+from bytesaw.findings import Findings
 from bytesaw.flat import delimited
-from bytesaw.flat.boundaries import BAD_QUOTE, Block, TooLong, count_lines
+from bytesaw.flat.boundaries import BAD_QUOTE, Block, count_lines
 from bytesaw.flat.layout import width
 from bytesaw.flat.shape import Unusable
 from bytesaw.flat.typed_records import Format, Records, find_format
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition import spill
-from bytesaw.jobs.partition.blocks import UNCHANGED, BlockScanner, Passed
+from bytesaw.jobs.partition.blocks import UNCHANGED, BlockScanner, Passed, Progress
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.plan import RangeDetail, Shape
 from bytesaw.stored import Range, decode, encode
@@ -23,16 +23,18 @@ _BUCKET_BYTES = 4 * limits.MB  # a bucket writes a file for each of its orders, 
 _LAST_RECORDS = 64  # of a block, which mostly show what is open at its end
 
 
-class _State(Struct):
+class _State(Progress):
     format: Format | None = None
-    offset: int = 0
-    line: int = 1
     header: int | None = None
-    range_start: int = 0
     detail: RangeDetail | None = None  # of the open range
 
 
-class OrderScanner(BlockScanner):
+class OrderScanner(BlockScanner[_State]):
+    _too_long = (
+        "a record here or soon after is longer than {limit} MB."
+        " If records have no line ends, give the layout a `record_length`."
+    )
+
     def __init__(self, context: Context[Options], checkpoint: Raw | None) -> None:
         layout = context.options.layout
         assert layout
@@ -40,31 +42,9 @@ class OrderScanner(BlockScanner):
             raise UsageError("An order with record types has no one set of columns. Pass --to json or --to jsonl.")
         if context.options.skip_footer or context.options.carries:
             raise UsageError("With record types, the layout does the work of --skip-footer and --blank-key carry.")
-        self._context, self._layout = context, layout
-        self._state = decode(checkpoint, _State) if checkpoint else _State()
+        super().__init__(context, decode(checkpoint, _State) if checkpoint else _State())
+        self._layout = layout
         self._opens = {code: record.opens for code, record in layout.records.items() if record.opens or record.closes}
-
-    @property
-    def offset(self) -> int:
-        return self._state.offset
-
-    def checkpoint(self) -> Raw:
-        return Raw(encode(self._state))
-
-    def step(self) -> list[Range]:
-        state = self._state
-        try:
-            return self._advance(state.format or self._begin())
-        except TooLong:
-            limit = limits.RECORD_BYTES // limits.MB
-            advice = "If records have no line ends, give the layout a `record_length`."
-            error = Unusable(f"a record here or soon after is longer than {limit} MB. {advice}", state.line)
-        except Unusable as unusable:
-            error = unusable
-        findings = Findings()
-        findings.fault(Fault("FAILED_TO_PARSE", str(error), state.offset))
-        self.done = True
-        return [Range(state.range_start, self._context.source.size, findings=findings)]
 
     def _begin(self) -> Format:
         state, context, layout = self._state, self._context, self._layout
@@ -100,8 +80,9 @@ class OrderScanner(BlockScanner):
             raise Unusable(f"{BAD_QUOTE}. Mend the record, or pass --quote none if quotes are text.", line)
         return Passed(start, block.end, self._records.count_lines(block), header=self._open_order(block))
 
-    def _advance(self, found: Format) -> list[Range]:
+    def _advance(self) -> list[Range]:
         state, context = self._state, self._context
+        found = state.format or self._begin()
         block = self._pass()
         state.offset, state.line, state.header = block.end, state.line + block.lines, block.header_after(state.header)
         self.done = block.end == context.source.size

@@ -14,7 +14,8 @@ import orjson
 
 from bytesaw import limits
 from bytesaw.flat import typed
-from bytesaw.flat.fixed_width import BLANK, Misfit
+from bytesaw.flat.blanks import BLANK
+from bytesaw.flat.fixed_width import Misfit
 from bytesaw.flat.layout import Check, Column, Layout
 from bytesaw.flat.typed_records import Records
 
