@@ -1,4 +1,4 @@
-/* Drives kernel/rows.c. Every buffer is on the heap and of exactly its stated size, so a sanitizer sees any overrun. */
+/* Drives rows.c and pieces.c. Every buffer is on the heap and of exactly its size, so a sanitizer sees any overrun. */
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ size_t rows_lines(const uint8_t *data, size_t size);
 size_t rows_typed(const Shape *shape, size_t room, const uint8_t *data, size_t start, size_t size);
 size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
 size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
-size_t rows_json(Json *json, const uint8_t *data, size_t start, size_t size);
+size_t pieces_write(Json *json, const uint8_t *data, size_t start, size_t size);
 
 /* The input starts with one byte for each of these. */
 enum { DELIMITER, WIDTH, KEY, VALUES, UNNAMED, HEADER, ROOM, ROWS, GROUPS, TABLE, KINDS, START, SETTINGS };
@@ -73,7 +73,7 @@ static void to_json(const uint8_t *settings, const uint8_t *rows, size_t start, 
     uint8_t *needs_quotes = calloc(256, 1);
     needs_quotes['"'] = needs_quotes[','] = 1;
     Json json = {columns, width, text, 3, malloc(room), room, 0, needs_quotes};
-    size_t stop = rows_json(&json, data, start, size);
+    size_t stop = pieces_write(&json, data, start, size);
     require(stop == start || (stop > start && stop <= size && data[stop - 1] == 0xFE));
     require(json.written <= room && (json.written > 0) == (stop > start));
     for (size_t i = 0; i < json.written; i++) require((is_csv || json.out[i] >= ' ') && json.out[i] < 0xFE);

@@ -101,7 +101,7 @@ def test_sound_and_damaged_text(table, delimiter, ending, damage, options, block
         at %= len(data) + 1
         data[at : at + size] = mark
     header = (delimiter.join("kvw") + ending).encode()
-    with mock.patch.object(row_kernel, "_ROOM", room), mock.patch.object(row_kernel, "_ROWS", room // 10):
+    with mock.patch.multiple(row_kernel, _ROOM=room, _ROWS=room // 10), mock.patch("bytesaw.kernel.pieces._ROOM", room):
         words = [word for option in options for word in option]
         status, _, _, pieces, _ = same(header + data, "--by", "k", *words, block=block)
     return status == 0 and pieces

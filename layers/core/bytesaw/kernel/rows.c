@@ -1,30 +1,14 @@
-/* Rows: where they end, which bucket and key they belong to, and their JSON or CSV.
+/* Rows: where they end, and which bucket and key they belong to.
  *
  * flat/ and jobs/partition/ are the definition, and rows.py the binding. A function that takes rows stops
  * before the first that is unusual or does not fit, and returns where that row starts.
  */
-#include "kernel.h"
+#include "rows.h"
 
-enum { KEY_END = 0xFD, ROW_END = 0xFE, SEPARATOR = 0xFF }; /* as in spill.py */
-enum { MOST_PROBES = 64 };                                 /* so that keys made to collide cost little */
+enum { MOST_PROBES = 64 }; /* so that keys made to collide cost little */
 
 typedef struct { uint32_t start, size; } Span;
 typedef struct { uint32_t start, size, group; } Row;
-typedef struct { uint8_t *at, *end; } Writer;
-
-static inline bool put(Writer *out, const uint8_t *from, size_t size) {
-    if (size > (size_t)(out->end - out->at)) return false;
-    uint8_t *to = out->at;
-    out->at += size;
-    /* Most values are short, and two copies of a fixed size, which may overlap, are quicker than a call. */
-    if (size > 16) memcpy(to, from, size);
-    else if (size >= 8) memcpy(to, from, 8), memcpy(to + size - 8, from + size - 8, 8);
-    else if (size >= 4) memcpy(to, from, 4), memcpy(to + size - 4, from + size - 4, 4);
-    else if (size) to[0] = from[0], to[size / 2] = from[size / 2], to[size - 1] = from[size - 1];
-    return true;
-}
-
-static inline bool put_byte(Writer *out, uint8_t byte) { return put(out, &byte, 1); }
 
 static inline uint8_t lower(uint8_t byte) { return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte; }
 
@@ -359,81 +343,4 @@ EXPORT size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, 
     }
     sort(sorted, data);
     return (size_t)(at - data);
-}
-
-/* ---- Merge: one key's rows as JSON or CSV ---- */
-
-enum { STRING, BARE_OR_NULL, QUOTED_OR_NULL, LEFT_OUT, CSV_FIELD };
-
-/* `before` is the JSON between the last value and this one. It has a string's quotes. */
-typedef struct { const uint8_t *before; size_t before_size; uint8_t kind; } Column;
-
-typedef struct {
-    const Column *columns;
-    size_t width;
-    const uint8_t *after; /* what follows every row */
-    size_t after_size;
-    uint8_t *out;
-    size_t out_size;
-    size_t written;
-    const uint8_t *needs_quotes; /* for each of 256 bytes, whether a CSV_FIELD that holds it does */
-} Json;
-
-/* Returns the mark that ends the value, or NULL. */
-static inline const uint8_t *put_escaped(Writer *out, const uint8_t *at, const uint8_t *end) {
-    static const uint8_t escapes[256] = {['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    for (; at < end; at++) {
-        uint8_t byte = *at;
-        if (byte >= ROW_END) return at;
-        if (byte > '"' && byte != '\\' && out->at < out->end) { /* most bytes */
-            *out->at++ = byte;
-            continue;
-        }
-        if (escapes[byte] ? !put_byte(out, '\\') : byte < ' ') return NULL;
-        if (!put_byte(out, escapes[byte] ? escapes[byte] : byte)) return NULL;
-    }
-    return NULL;
-}
-
-static inline const uint8_t *put_csv(Writer *out, const uint8_t *needs_quotes, const uint8_t *at, const uint8_t *end) {
-    const uint8_t *mark = at;
-    uint8_t quoted = 0;
-    while (mark < end && *mark < ROW_END) quoted |= needs_quotes[*mark++];
-    if (mark == end) return NULL;
-    if (!quoted) return put(out, at, (size_t)(mark - at)) ? mark : NULL;
-    if (!put_byte(out, '"')) return NULL;
-    for (; at < mark; at++)
-        if (!put_byte(out, *at) || (*at == '"' && !put_byte(out, '"'))) return NULL;
-    return put_byte(out, '"') ? mark : NULL;
-}
-
-static inline const uint8_t *put_value(Writer *out, uint8_t kind, const uint8_t *at, const uint8_t *end) {
-    if (kind == LEFT_OUT) {
-        while (at < end && *at < ROW_END) at++;
-        return at < end ? at : NULL;
-    }
-    if (kind != STRING && at < end && *at >= ROW_END) return put(out, (const uint8_t *)"null", 4) ? at : NULL;
-    if (kind == QUOTED_OR_NULL && !put_byte(out, '"')) return NULL;
-    at = put_escaped(out, at, end);
-    return kind != QUOTED_OR_NULL || put_byte(out, '"') ? at : NULL;
-}
-
-/* Writes the rows from `start`, which have no keys, as objects or lines of CSV. */
-EXPORT size_t rows_json(Json *json, const uint8_t *data, size_t start, size_t size) {
-    Writer out = {json->out, json->out + json->out_size};
-    json->written = 0;
-    while (start < size && json->width) {
-        const uint8_t *at = data + start;
-        for (size_t index = 0; index < json->width; index++) {
-            const Column *column = &json->columns[index];
-            if (!put(&out, column->before, column->before_size)) return start;
-            at = column->kind == CSV_FIELD ? put_csv(&out, json->needs_quotes, at, data + size)
-                                           : put_value(&out, column->kind, at, data + size);
-            if (!at || *at++ != (index + 1 < json->width ? SEPARATOR : ROW_END)) return start;
-        }
-        if (!put(&out, json->after, json->after_size)) return start;
-        json->written = (size_t)(out.at - json->out);
-        start = (size_t)(at - data);
-    }
-    return start;
 }

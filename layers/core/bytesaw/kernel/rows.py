@@ -9,7 +9,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import POINTER, Structure, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 from bytesaw import limits
@@ -29,17 +28,6 @@ _lines = function("rows_lines", c_size_t, c_char_p, c_size_t)
 _typed = function("rows_typed", c_size_t, c_void_p, c_size_t, *_DATA)
 _bucket = function("rows_bucket", c_size_t, c_void_p, c_void_p, *_DATA)
 _group = function("rows_group", c_size_t, c_void_p, c_void_p, *_DATA)
-_json = function("rows_json", c_size_t, c_void_p, *_DATA)
-
-
-class ValueKind(IntEnum):
-    """How a column's values are written."""
-
-    STRING = 0
-    BARE_OR_NULL = 1
-    QUOTED_OR_NULL = 2
-    LEFT_OUT = 3
-    CSV_FIELD = 4
 
 
 class Cuts(NamedTuple):
@@ -68,14 +56,6 @@ class _Shape(Structure):
 
 class _Keys(Structure):
     _fields_ = _C.fields("Keys", {"Span *": _WORDS})
-
-
-class _Column(Structure):
-    _fields_ = _C.fields("Column")
-
-
-class _Json(Structure):
-    _fields_ = _C.fields("Json", {"const Column *": POINTER(_Column)})
 
 
 def sound_until(library: ctypes.CDLL, data: bytes, start: int, end: int, delimiter: int) -> int:
@@ -190,27 +170,3 @@ def group(library: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray]
             rows[data[at : at + size]] += values
         start = stop
     return start
-
-
-class RowWriter:
-    """One key's rows as JSON or CSV. `texts` are what stands before, between and after the values of one.
-
-    A CSV field is put in quotes if it holds a byte of `quoted`.
-    """
-
-    def __init__(
-        self, library: ctypes.CDLL, kinds: list[ValueKind], texts: list[bytes], between: bytes, quoted: bytes = b""
-    ) -> None:
-        self._json, self._between = _json(library), len(between)
-        remaining = iter(texts)
-        befores = [b"" if kind is ValueKind.LEFT_OUT else next(remaining) for kind in kinds]
-        table = [_Column(text, len(text), kind) for kind, text in zip(kinds, befores, strict=True)]
-        after, out = next(remaining) + between, (c_char * _ROOM)()
-        self._struct = _Json((_Column * len(table))(*table), len(table), after, len(after), out, _ROOM)
-        self._struct.needs_quotes = bytes(byte in quoted for byte in range(256))
-        self._pointer, self._out = ctypes.byref(self._struct), memoryview(out).cast("B")
-
-    def take(self, rows: bytes, start: int) -> tuple[int, memoryview]:
-        """Where it stopped, and the rows, which are good until the next call."""
-        stop = self._json(self._pointer, rows, start, len(rows))
-        return stop, self._out[: max(0, self._struct.written - self._between)]

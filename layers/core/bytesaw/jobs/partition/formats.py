@@ -14,7 +14,7 @@ from bytesaw import kernel
 from bytesaw.flat.layout import Column
 from bytesaw.jobs.partition.options import Format
 from bytesaw.jobs.partition.spill import ROW_END, SEPARATOR
-from bytesaw.kernel.rows import RowWriter, ValueKind
+from bytesaw.kernel.pieces import RowWriter, ValueKind
 
 MEDIA_TYPES = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv"}
 
