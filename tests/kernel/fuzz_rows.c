@@ -16,7 +16,8 @@ typedef struct {
     const uint8_t *header; size_t header_size; const uint32_t *crc_table;
     size_t longest_key; Span *fields; size_t width; uint8_t *spilled; uint8_t delimiter; bool utf8;
 } Shape;
-typedef struct { Span *keys; uint32_t *table; size_t table_size; } Keys;
+typedef struct { uint32_t start, size, rows; } Key;
+typedef struct { Key *keys; uint32_t *table; size_t table_size; } Keys;
 typedef struct { const uint8_t *before; size_t before_size; uint8_t kind; } Column;
 typedef struct {
     const Column *columns; size_t width; const uint8_t *after; size_t after_size; uint8_t *out; size_t out_size, written;
@@ -25,7 +26,7 @@ typedef struct {
 
 size_t rows_sound(const uint8_t *data, size_t start, size_t size, uint8_t delimiter);
 size_t rows_lines(const uint8_t *data, size_t size);
-size_t rows_typed(const Shape *shape, size_t room, const uint8_t *data, size_t start, size_t size);
+size_t rows_fields(const Shape *shape, bool typed, size_t room, const uint8_t *data, size_t start, size_t size);
 size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
 size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, size_t start, size_t size);
 size_t pieces_write(Json *json, const uint8_t *data, size_t start, size_t size);
@@ -84,10 +85,13 @@ static void group(const uint8_t *settings, const uint8_t *rows, size_t start, si
     uint8_t *data = copy(rows, size);
     size_t table_size = ((size_t)1 << settings[TABLE] % 10) / 2;
     Sorted sorted = new_sorted(settings);
-    Keys keys = {malloc(sorted.most_groups * sizeof(Span)), malloc(table_size * sizeof(uint32_t)), table_size};
+    Keys keys = {malloc(sorted.most_groups * sizeof(Key)), malloc(table_size * sizeof(uint32_t)), table_size};
     size_t stop = rows_group(&keys, &sorted, data, start, size);
     require(stop == start || (stop > start && stop <= size));
     for (size_t i = 0; i < sorted.groups; i++) require(data[keys.keys[i].start + keys.keys[i].size] == 0xFD);
+    size_t counted = 0;
+    for (size_t i = 0; i < sorted.groups; i++) counted += keys.keys[i].rows;
+    require(counted == sorted.count);
     to_json(settings, sorted.out, 0, finish(&sorted));
     free(sorted.out), free(keys.keys), free(keys.table), free(data);
 }
@@ -105,10 +109,13 @@ static void bucket_rows(const uint8_t *settings, const uint8_t *data, size_t sta
         header_size, crc_table, settings[HEADER] >> 2, malloc(width * sizeof(Span)), width, malloc(sorted.out_size),
         settings[DELIMITER] & 0x7F, settings[DELIMITER] >> 7,
     };
-    shape.converted_size = rows_typed(&shape, sorted.out_size, data, start, size);
+    shape.converted_size = rows_fields(&shape, true, sorted.out_size, data, start, size);
     require(shape.converted_size <= sorted.out_size);
     shape.converted = copy(shape.spilled, shape.converted_size);
     if (settings[WIDTH] & 8 && shape.values.count) *(uint32_t *)shape.values.at = UINT32_MAX;
+    size_t values = rows_fields(&shape, false, sorted.out_size, data, start, size);
+    require(values <= sorted.out_size && (!values || shape.spilled[values - 1] == 0xFE));
+    to_json(settings, shape.spilled, 0, values);
     size_t stop = rows_bucket(&shape, &sorted, data, start, size);
     require(stop == start || (stop > start && stop <= size));
     group(settings, sorted.out, 0, finish(&sorted));

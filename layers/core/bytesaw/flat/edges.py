@@ -24,10 +24,8 @@ _END = r"end[ _-]of[ _-]\w+|eof|trailer|footer"
 _LABEL = re.compile(rf"[\W_]*(?:{_TOTAL}|{_COUNT}|{_END})(?:\W+[\d,.]+(?: {_ROWS})?)?[\W_]*", re.IGNORECASE)
 _LABEL_WORD = re.compile(rf"\b(?:{_TOTAL}|{_ROWS}|{_END}|trl|end)\b", re.IGNORECASE)
 # As a spreadsheet labels them: `Subtotal`, `A17 Total` or `Total A17`. With no digit, it may well be a firm's name.
-_SUBTOTAL = re.compile(
-    r"(sub[ -]?total|zwischensumme|sous-total)\b.*|(?=.*\d)(?:\S+ (?:(?:sub)?total|ergebnis)|(?:total|summe) \S+)",
-    re.IGNORECASE,
-)
+_SUBTOTAL = re.compile(r"(?:sub[ -]?total|zwischensumme|sous-total)\b.*", re.IGNORECASE)
+_GROUP_TOTAL = re.compile(r"(?=.*\d)(?:\S+ (?:(?:sub)?total|ergebnis)|(?:total|summe) \S+)", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].+[)\]]|[-=%$€£¥#]+|°\w|pcs?|pieces|units?|each|ea|stk|[mk]?g|lbs?|[cmk]?m|m?l|usd|eur|gbp|chf|days|hours",
     re.IGNORECASE,
@@ -48,8 +46,7 @@ def kind(cell: str) -> str:
 
 def is_subtotal(key: str, rows: int) -> bool:
     """A label that names its group has only one row."""
-    found = _SUBTOTAL.fullmatch(key) if len(key) < _LONGEST else None
-    return found is not None and (rows == 1 or found[1] is not None)
+    return len(key) < _LONGEST and bool(_SUBTOTAL.fullmatch(key) or (rows == 1 and _GROUP_TOTAL.fullmatch(key)))
 
 
 class Sample:

@@ -18,17 +18,12 @@ typedef struct {
 } Format;
 
 /* Returns the mark that ends the value, or NULL. */
-static inline const uint8_t *put_escaped(Writer *out, const uint8_t *at, const uint8_t *end) {
+static inline const uint8_t *put_escaped(Writer *out, Stops *stops, const uint8_t *at) {
     static const uint8_t escapes[256] = {['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    for (; at < end; at++) {
-        uint8_t byte = *at;
-        if (byte >= ROW_END) return at;
-        if (byte > '"' && byte != '\\' && out->at < out->end) { /* most bytes */
-            *out->at++ = byte;
-            continue;
-        }
-        if (escapes[byte] ? !put_byte(out, '\\') : byte < ' ') return NULL;
-        if (!put_byte(out, escapes[byte] ? escapes[byte] : byte)) return NULL;
+    for (const uint8_t *stop; (stop = next_stop(stops, at)) < stops->end; at = stop + 1) {
+        if (!put_ahead(out, at, (size_t)(stop - at), stops->end)) return NULL;
+        if (*stop >= ROW_END) return stop;
+        if (!escapes[*stop] || !put_byte(out, '\\') || !put_byte(out, escapes[*stop])) return NULL;
     }
     return NULL;
 }
@@ -45,14 +40,15 @@ static inline const uint8_t *put_csv(Writer *out, const uint8_t *needs_quotes, c
     return put_byte(out, '"') ? mark : NULL;
 }
 
-static inline const uint8_t *put_value(Writer *out, uint8_t kind, const uint8_t *at, const uint8_t *end) {
+static inline const uint8_t *put_value(Writer *out, uint8_t kind, Stops *stops, const uint8_t *at) {
+    const uint8_t *end = stops->end;
     if (kind == LEFT_OUT) {
         while (at < end && *at < ROW_END) at++;
         return at < end ? at : NULL;
     }
     if (kind != STRING && at < end && *at >= ROW_END) return put(out, (const uint8_t *)"null", 4) ? at : NULL;
     if (kind == QUOTED_OR_NULL && !put_byte(out, '"')) return NULL;
-    at = put_escaped(out, at, end);
+    at = put_escaped(out, stops, at);
     return kind != QUOTED_OR_NULL || put_byte(out, '"') ? at : NULL;
 }
 
@@ -62,11 +58,12 @@ EXPORT size_t pieces_write(Format *format, const uint8_t *data, size_t start, si
     format->written = 0;
     while (start < size && format->width) {
         const uint8_t *at = data + start;
+        Stops stops = {at, data + size, '\\', ROW_END, 0};
         for (size_t index = 0; index < format->width; index++) {
             const Column *column = &format->columns[index];
             if (!put(&out, column->before, column->before_size)) return start;
             at = column->kind == CSV_FIELD ? put_csv(&out, format->needs_quotes, at, data + size)
-                                           : put_value(&out, column->kind, at, data + size);
+                                           : put_value(&out, column->kind, &stops, at);
             if (!at || *at++ != (index + 1 < format->width ? SEPARATOR : ROW_END)) return start;
         }
         if (!put(&out, format->after, format->after_size)) return start;

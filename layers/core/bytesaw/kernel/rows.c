@@ -104,7 +104,7 @@ typedef struct {
 typedef struct {
     Indexes key, values, unnamed, typed;
     Cuts cuts;
-    const uint8_t *converted; /* Python's spelling of what rows_typed gave. ROW_END stands for a misfit */
+    const uint8_t *converted; /* Python's spelling of the typed fields. ROW_END stands for a misfit */
     size_t converted_size;
     const uint8_t *header; /* the columns' names, trimmed and in lower case, each followed by SEPARATOR */
     size_t header_size;
@@ -117,13 +117,9 @@ typedef struct {
     bool utf8; /* if not, only ASCII is plain */
 } Shape;
 
-static bool is_text(const uint8_t *at, const uint8_t *end, bool utf8) {
-    while (at < end) {
-        size_t length = *at < 0x80 ? 1 : utf8 ? utf8_length(at, end) : 0;
-        if (!length) return false;
-        at += length;
-    }
-    return true;
+/* 0 if it is no character. */
+static inline size_t character_length(const uint8_t *at, const uint8_t *end, bool utf8) {
+    return *at < 0x80 ? 1 : utf8 ? utf8_length(at, end) : 0;
 }
 
 static inline const uint8_t *past_line_end(const uint8_t *at, const uint8_t *end) {
@@ -144,14 +140,16 @@ static inline const uint8_t *past_characters(const uint8_t *at, const uint8_t *e
 static const uint8_t *cut(const Shape *shape, const uint8_t *data, const uint8_t *line, const uint8_t *end) {
     const Cuts *cuts = &shape->cuts;
     const uint8_t *stop = line, *at = line;
-    uint8_t bits = 0;
-    while (stop < end && (*stop > '\r' || !ends_field(*stop, '\n'))) bits |= *stop++;
-    size_t length = (size_t)(stop - line), passed = 0;
-    bool ascii = bits < 0x80;
-    if (!ascii) {
-        if (length == cuts->doubtful || !is_text(line, stop, shape->utf8)) return NULL;
-        for (const uint8_t *byte = line; byte < stop; byte++) length -= continues(*byte);
+    Stops stops = {line, end, 0, 0x80, 0};
+    size_t extra = 0, passed = 0; /* bytes that start no character; characters before `at` */
+    while ((stop = next_stop(&stops, stop)) < end && !ends_field(*stop, '\n')) {
+        size_t bytes = character_length(stop, end, shape->utf8);
+        if (!bytes) return NULL;
+        stop += bytes, extra += bytes - 1;
     }
+    size_t length = (size_t)(stop - line) - extra;
+    bool ascii = !extra;
+    if (extra && length + extra == cuts->doubtful) return NULL;
     if (length < cuts->shortest || length > cuts->longest) return NULL;
     for (size_t index = 0; index < shape->width; index++) {
         Span span = cuts->spans[index];
@@ -170,27 +168,33 @@ static const uint8_t *cut(const Shape *shape, const uint8_t *data, const uint8_t
 static const uint8_t *parse(const Shape *shape, const uint8_t *data, const uint8_t *at, const uint8_t *end) {
     if (shape->cuts.spans) return cut(shape, data, at, end);
     const uint8_t delimiter = shape->delimiter;
+    Stops stops = {at, end, delimiter, 0x80, 0};
     for (size_t index = 0; index < shape->width; index++) {
         if (index && (at == end || *at++ != delimiter)) return NULL;
         const uint8_t *start = at;
-        uint8_t bits = 0;
-        if (at < end && *at == '"') {
-            if (!(at = past_quoted(at, end))) return NULL;
-            bits = 0x80;
-        } else {
-            while (at < end && *at != delimiter && (*at > '\r' || !ends_field(*at, delimiter))) bits |= *at++;
+        bool quoted = at < end && *at == '"';
+        for (at += quoted; (at = next_stop(&stops, at)) < end;) {
+            if (quoted ? *at == '"' && (++at == end || *at != '"') : ends_field(*at, delimiter)) {
+                quoted = false;
+                break;
+            }
+            size_t length = character_length(at, end, shape->utf8);
+            if (!length) return NULL;
+            at += length;
         }
-        if (bits & 0x80 && !is_text(start, at, shape->utf8)) return NULL;
+        if (quoted) return NULL;
         shape->fields[index] = (Span){(uint32_t)(start - data), (uint32_t)(at - start)};
     }
     return past_line_end(at, end);
 }
 
-static inline bool put_field(Writer *out, const Shape *shape, const uint8_t *at, size_t size) {
-    if (!size || *at != '"' || shape->cuts.spans) return put(out, at, size);
-    for (size_t i = 1; i + 1 < size; i += at[i] == '"' ? 2 : 1)
-        if (!put_byte(out, at[i])) return false;
-    return true;
+static inline bool put_field(Writer *out, const Shape *shape, const uint8_t *at, size_t size, const uint8_t *end) {
+    if (size && *at == '"' && !shape->cuts.spans) {
+        at++, size -= 2;
+        for (const uint8_t *quote; (quote = memchr(at, '"', size)); size -= (size_t)(quote + 2 - at), at = quote + 2)
+            if (!put(out, at, (size_t)(quote + 1 - at))) return false;
+    }
+    return put_ahead(out, at, size, end);
 }
 
 /* Takes the value at `*next` in `converted`. */
@@ -200,13 +204,13 @@ static inline bool put_converted(Writer *out, const Shape *shape, size_t *next) 
     return *next < shape->converted_size && shape->converted[(*next)++] == SEPARATOR;
 }
 
-static inline bool put_fields(Writer *out, const Shape *shape, Indexes chosen, const uint8_t *data, uint8_t last,
-                              size_t *next_converted) {
+static inline bool put_fields(Writer *out, const Shape *shape, Indexes chosen, const uint8_t *data, const uint8_t *end,
+                              uint8_t last, size_t *next_converted) {
     for (size_t i = 0; i < chosen.count; i++) {
         if (chosen.at[i] < shape->width) {
             Span field = shape->fields[chosen.at[i]];
-            if (!put_field(out, shape, data + field.start, field.size)) return false;
-        } else if (chosen.at[i] != CONVERTED || !next_converted || !put_converted(out, shape, next_converted)) {
+            if (!put_field(out, shape, data + field.start, field.size, end)) return false;
+        } else if (chosen.at[i] != CONVERTED || !put_converted(out, shape, next_converted)) {
             return false;
         }
         if (!put_byte(out, i + 1 < chosen.count ? SEPARATOR : last)) return false;
@@ -265,13 +269,15 @@ static bool checksum(const Shape *shape, const uint8_t *key, size_t size, uint32
     return true;
 }
 
-/* Writes the typed fields of the rows from `start` to `spilled`, each before a SEPARATOR. Returns their size. */
-EXPORT size_t rows_typed(const Shape *shape, size_t room, const uint8_t *data, size_t start, size_t size) {
+/* Writes fields of the rows from `start` to `spilled`, and returns their size: with `typed` those to be converted, each
+ * before a SEPARATOR, and otherwise the rows' values as they are spilled. */
+EXPORT size_t rows_fields(const Shape *shape, bool typed, size_t room, const uint8_t *data, size_t start, size_t size) {
     if (start > size || size > UINT32_MAX) return 0;
     Writer out = {shape->spilled, shape->spilled + room};
     const uint8_t *at = data + start, *end = data + size, *whole = out.at;
-    while (at < end && (at = parse(shape, data, at, end)) && put_fields(&out, shape, shape->typed, data, SEPARATOR, NULL))
-        whole = out.at;
+    Indexes chosen = typed ? shape->typed : shape->values;
+    for (size_t converted = 0; at < end && (at = parse(shape, data, at, end)); whole = out.at)
+        if (!put_fields(&out, shape, chosen, data, end, typed ? SEPARATOR : ROW_END, &converted)) break;
     return (size_t)(whole - shape->spilled);
 }
 
@@ -285,12 +291,12 @@ EXPORT size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *dat
     uint64_t sizes = name_sizes(shape);
     for (; at < end && sorted->count < sorted->most_rows && (next = parse(shape, data, at, end)); at = next) {
         const uint8_t *row = out.at;
-        if (!unnamed_are_empty(shape) || !put_fields(&out, shape, shape->key, data, KEY_END, NULL)) break;
+        if (!unnamed_are_empty(shape) || !put_fields(&out, shape, shape->key, data, end, KEY_END, &converted)) break;
         size_t key_size = (size_t)(out.at - row) - 1;
         uint32_t crc;
         if (key_size > shape->longest_key || !is_ordinary(shape, sizes, row, key_size)) break;
         if (!checksum(shape, row, key_size, &crc)) break;
-        if (!put_fields(&out, shape, shape->values, data, ROW_END, &converted)) break;
+        if (!put_fields(&out, shape, shape->values, data, end, ROW_END, &converted)) break;
         sorted->rows[sorted->count++] =
             (Row){(uint32_t)(row - shape->spilled), (uint32_t)(out.at - row), (uint32_t)(crc % sorted->most_groups)};
     }
@@ -301,8 +307,10 @@ EXPORT size_t rows_bucket(const Shape *shape, Sorted *sorted, const uint8_t *dat
 
 /* ---- Merge: spilled rows by key ---- */
 
+typedef struct { uint32_t start, size, rows; } Key; /* where it is in the data, and how many rows have it */
+
 typedef struct {
-    Span *keys;      /* where each group's key is in the data: `most_groups` entries */
+    Key *keys;       /* each group's: `most_groups` entries */
     uint32_t *table; /* 0, or a group's number plus 1 */
     size_t table_size; /* a power of two */
 } Keys;
@@ -316,11 +324,11 @@ static bool group_of(const Keys *keys, Sorted *sorted, const uint8_t *data, Span
         uint32_t *entry = &keys->table[(hash + probe) & (keys->table_size - 1)];
         if (!*entry) {
             if (sorted->groups == sorted->most_groups) return false;
-            keys->keys[sorted->groups++] = key;
+            keys->keys[sorted->groups++] = (Key){key.start, key.size, 0};
             *entry = (uint32_t)sorted->groups;
         }
         *group = *entry - 1;
-        Span known = keys->keys[*group];
+        Key known = keys->keys[*group];
         if (known.size == key.size && !memcmp(data + known.start, data + key.start, key.size)) return true;
     }
     return false;
@@ -339,6 +347,7 @@ EXPORT size_t rows_group(const Keys *keys, Sorted *sorted, const uint8_t *data, 
         Row row = {(uint32_t)(mark + 1 - data), (uint32_t)(last - mark), 0};
         if (row.size > room || !group_of(keys, sorted, data, key, &row.group)) break;
         room -= row.size;
+        keys->keys[row.group].rows++;
         sorted->rows[sorted->count++] = row;
     }
     sort(sorted, data);

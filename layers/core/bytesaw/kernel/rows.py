@@ -8,7 +8,7 @@ import ctypes
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from ctypes import POINTER, Structure, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
+from ctypes import POINTER, Structure, c_bool, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
 from typing import Any, NamedTuple
 
 from bytesaw import limits
@@ -19,13 +19,14 @@ _C = CFile("rows.c")
 _ROOM = limits.MB  # for what one call writes
 _ROWS = 2**16  # that one call takes
 _CONVERTED = 2**32 - 1
+_ONES = 2**32 - 1
 _TRIMMED = bytes(range(ord(" ") + 1)) + b'"'
 _BYTE_A_CHARACTER = ("ascii", "cp125", "iso8859-")
 
 _DATA = (c_char_p, c_size_t, c_size_t)  # with a start and an end
 _sound = function("rows_sound", c_size_t, *_DATA, c_uint8)
 _lines = function("rows_lines", c_size_t, c_char_p, c_size_t)
-_typed = function("rows_typed", c_size_t, c_void_p, c_size_t, *_DATA)
+_fields = function("rows_fields", c_size_t, c_void_p, c_bool, c_size_t, *_DATA)
 _bucket = function("rows_bucket", c_size_t, c_void_p, c_void_p, *_DATA)
 _group = function("rows_group", c_size_t, c_void_p, c_void_p, *_DATA)
 
@@ -55,7 +56,7 @@ class _Shape(Structure):
 
 
 class _Keys(Structure):
-    _fields_ = _C.fields("Keys", {"Span *": _WORDS})
+    _fields_ = _C.fields("Keys", {"Key *": _WORDS})  # three words each
 
 
 def sound_until(library: ctypes.CDLL, data: bytes, start: int, end: int, delimiter: int) -> int:
@@ -100,8 +101,8 @@ def can_read(encoding: str) -> bool:
     return name == "utf-8" or name.startswith(_BYTE_A_CHARACTER)
 
 
-class Bucketer:
-    """UTF-8 or ASCII text to spilled rows, in their buckets' slots."""
+class Parser:
+    """UTF-8 or ASCII text to the values of its rows, as they are spilled."""
 
     def __init__(
         self,
@@ -110,32 +111,16 @@ class Bucketer:
         utf8: bool,
         parted_by: str | Cuts,
         width: int,
-        key: list[int],
         fields: list[int],
-        unnamed: list[int],
-        names: list[str],
-        buckets: int,
         typed: list[int],
         convert: Callable[[bytes], bytes],
     ) -> None:
-        """The lists are of field indexes. A row with one of `names` as its key may be a header, so is not plain.
-
-        `typed` are places in `fields`. `convert` respells their values, row after row, each before a separator.
-        """
-        self._bucket, self._typed, self._convert = _bucket(library), _typed(library), convert
-        self._sorter = _Sorter(_ROWS, buckets, _ROOM)
-        header = b"".join(name.encode().strip(_TRIMMED) + b"\xff" for name in names)
-        crc_table = [zlib.crc32(bytes([byte]), 0xFFFFFFFF) ^ 0xFFFFFFFF for byte in range(256)]
-        self._shape = _Shape(
-            key=_indexes(key),
+        """`typed` are places in `fields`. `convert` respells their values, row after row, each before a separator."""
+        self._fields, self._convert = _fields(library), convert
+        self.shape = _Shape(
             values=_indexes([_CONVERTED if place in typed else field for place, field in enumerate(fields)]),
             typed=_indexes([fields[place] for place in typed]),
             cuts=_cuts(parted_by) if isinstance(parted_by, Cuts) else _Cuts(),
-            unnamed=_indexes(unnamed),
-            header=header,
-            header_size=len(header),
-            crc_table=(c_uint32 * 256)(*crc_table),
-            longest_key=limits.KEY_CHARACTERS,
             fields=_words(2 * width),
             width=width,
             spilled=(c_char * _ROOM)(),
@@ -143,30 +128,61 @@ class Bucketer:
             utf8=utf8,
         )
 
+    def values(self, data: bytes) -> bytes:
+        """Of the rows before the first that is not plain."""
+        self.convert(data, 0)
+        return self._written(False, data, 0)
+
+    def convert(self, data: bytes, start: int) -> None:
+        """Have the typed values ready for the next call of the kernel."""
+        if self.shape.typed.count:
+            self.shape.converted = converted = self._convert(self._written(True, data, start))
+            self.shape.converted_size = len(converted)
+
+    def _written(self, typed: bool, data: bytes, start: int) -> bytes:
+        size = self._fields(ctypes.byref(self.shape), typed, _ROOM, data, start, len(data))
+        return ctypes.string_at(self.shape.spilled, size)
+
+
+class Bucketer:
+    """Spills a parser's rows into their buckets' slots."""
+
+    def __init__(
+        self, library: ctypes.CDLL, parser: Parser, key: list[int], unnamed: list[int], names: list[str], buckets: int
+    ) -> None:
+        """The lists are of field indexes. A row with one of `names` as its key may be a header, so is not plain."""
+        self._bucket, self._parser, self._sorter = _bucket(library), parser, _Sorter(_ROWS, buckets, _ROOM)
+        shape = parser.shape
+        shape.key, shape.unnamed, shape.longest_key = _indexes(key), _indexes(unnamed), limits.KEY_CHARACTERS
+        shape.header = header = b"".join(name.encode().strip(_TRIMMED) + b"\xff" for name in names)
+        shape.header_size = len(header)
+        shape.crc_table = (c_uint32 * 256)(*(zlib.crc32(bytes([byte]), _ONES) ^ _ONES for byte in range(256)))
+
     def take(self, data: bytes, start: int, slots: list[bytearray]) -> tuple[int, int]:
         """Where it stopped, and how many rows it took."""
-        result, shape = self._sorter.struct, self._shape
-        if shape.typed.count:
-            size = self._typed(ctypes.byref(shape), _ROOM, data, start, len(data))
-            shape.converted = converted = self._convert(ctypes.string_at(shape.spilled, size))
-            shape.converted_size = len(converted)
-        stop = self._bucket(ctypes.byref(shape), ctypes.byref(result), data, start, len(data))
+        result = self._sorter.struct
+        self._parser.convert(data, start)
+        stop = self._bucket(ctypes.byref(self._parser.shape), ctypes.byref(result), data, start, len(data))
         if result.count:
             for slot, rows in zip(slots, self._sorter.groups(), strict=False):
                 slot += rows
         return stop, result.count
 
 
-def group(library: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray]) -> int:
-    """Add spilled rows to those of their keys, and say where it stopped."""
+def group(
+    library: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray], counts: defaultdict[bytes, int]
+) -> int:
+    """Add spilled rows to those of their keys, count them, and say where it stopped."""
     most = min(_ROWS, len(data) // 8 + 1)
     sorter = _Sorter(most, most, len(data))
     table_size = 2 << (most - 1).bit_length()
-    keys = _Keys(_words(2 * most), _words(table_size), table_size)
+    keys = _Keys(_words(3 * most), _words(table_size), table_size)
     start = 0
     while (stop := _group(library)(ctypes.byref(keys), ctypes.byref(sorter.struct), data, start, len(data))) > start:
-        spans = keys.keys[: 2 * sorter.struct.groups]
-        for at, size, values in zip(spans[::2], spans[1::2], sorter.groups(), strict=True):
-            rows[data[at : at + size]] += values
+        words = iter(keys.keys[: 3 * sorter.struct.groups])
+        for at, size, count, values in zip(words, words, words, sorter.groups(), strict=True):
+            key = data[at : at + size]
+            rows[key] += values
+            counts[key] += count
         start = stop
     return start

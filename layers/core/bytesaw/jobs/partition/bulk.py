@@ -6,13 +6,14 @@ from functools import partial
 
 from bytesaw import kernel
 from bytesaw.flat import typed
+from bytesaw.flat.fixed_width import Cutter
 from bytesaw.flat.layout import Column
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape
 from bytesaw.jobs.partition.reading import RowReader
 from bytesaw.jobs.partition.spill import ROW_END, SEPARATOR
-from bytesaw.kernel.rows import Bucketer, Cuts, can_read
+from bytesaw.kernel.rows import Bucketer, Cuts, Parser, can_read
 
 _REMEMBERED = 2**16  # values, of all columns together
 _LONGEST_REMEMBERED = 40
@@ -43,45 +44,71 @@ class _Spellings(dict[bytes, bytes]):
         return list(map(self.__getitem__, values))
 
 
-class BulkRows:
-    def __init__(
-        self, library: kernel.Library, context: Context[Options], shape: BucketedShape, parted_by: str | Cuts
-    ) -> None:
-        layout, self._codec = context.options.layout, codecs.lookup(context.encoding).name
-        columns = {place: column for place, column in enumerate(shape.columns) if column.type != "string"}
-        mark = layout.decimal_mark if layout else None
-        spellings = [_Spellings(column, mark, _REMEMBERED // len(columns)) for column in columns.values()]
-        self._bucketer = Bucketer(
-            library,
-            utf8=not (self._codec == "utf-8" and isinstance(parted_by, Cuts) and layout and layout.count == "bytes"),
-            parted_by=parted_by,
-            width=shape.width,
-            key=shape.key,
-            fields=shape.fields,
-            unnamed=shape.unnamed,
-            names=shape.header or [],
-            buckets=shape.buckets,
-            typed=list(columns),
-            convert=partial(_converted, spellings),
-        )
-
-    def take(self, data: bytes, start: int, slots: list[bytearray]) -> tuple[int, int]:
-        """Where it stopped, and how many rows it took."""
-        if self._codec == "utf-8" or data.isascii():
-            return self._bucketer.take(data, start, slots)
-        try:
-            text = data[start:].decode(self._codec).encode()
-        except UnicodeDecodeError:
-            return start, 0
-        stop, count = self._bucketer.take(text, 0, slots)
-        return len(data) - len(text[stop:].decode()), count  # in the source, a character is a byte
-
-
 def _converted(columns: list[_Spellings], text: bytes) -> bytes:
     values, step = text.split(SEPARATOR), len(columns)
     for place, spellings in enumerate(columns):
         values[place:-1:step] = spellings.of(values[place:-1:step])
     return SEPARATOR.join(values)
+
+
+class PlainRows:
+    """The kernel's parser for one kind of row. `fields` are the indexes of `columns` among a row's `width` fields."""
+
+    def __init__(
+        self,
+        library: kernel.Library,
+        context: Context[Options],
+        parted_by: str | Cutter,
+        width: int,
+        fields: list[int],
+        columns: list[Column],
+    ) -> None:
+        layout, self._codec = context.options.layout, codecs.lookup(context.encoding).name
+        converted = {place: column for place, column in enumerate(columns) if column.type != "string"}
+        mark = layout.decimal_mark if layout else None
+        spellings = [_Spellings(column, mark, _REMEMBERED // len(converted)) for column in converted.values()]
+        is_utf8 = self._codec == "utf-8"
+        self.parser = Parser(
+            library,
+            utf8=not (is_utf8 and isinstance(parted_by, Cutter) and layout and layout.count == "bytes"),
+            parted_by=parted_by if isinstance(parted_by, str) else _cuts(parted_by, is_utf8),
+            width=width,
+            fields=fields,
+            typed=list(converted),
+            convert=partial(_converted, spellings),
+        )
+
+    def is_ready(self, data: bytes) -> bool:
+        """Whether the parser can take it as it is."""
+        return self._codec == "utf-8" or data.isascii()
+
+    def recoded(self, data: bytes) -> bytes:
+        """Nothing, if it is not all text."""
+        try:
+            return data.decode(self._codec).encode()
+        except UnicodeDecodeError:
+            return b""
+
+
+def _cuts(cutter: Cutter, is_utf8: bool) -> Cuts:
+    return Cuts(cutter.spans, cutter.plain_lengths(), (cutter.even_length or 0) if is_utf8 else 0)
+
+
+class BulkRows:
+    def __init__(
+        self, library: kernel.Library, context: Context[Options], shape: BucketedShape, parted_by: str | Cutter
+    ) -> None:
+        self._rows = rows = PlainRows(library, context, parted_by, shape.width, shape.fields, shape.columns)
+        self._bucketer = Bucketer(library, rows.parser, shape.key, shape.unnamed, shape.header or [], shape.buckets)
+
+    def take(self, data: bytes, start: int, slots: list[bytearray]) -> tuple[int, int]:
+        """Where it stopped, and how many rows it took."""
+        if self._rows.is_ready(data):
+            return self._bucketer.take(data, start, slots)
+        if not (text := self._rows.recoded(data[start:])):
+            return start, 0
+        stop, count = self._bucketer.take(text, 0, slots)
+        return len(data) - len(text[stop:].decode()), count  # in the source, a character is a byte
 
 
 def bulk_rows(context: Context[Options], shape: BucketedShape, reader: RowReader) -> BulkRows | None:
@@ -91,9 +118,4 @@ def bulk_rows(context: Context[Options], shape: BucketedShape, reader: RowReader
         return None
     if shape.syntax:
         return BulkRows(library, context, shape, shape.syntax.delimiter) if shape.syntax.is_plain else None
-    if not layout or layout.record_length:
-        return None
-    cutter = reader.cutter
-    is_utf8 = codecs.lookup(context.encoding).name == "utf-8"
-    doubtful = cutter.even_length if is_utf8 else None
-    return BulkRows(library, context, shape, Cuts(cutter.spans, cutter.plain_lengths(), doubtful or 0))
+    return BulkRows(library, context, shape, reader.cutter) if layout and not layout.record_length else None

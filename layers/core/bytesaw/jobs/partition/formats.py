@@ -50,10 +50,9 @@ class Formulas:
         return rows[1:]
 
 
-def writer(
-    to: Format, columns: list[Column], array: str, formulas: Formulas | None = None
-) -> Callable[[Rows], Iterator[bytes]]:
-    return _Csv(columns, formulas).chunks if to == "csv" else _Json(columns, array, lines=to == "jsonl").chunks
+def writer(to: Format, columns: list[Column], array: str, formulas: Formulas | None = None) -> "_Csv | _Json":
+    """Its `chunks` writes a piece of any size, and its `whole` is quicker for one chunk of rows."""
+    return _Csv(columns, formulas) if to == "csv" else _Json(columns, array, lines=to == "jsonl")
 
 
 def _values(rows: bytes) -> list[bytes]:
@@ -72,6 +71,9 @@ class _Csv:
     def chunks(self, rows: Rows) -> Iterator[bytes]:
         yield self._lines(self._header)
         yield from map(self._lines, rows())
+
+    def whole(self, rows: bytes) -> bytes:
+        return self._lines(self._header + rows)
 
     def _lines(self, rows: bytes) -> bytes:
         rows = self._formulas.as_text(rows) if self._formulas else rows
@@ -92,6 +94,7 @@ class _Json:
         self._open, self._between, self._close = b"[\n", b",\n", b"\n]"
         if lines:
             self._open, self._between, self._close = (b"[", b",", b"]") if self._lifted else (b"", b"\n", b"")
+        self._close += b"}\n" if self._lifted else b"\n"
         library, kinds = kernel.library(), list(map(_value_kind, columns))
         texts = (self._template % ((SEPARATOR,) * (len(columns) - len(self._lifted)))).split(SEPARATOR)
         self._kernel = RowWriter(library, kinds, texts, self._between) if library else None
@@ -107,7 +110,14 @@ class _Json:
                 start, objects = self._some_objects(chunk, start)
                 yield before + objects
                 before = self._between
-        yield self._close + (b"}\n" if self._lifted else b"\n")
+        yield self._close
+
+    def whole(self, rows: bytes) -> bytes:
+        if self._kernel and not self._lifted:
+            stop, objects = self._kernel.take(rows, 0)
+            if stop == len(rows):
+                return b"".join((self._open, objects, self._close))
+        return b"".join(self.chunks(lambda: [rows]))
 
     def _some_objects(self, rows: bytes, start: int) -> tuple[int, bytes | memoryview]:
         """The objects of at least one row, and where the next row starts."""

@@ -1,6 +1,6 @@
 """Gathers a bucket's rows by key, in order. What does not fit in memory waits in one temporary file."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
@@ -11,7 +11,7 @@ from bytesaw.spilling import Spilled, SpillFile
 
 IN_MEMORY = 24 * limits.MB
 _CHUNK = 256 * limits.KB
-_BLOCK = 512 * limits.KB  # the kernel sorts so much at once, so that a key has many rows in it
+_BLOCK = 4 * limits.MB  # the kernel sorts so much at once, so that a key has many rows in it
 
 
 class Groups(ExitStack):
@@ -20,7 +20,7 @@ class Groups(ExitStack):
         self._chunks = chunks
         self._rows: defaultdict[bytes, bytearray] = defaultdict(bytearray)
         self._on_disk: defaultdict[bytes, list[Spilled]] = defaultdict(list)
-        self._counts: Counter[bytes] = Counter()  # of the rows in the file
+        self.counts: defaultdict[bytes, int] = defaultdict(int)  # of each key's rows
         self._file = self.enter_context(SpillFile())
 
     def gather(self) -> list[bytes]:
@@ -29,7 +29,7 @@ class Groups(ExitStack):
         library = kernel.library()
         for block in _blocks(self._chunks):
             data = rest + block
-            taken = row_kernel.group(library, data, self._rows) if library else 0
+            taken = row_kernel.group(library, data, self._rows, self.counts) if library else 0
             rest = self._group(data[taken:])
             held += len(block)
             if held > IN_MEMORY:
@@ -45,10 +45,13 @@ class Groups(ExitStack):
             for row in rows:
                 key, _, values = row.partition(KEY_END)
                 self._rows[key] += values + ROW_END
+                self.counts[key] += 1
         return rest
 
-    def count(self, key: bytes) -> int:
-        return self._counts.get(key, 0) + self._rows[key].count(ROW_END)
+    def one_chunk(self, key: bytes) -> bytes | None:
+        """What `rows` gives, if that is a single chunk, as it is for most keys."""
+        rows = self._rows[key]
+        return None if len(rows) > _CHUNK or key in self._on_disk else bytes(rows)
 
     def rows(self, key: bytes) -> Iterator[bytes]:
         """The key's rows, without their key, in chunks of whole rows."""
@@ -60,7 +63,6 @@ class Groups(ExitStack):
         for key, rows in self._rows.items():
             if rows:
                 self._on_disk[key].append(self._file.add(rows))
-                self._counts[key] += rows.count(ROW_END)
                 rows.clear()
 
 

@@ -22,7 +22,7 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
     options = context.options
     shape = decode(context.store.read(spill.shape_key(context.scratch)), BucketedShape)
     formulas = None if options.verbatim else formats.Formulas()
-    write = formats.writer(options.to, shape.columns, options.layout.rows if options.layout else "", formulas)
+    writer = formats.writer(options.to, shape.columns, options.layout.rows if options.layout else "", formulas)
     rejects_name = context.name(options.rejects) if options.rejects else None
     with Groups(spill.read(context.store, context.scratch, ranges, bucket, context.in_stack)) as groups:
         try:
@@ -31,11 +31,14 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             return
         output.findings.count(pieces=len(keys))
         for key, parts, name in named_keys(context, keys, rejects_name):
-            if options.skip_footer != 0 and edges.is_subtotal(parts[0], groups.count(key)):
+            count = groups.counts[key]
+            if options.skip_footer != 0 and edges.is_subtotal(parts[0], count):
                 remedy = "Remove the subtotals, or pass --skip-footer 0 if it is data."
                 output.findings.fault(Fault("FAILED_TO_PARSE", f"the key {parts[0]} looks like a subtotal. {remedy}"))
             try:
-                output.write(name, write(partial(groups.rows, key)), records=groups.count(key), key=shown_key(parts))
+                rows = groups.one_chunk(key)
+                piece = [writer.whole(rows)] if rows else writer.chunks(partial(groups.rows, key))
+                output.write(name, piece, records=count, key=shown_key(parts))
             except formats.Disagreement as error:
                 message = f"the rows of key {', '.join(parts)[:100]} disagree on {error}. Do not lift that column."
                 output.findings.fault(Fault("FAILED_TO_TRANSLATE", message))
@@ -62,7 +65,7 @@ def _accepted(groups: Groups, output: Output) -> list[bytes]:
         if (key := mark.removeprefix(spill.REJECTED)) in keys:
             del keys[key]
             first = int(next(groups.rows(mark)).partition(spill.ROW_END)[0])
-            output.findings.count(rejected=groups.count(key))
+            output.findings.count(rejected=groups.counts[key])
             output.findings.warn("REJECTED_KEY", "A key's sound rows were rejected with its bad one", first)
     return list(keys)
 
@@ -77,15 +80,15 @@ def named_keys(
     """Of keys whose names differ only in case or Unicode form, the first keeps its name. The others get a mark."""
     if context.in_stack and len(keys) > limits.STACK_BUCKET_KEYS:
         raise spill.too_large(f"One bucket has more than {limits.STACK_BUCKET_KEYS:,} keys", "Send smaller files")
-    template = context.options.template
+    template, folded_reserved = context.options.template, reserved and names.folded(reserved)
     taken: set[str] = set()
     for key in keys:
-        parts = [part.decode() for part in key.split(spill.SEPARATOR)]
+        parts = list(map(bytes.decode, key.split(spill.SEPARATOR)))
         text = names.safe("_".join(parts))
         # A_B + C and A + B_C join to the same text, and need not come in the same file.
-        ambiguous = len(parts) > 1 and any("_" in part for part in parts)
-        name = context.name(template, key=text)
-        if ambiguous or names.folded(text) in taken or names.folded(name) == names.folded(reserved or ""):
+        ambiguous = len(parts) > 1 and b"_" in key
+        name, folded = context.name(template, key=text), names.folded(text)
+        if ambiguous or folded in taken or (reserved and names.folded(name) == folded_reserved):
             name = context.name(template, key=f"{text}%~{hashlib.sha256(key).hexdigest()[:12]}")
-        taken.add(names.folded(text))
+        taken.add(folded)
         yield key, parts, name

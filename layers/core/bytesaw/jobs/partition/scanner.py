@@ -21,6 +21,8 @@ from bytesaw.stored import Range, decode, encode
 
 _BUCKET_BYTES = 16 * limits.MB
 _BUCKET_LINES = 5_000  # every line may have a key of its own
+_SMALL_BUCKETS = 32  # enough to keep workers busy. Each costs two reads a range, so further ones wait for more lines
+_LARGE_BUCKET_LINES = 50_000
 _BUCKETS_FOR_LINES = 256
 _OTHER_QUOTES = "If quotes are plain text, pass --quote none. If they are written as \\\", pass --escape '\\'."
 
@@ -129,5 +131,6 @@ class RowScanner(BlockScanner[_State]):
 
 
 def _bucket_count(size: int, lines: int) -> int:
-    by_lines = min(lines // _BUCKET_LINES, _BUCKETS_FOR_LINES)
+    small = min(lines // _BUCKET_LINES, _SMALL_BUCKETS)
+    by_lines = min(max(small, lines // _LARGE_BUCKET_LINES), _BUCKETS_FOR_LINES)
     return spill.bucket_count(max(by_lines, size // _BUCKET_BYTES), size)
