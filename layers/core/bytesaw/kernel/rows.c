@@ -168,22 +168,24 @@ static const uint8_t *cut(const Shape *shape, const uint8_t *data, const uint8_t
 static const uint8_t *parse(const Shape *shape, const uint8_t *data, const uint8_t *at, const uint8_t *end) {
     if (shape->cuts.spans) return cut(shape, data, at, end);
     const uint8_t delimiter = shape->delimiter;
+    Span *fields = shape->fields;
     Stops stops = {at, end, delimiter, 0x80, 0};
     for (size_t index = 0; index < shape->width; index++) {
         if (index && (at == end || *at++ != delimiter)) return NULL;
         const uint8_t *start = at;
-        bool quoted = at < end && *at == '"';
-        for (at += quoted; (at = next_stop(&stops, at)) < end;) {
+        bool quoted = false;
+        while ((at = next_stop(&stops, at)) < end) {
             if (quoted ? *at == '"' && (++at == end || *at != '"') : ends_field(*at, delimiter)) {
                 quoted = false;
                 break;
             }
             size_t length = character_length(at, end, shape->utf8);
             if (!length) return NULL;
+            quoted |= at == start && *at == '"';
             at += length;
         }
         if (quoted) return NULL;
-        shape->fields[index] = (Span){(uint32_t)(start - data), (uint32_t)(at - start)};
+        fields[index] = (Span){(uint32_t)(start - data), (uint32_t)(at - start)};
     }
     return past_line_end(at, end);
 }
