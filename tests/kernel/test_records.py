@@ -53,6 +53,69 @@ def split(source, records, options, pure):
     accepted=0.4,
 )
 def test_the_kernel_agrees_with_python(data, unfinished, records, options, block_size, reader_block):
+    return agrees(data + unfinished, records, options, block_size, reader_block)
+
+
+ENDS = ["\n", "\r", "\r\n", "\x85"]
+
+
+@fuzz(
+    200,
+    st.lists(st.tuples(st.text("HDx", max_size=5), st.sampled_from([None] * 12 + ENDS)), min_size=1, max_size=30),
+    st.sampled_from([("cr", "\r"), ("lf", "\n"), ("nel", "\x85"), ("any", "\n")]),
+    st.sampled_from(["cp037", "latin-1"]),
+    st.integers(1, 12),
+    st.sampled_from([("-pD",), ("-oD", "--group", "H"), ("-pD", "--type-at", 2)]),
+    st.sampled_from([1, 2, 1024]),
+    accepted=0.4,
+)
+def test_the_kernel_agrees_on_other_line_ends(lines, usual, encoding, records, options, block_size):
+    kind, ending = usual
+    encoding = "cp037" if kind == "nel" else encoding
+    data = "".join(text + (odd or ending) for text, odd in lines).encode(encoding)
+    return agrees(data, records, (*options, "--line-end", kind, "--encoding", encoding), block_size, 64)
+
+
+@pytest.mark.parametrize(
+    ("kind", "ending", "encoding"),
+    [("cr", "\r", "utf-8"), ("any", "\r\n", "utf-8"), ("lf", "\n", "cp037"), ("nel", "\x85", "cp037")],
+)
+def test_the_kernel_takes_other_line_ends(tmp_path, kind, ending, encoding):
+    source, kept = tmp_path / "in.txt", f"DTL one{ending}".encode(encoding)
+    source.write_bytes((kept + f"AUD two{ending}".encode(encoding)) * 1000)
+    with mock.patch.object(Framer, "block", autospec=True, side_effect=Framer.block) as block:
+        ran = run_job(
+            "split", source, tmp_path / "out", "-pDTL", "--line-end", kind, "--encoding", encoding, records=10**6
+        )
+    assert ran.files == {"in.txt_1": kept * 1000}
+    assert {end - start for _, start, end in (call.args for call in block.call_args_list)} <= {len(kept)}
+
+
+@fuzz(
+    100,
+    st.lists(st.sampled_from(PARTS[:4] * 3 + PARTS), min_size=1, max_size=40).map(b"".join),
+    st.integers(1, 5),
+    st.sampled_from([b"", b"", b"\n", b"\x1a"]),
+    st.integers(1, 12),
+    st.sampled_from([("-pD",), ("-oD", "--group", "H"), ("-pD", "--max-bytes", 12)]),
+    st.sampled_from([1, 2, 1024]),
+    accepted=0.3,
+)
+def test_the_kernel_agrees_on_fixed_lengths(data, length, tail, records, options, block_size):
+    data += b"x" * (-len(data) % length)
+    return agrees(data + tail, records, (*options, "--record-length", length), block_size, 64)
+
+
+def test_the_kernel_takes_all_but_the_last_record_of_a_fixed_length(tmp_path):
+    source = tmp_path / "in.txt"
+    source.write_bytes(b"DTL oneAUD two" * 100_000)
+    with mock.patch.object(Framer, "block", autospec=True, side_effect=Framer.block) as block:
+        ran = run_job("split", source, tmp_path / "out", "-pDTL", "--record-length", 7, records=10**6)
+    assert ran.files == {"in.txt_1": b"DTL one" * 100_000}
+    assert {end - start for _, start, end in (call.args for call in block.call_args_list)} == {7}
+
+
+def agrees(data, records, options, block_size, reader_block):
     context = runs.context
 
     def small(*arguments):
@@ -64,7 +127,7 @@ def test_the_kernel_agrees_with_python(data, unfinished, records, options, block
         mock.patch.object(local_file, "_BLOCK", reader_block),
     ):
         source = Path(place, "in.txt")
-        source.write_bytes(data + unfinished)
+        source.write_bytes(data)
         status, pieces, _ = found = split(source, records, options, pure=0)
         assert found == split(source, records, options, pure=1)
         return status == 0 and pieces

@@ -7,7 +7,7 @@ from bytesaw import kernel, limits
 from bytesaw.flat.boundaries import Block, Boundaries
 from bytesaw.flat.delimited import Syntax
 from bytesaw.flat.dialect import BadRecord, Dialect
-from bytesaw.kernel.records import RecordFilter
+from bytesaw.kernel.records import LineEnd, RecordFilter
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")  # in UTF-16
 
@@ -20,7 +20,10 @@ class CsvRows:
         self._marks = [mark.encode(dialect.codec) for mark in (syntax.quote, syntax.escape) if mark]
         self._counter = None
         if (library := kernel.library()) and syntax.is_plain and dialect.line_end == "lf" and not self._recodes:
-            self._counter = RecordFilter(library, [], omits=True, room=limits.MB, delimiter=syntax.delimiter)
+            lf = LineEnd(b"\n", follower=b"", strays=b"\r")
+            self._counter = RecordFilter(
+                library, [], omits=True, room=limits.MB, ended_by=lf, delimiter=syntax.delimiter
+            )
 
     def are_lines(self, data: bytes, final: bool) -> bool:
         """True only if each whole line of `data` is a row, which is quicker to learn than where rows end."""
@@ -28,7 +31,7 @@ class CsvRows:
             return True
         if not self._counter or (final and not data.endswith(b"\n")):
             return False
-        taken, _ = self._counter.count(data, len(data), len(data))
+        taken, _ = self._counter.count((data, 0, len(data)), len(data), len(data))
         return int(taken.read) == data.count(b"\n")
 
     def cut(self, data: bytes, start: int, final: bool) -> list[bytes]:

@@ -18,12 +18,16 @@ typedef struct {
 typedef struct {
     Types listed, openers; /* the types to keep or omit, and those that open a group */
     size_t type_at;        /* the characters before a type. A record is plain only if they are ASCII */
+    size_t length;         /* of every record, or 0 if records are lines */
     bool omits;
     uint8_t delimiter;
+    uint8_t line_end;
+    uint8_t follower;          /* if not 0, it would be part of a line end that it follows, which is then not plain */
+    uint8_t stray, more_stray; /* line ends of other kinds, or 0 */
 } Filter;
 
 typedef struct {
-    size_t end; /* of the last record taken */
+    size_t end; /* of the last record taken, counted from the start */
     size_t read;
     size_t kept;
     size_t kept_bytes;
@@ -44,19 +48,28 @@ static bool is_ascii(const uint8_t *text, size_t length) {
     return bits < 0x80;
 }
 
-/* Neither a byte order mark, which is no part of the type, nor a CR before the line end, which gets a warning. */
-static bool is_plain(const uint8_t *record, size_t length) {
-    if (length >= 3 && memcmp(record, "\xEF\xBB\xBF", 3) == 0) return false;
-    return length <= 2 || !memchr(record, '\r', length - 2);
+/* The byte if it is there, or else 0. */
+static uint8_t found(const uint8_t *data, size_t size, uint8_t byte) {
+    return byte && memchr(data, byte, size) ? byte : 0;
 }
 
-/* Just past the LF that ends the plain record at `start`, or 0. With a `delimiter`, LFs in quoted fields end nothing. */
-static size_t record_end(const uint8_t *data, size_t start, size_t size, uint8_t delimiter) {
+/* Neither a byte order mark, which is no part of the type, nor a stray line end, which gets a warning. */
+static bool is_plain(const Filter *filter, const uint8_t *record, size_t length) {
+    if (length >= 3 && memcmp(record, "\xEF\xBB\xBF", 3) == 0) return false;
+    return length <= 2 || !(found(record, length - 2, filter->stray) || found(record, length - 2, filter->more_stray));
+}
+
+/* Where the plain record at `start` ends, or 0. With a `delimiter`, line ends in quoted fields end nothing. */
+static size_t record_end(const Filter *filter, const uint8_t *data, size_t start, size_t size) {
+    size_t length = filter->length; /* the last record may be longer, so another must follow */
+    if (length) return (size - start) / 2 >= length && is_plain(filter, data + start, length) ? start + length : 0;
+    uint8_t delimiter = filter->delimiter;
     for (size_t sound = start;;) {
-        const uint8_t *line_end = memchr(data + start, '\n', size - start);
+        const uint8_t *line_end = memchr(data + start, filter->line_end, size - start);
         if (!line_end) return 0;
         size_t end = (size_t)(line_end - data) + 1;
-        if (!is_plain(data + start, end - start)) return 0;
+        if (filter->follower && (end == size || data[end] == filter->follower)) return 0;
+        if (!is_plain(filter, data + start, end - start)) return 0;
         if (!delimiter) return end;
         if (sound < end) {
             size_t quote = rows_sound(data, sound, end, delimiter);
@@ -67,18 +80,21 @@ static size_t record_end(const uint8_t *data, size_t start, size_t size, uint8_t
     }
 }
 
-/* Takes records that end in LF, up to the first that is not plain, or that would pass `most_kept` or `most_bytes`.
+/* Takes the records from `start`, up to the first that is not plain, or that would pass `most_kept` or `most_bytes`.
    If `out` is not NULL, it has room for `most_bytes`, and the kept records are copied there.
    Says whether one of them opens a group. If so, `before_group` is what it took before the last such. */
-EXPORT bool records_take(const uint8_t *data, size_t size, const Filter *filter, size_t most_kept, size_t most_bytes,
-                         uint8_t *out, Taken *result, Taken *before_group) {
-    uint8_t delimiter = filter->delimiter && memchr(data, '"', size) ? filter->delimiter : 0;
+EXPORT bool records_take(const uint8_t *data, size_t start, size_t size, const Filter *filter, size_t most_kept,
+                         size_t most_bytes, uint8_t *out, Taken *result, Taken *before_group) {
+    data += start, size -= start;
+    Filter needed = *filter; /* what is nowhere in the data need not be looked for in each record */
+    if (needed.delimiter && !found(data, size, '"')) needed.delimiter = 0;
+    needed.stray = found(data, size, needed.stray), needed.more_stray = found(data, size, needed.more_stray);
     size_t at = filter->type_at;
     bool opened = false;
     Taken done = {0, 0, 0, 0};
     while (done.end < size) {
         const uint8_t *record = data + done.end;
-        size_t end = record_end(data, done.end, size, delimiter);
+        size_t end = record_end(&needed, data, done.end, size);
         if (!end) break;
         size_t length = end - done.end;
         if (!is_ascii(record, at < length ? at : length)) break;
