@@ -1,7 +1,6 @@
 """`bytesaw partition`, against Polars and DuckDB. Outputs are checked against Python's csv module."""
 
 import csv
-import hashlib
 import io
 import json
 import random
@@ -11,8 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
+
+from xxhash import xxh3_128_intdigest
 
 from benchmarks.measure import BYTESAW, MB, PEERS, Bench, Contender, expect
 
@@ -23,7 +24,8 @@ _WIDTHS = (9, 7, 10, 10, 15, 2, 6, 12)
 _TYPES = ("string", "string", "date", "string", "string", "integer", "number", "string")
 _DETAIL = slice(3, 7)  # of the columns, where there are record types. The others are the order's.
 
-Rows = Iterable[list[str]]
+Rows = Iterable[Iterable[str]]
+_CHECKED: set[tuple[Path, object, int]] = set()  # a source, how its pieces were read, and their digest
 
 
 def orders(size: int, keys: int) -> Iterator[bytes]:
@@ -64,11 +66,12 @@ def _csv_rows(path: Path) -> Iterator[list[str]]:
         yield from rows
 
 
-def _json_rows(path: Path) -> Iterator[list[str]]:
+def _json_rows(path: Path) -> Rows:
     """Every contender writes one object to a line, so a piece of any size can be read."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
     with path.open(encoding="utf-8") as file:
-        yield from (list(decoder.raw_decode(line)[0].values()) for line in file if line.startswith("{"))
+        while lines := file.readlines(MB):
+            objects = ",".join(line.rstrip(",\n") for line in lines if line.startswith("{"))
+            yield from map(dict.values, json.loads(f"[{objects}]", parse_int=str, parse_float=str))
 
 
 def _order_rows(path: Path) -> Iterator[list[str]]:
@@ -76,10 +79,11 @@ def _order_rows(path: Path) -> Iterator[list[str]]:
     return ([*order, *line.values(), ship_to] for line in lines)
 
 
-def _checksum(rows: Rows, start: int = 0) -> int:
-    for row in rows:
-        start = zlib.crc32("\0".join(row).encode(), start)
-    return start
+def _checksum(rows: Rows) -> int:
+    total, texts = 0, map("\0".join, rows)
+    while some := "".join(islice(texts, 10_000)):
+        total = zlib.crc32(some.encode(), total)
+    return total
 
 
 @cache
@@ -87,12 +91,26 @@ def _checksums(source: Path) -> dict[str, int]:
     """Of each key's values, in order, as the csv module reads them."""
     sums: dict[str, int] = defaultdict(int)
     for row in _csv_rows(source):
-        sums[row[0]] = _checksum([row], sums[row[0]])
+        sums[row[0]] = zlib.crc32("\0".join(row).encode(), sums[row[0]])
     return sums
 
 
-def check(source: Path, folder: Path, read: Callable[[Path], Rows] = _json_rows) -> None:
-    expect({path.stem: _checksum(read(path)) for path in folder.glob("SO*")}, _checksums(source))
+def _digest(folder: Path) -> int:
+    """Of the pieces' names and bytes."""
+    return sum(xxh3_128_intdigest(path.name.encode() + path.read_bytes()) for path in _pieces(folder))
+
+
+def _pieces(folder: Path) -> Iterator[Path]:
+    return (path for path in folder.iterdir() if path.name.startswith("SO"))
+
+
+def check(source: Path, folder: Path, read: Callable[[Path], Rows] = _json_rows) -> int:
+    """Gives the pieces' digest. Parsing takes far longer than a run, so the same bytes are parsed only once."""
+    digest = _digest(folder)
+    if (source, read, digest) not in _CHECKED:
+        expect({path.stem: _checksum(read(path)) for path in _pieces(folder)}, _checksums(source))
+        _CHECKED.add((source, read, digest))
+    return digest
 
 
 def _command(bench: Bench, source: Path, *options: object) -> list[object]:
@@ -113,23 +131,20 @@ def memory(bench: Bench) -> None:
 
 def _against_peers(bench: Bench, keys: int, times: float) -> None:
     source = source_of(bench, 200, keys)
-    first: dict[str, bytes] = {}
+    digests = set()
 
     def same_bytes(_: str) -> None:
-        digests = {path.name: hashlib.sha256(path.read_bytes()).digest() for path in bench.out.glob("SO*")}
-        if not first:
-            check(source, bench.out)
-            first.update(digests)
-        expect(digests, first)
+        digests.add(check(source, bench.out))
+        expect(len(digests), 1)
 
-    peers = [
-        Contender(name, [sys.executable, PEERS / f"{name.lower()}_partition.py", source, bench.out], same_bytes)
-        for name in ("Polars", "DuckDB")
-    ]
-    checked = replace(ours(bench, source), check=same_bytes)
-    mine, polars, *_ = bench.race(f"CSV, 200 MB, {keys:,} keys", checked, *peers, floor=True)
+    def peer(name: str) -> Contender:
+        return Contender(name, [sys.executable, PEERS / f"{name.lower()}_partition.py", source, bench.out], same_bytes)
+
+    title, checked = f"CSV, 200 MB, {keys:,} keys", replace(ours(bench, source), check=same_bytes)
+    mine, polars, _ = bench.race(title, checked, peer("Polars"), floor=True)
     bench.target("Times as fast as Polars", polars.cpu / mine.cpu, at_least=times)
     bench.target("Largest process, MB", mine.peak_mb, at_most=200)
+    bench.race(f"{title}: the slower peer, once", peer("DuckDB"), repeats=1)
 
 
 def speed(bench: Bench) -> None:
@@ -142,9 +157,18 @@ def _fixed(row: list[str], indexes: Iterable[int]) -> str:
 
 
 def _typed_records(source: Path, of_order: list[int], of_detail: range) -> Iterator[bytes]:
-    for _, (first, *others) in groupby(sorted(_csv_rows(source), key=lambda row: row[0]), lambda row: row[0]):
-        yield f"H{_fixed(first, of_order)}".encode()
-        yield from (f"D{_fixed(row, of_detail)}".encode() for row in (first, *others))
+    records: dict[str, bytearray] = {}
+    for row in _csv_rows(source):
+        if row[0] not in records:
+            records[row[0]] = bytearray(f"H{_fixed(row, of_order)}".encode())
+        records[row[0]] += f"D{_fixed(row, of_detail)}".encode()
+    yield from (bytes(records[key]) for key in sorted(records))
+
+
+def _recoded(source: Path, encoding: str) -> Iterator[bytes]:
+    with source.open(encoding="utf-8", newline="") as file:
+        while text := file.read(MB):
+            yield text.encode(encoding)
 
 
 def _shapes(bench: Bench, megabytes: int) -> list[Contender]:
@@ -169,12 +193,11 @@ def _shapes(bench: Bench, megabytes: int) -> list[Contender]:
     records = bench.input(f"{source.stem}-records.txt", _typed_records(source, of_order, of_detail))
     types = {"H": {"opens": True, "columns": columns(of_order, 2)}, "D": {"columns": columns(of_detail, 2)}}
     with_types = layout("records", type={"start": 1, "length": 1}, records=types)
-    recoded = (chunk.decode().encode("cp1252") for chunk in orders(megabytes * MB, 2_000))
     return [
         shape("plain JSON", source),
         shape("--to jsonl", source, "--to", "jsonl"),
         shape("--to csv", source, "--to", "csv", read=_csv_rows),
-        shape("cp1252", bench.input(f"{source.stem}-cp1252.csv", recoded), "--encoding", "cp1252"),
+        shape("cp1252", bench.input(f"{source.stem}-cp1252.csv", _recoded(source, "cp1252")), "--encoding", "cp1252"),
         shape("a typed layout", source, *typed),
         shape("fixed width, typed", fixed, *layout("fixed", columns=columns(every, 1))),
         shape("record types, typed", records, *with_types, read=_order_rows),
@@ -182,16 +205,16 @@ def _shapes(bench: Bench, megabytes: int) -> list[Contender]:
 
 
 def formats(bench: Bench) -> None:
-    shapes = _shapes(bench, 50)
-    plain, *others = bench.race("The rows of 50 MB of CSV in each format, 2,000 keys", *shapes)
+    shapes = _shapes(bench, 200)
+    plain, *others = bench.race("The rows of 200 MB of CSV in each format, 2,000 keys", *shapes)
     for shape, figures in zip(shapes[1:], others, strict=True):
         bench.target(f"{shape.name}: CPU time against plain JSON", figures.cpu / plain.cpu, at_most=2)
     bench.target("Largest process, MB", max(figures.peak_mb for figures in others), at_most=200)
 
 
 def formats_scale(bench: Bench) -> None:
-    for small, large in zip(_shapes(bench, 5), _shapes(bench, 50), strict=True):
-        sizes = replace(small, name="5 MB"), replace(large, name="50 MB")
+    for small, large in zip(_shapes(bench, 20), _shapes(bench, 200), strict=True):
+        sizes = replace(small, name="20 MB"), replace(large, name="200 MB")
         less, more = bench.race(f"{small.name}, and ten times the input", *sizes)
         bench.target("CPU time, times", more.cpu / less.cpu, at_most=11)
 
