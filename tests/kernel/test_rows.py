@@ -16,6 +16,7 @@ from bytesaw import kernel
 from bytesaw.flat import boundaries
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import formats, groups, rows, scanner
+from bytesaw.jobs.partition.orders.kind import Kind
 from bytesaw.kernel import rows as row_kernel
 from bytesaw.pipeline import runs
 from tests.fuzz.support import fuzz
@@ -196,3 +197,65 @@ def test_the_kernel_takes_typed_and_fixed_width_rows(tmp_path, encoding, head, r
     with mock.patch.object(rows._Rows, "_spilled", side_effect=AssertionError("Python was asked")):
         files = outcome((head + row * 500).encode(encoding), *options)[1]
     assert files == {"A.csv": ("k,v,n\r\n" + "A,café,1.25\r\n" * 500).encode()}
+
+
+ORDER_LAYOUT = """
+type: {type}
+records:
+  H: {{opens: true, columns: [{{name: k{0}}}]}}
+  D:
+    rows: lines
+    columns: [{{name: v, type: {kind}{0}}}, {{name: w, omit: {omit}{1}}}, {{name: n, type: number, omit: {omit}{2}}}]
+  E: {{rows: lines, columns: [{{name: v{0}}}]}}
+  T: {{closes: order, columns: [{{name: n, type: number{0}}}], checks: [{{column: n, sum: n, of: [D]}}]}}
+"""
+
+
+def orders(form, records, kind="string", omit=False, *, encoding="utf-8", block=65536):
+    """`records` are lists of cells, of which the first is the type."""
+    places = [f", start: {start}, length: 8" for start in (2, 10, 18)] if form != "csv" else [""] * 3
+    type_at = "{column: 1}" if form == "csv" else "{start: 1, length: 1}"
+    more = {"bytes": "count: bytes", "no line ends": "record_length: 25\ncount: bytes"}.get(form, "")
+    text = io.StringIO()
+    csv.writer(text).writerows(records)
+    lines = [(code + "".join(f"{cell:>8}" for cell in cells)).encode(encoding) for code, *cells in records]
+    data = b"".join(line.ljust(25)[:25] if form == "no line ends" else line + b"\n" for line in lines)
+    with tempfile.TemporaryDirectory() as folder:
+        layout = Path(folder, "layout.yaml")
+        layout.write_text(ORDER_LAYOUT.format(*places, type=type_at, kind=kind, omit=omit) + more)
+        options = "--by", "k", "--layout", layout, "--rejects", "bad", "--encoding", encoding
+        return same(text.getvalue().encode(encoding) if form == "csv" else data, *options, block=block)
+
+
+FORMS = ["csv", "characters", "bytes", "no line ends"]
+DETAIL_CELLS = st.sampled_from(["1", "", "07"]) | st.sampled_from([*CELLS, "a\nb", "\r", "\x01", "\\"])
+
+
+@fuzz(
+    200,
+    st.lists(
+        st.lists(st.tuples(st.sampled_from("DDE"), DETAIL_CELLS, DETAIL_CELLS), max_size=4), min_size=1, max_size=3
+    ),
+    st.sampled_from(FORMS),
+    st.sampled_from(KINDS),
+    st.booleans(),
+    st.sampled_from(["utf-8", "cp1252"]),
+    st.sampled_from([10, 65536]),
+    accepted=0.25,
+)
+def test_record_types(table, form, kind, omit, encoding, block):
+    records = []
+    for number, details in enumerate(table):
+        records += [["H", f"K{number}"], *([code, v, w, "02"] if code == "D" else [code, v] for code, v, w in details)]
+        records.append(["T", str(2 * sum(code == "D" for code, _, _ in details))])
+    status, _, _, pieces, _ = orders(form, records, kind, omit, encoding=encoding, block=block)
+    return status == 0 and pieces
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_kernel_takes_the_details_of_orders(form):
+    records = [["H", "A"], *[["D", "a", 'b"', "02"], ["E", "c"]] * 50, ["T", "100"]]
+    with mock.patch.object(Kind, "read", autospec=True, side_effect=Kind.read) as read:
+        status, files, *_ = orders(form, records)
+    assert (status, files["A.json"].count(b'{"v":"a","w":"b\\"","n":2},\n{"v":"c"}')) == (0, 50)
+    assert [call.args[0].code for call in read.call_args_list] == [*"HT", *"HDET"]  # with the kernel, then without

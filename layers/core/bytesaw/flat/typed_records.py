@@ -73,7 +73,7 @@ class Records:
         assert layout.type
         self._source, self._encoding, self._layout, self._format = source, encoding, layout, format_
         self._type_span, self._type_field = span(layout.type), (layout.type.column or 1) - 1
-        self._syntax = format_.syntax
+        self.syntax = format_.syntax
         self._lengths = FixedLengths(layout.record_length, format_.recoded) if layout.record_length else None
         self.boundaries = self._lengths or Boundaries(format_.syntax, encoding)
         self.unit = "record" if self._lengths else "line"
@@ -88,7 +88,7 @@ class Records:
         data = block.data
         if self._lengths:
             return self._lengths.split(data)
-        lines, syntax = data.splitlines(keepends=True), self._syntax
+        lines, syntax = data.splitlines(keepends=True), self.syntax
         has_marks = syntax and any(mark and mark.encode() in data for mark in (syntax.quote, syntax.escape))
         if has_marks and (block.bad_quote is not None or len(lines) != len(self._rows(data))):
             return [record.data for record in self.boundaries.records(block)]
@@ -99,26 +99,22 @@ class Records:
 
     def lines(self, block: Block, records: list[bytes], first: int) -> Sequence[int]:
         """The line that each record starts on."""
-        if self._syntax and self.count_lines(block) + (block.data[-1:] not in b"\r\n") != len(records):
+        if self.syntax and self.count_lines(block) + (block.data[-1:] not in b"\r\n") != len(records):
             return list(accumulate(map(count_lines, records), initial=first))
         return range(first, first + len(records))
 
     def types(self, records: list[bytes]) -> list[str]:
         """For each record a key of the layout's `records`, or NO_TYPE, or UNKNOWN."""
-        known, up_to_type = self._layout.records, itemgetter(slice(self._type_span.stop))
-        if self._syntax:
+        known = self._layout.records
+        if self.syntax:
             at = self._type_field
             types = [row[at].strip(BLANK) if len(row) > at else "" for row in self._rows(b"".join(records))]
-        elif self._by_characters and not b"".join(map(up_to_type, records)).isascii():
-            types = [record.decode(errors="replace")[self._type_span].strip(BLANK) for record in records]
         else:
-            cells = list(map(itemgetter(self._type_span), records))
-            codes = {cell: cell.decode(self._encoding, "replace").strip(BLANK) for cell in set(cells)}
-            types = list(map(codes.__getitem__, cells))
+            types = self._fixed_types(records)
         padding = self._layout.padding or ""
         doubtful = {code for code in set(types) if code not in known or not code.strip(padding)}
         if doubtful:
-            blank = BLANK + (self._syntax.delimiter if self._syntax else "")
+            blank = BLANK + (self.syntax.delimiter if self.syntax else "")
             for index in [index for index, code in enumerate(types) if code in doubtful]:
                 text = records[index].decode(self._encoding, "replace").strip(blank)
                 if not text or (len(text) > len(types[index]) and not text.strip(padding)):
@@ -127,25 +123,40 @@ class Records:
                     types[index] = UNKNOWN
         return types
 
+    def _fixed_types(self, records: list[bytes]) -> list[str]:
+        at = self._type_span
+        cells = list(map(itemgetter(at), records))
+        distinct = set(cells)
+        up_to_types = map(itemgetter(slice(at.stop)), records) if at.start else distinct
+        if self._by_characters and not b"".join(up_to_types).isascii():
+            return [record.decode(errors="replace")[at].strip(BLANK) for record in records]
+        codes = {cell: cell.decode(self._encoding, "replace").strip(BLANK) for cell in distinct}
+        return list(map(codes.__getitem__, cells))
+
     def columns(self, code: str, records: list[bytes]) -> list[list[str]]:
         """The values of each column, for records of one type. Raises `Misfit` or `UnicodeDecodeError`."""
-        if not self._syntax:
-            return self._cutters[code].cut_all(list(map(bytes.rstrip, records, repeat(b"\r\n"))))
-        rows = list(self._syntax.rows(b"".join(records).decode(self._encoding)))
-        fields = max(len(self._layout.records[code].columns), self._type_field) + 1
-        if set(map(len, rows)) != {fields}:
+        if not self.syntax:
+            return self.cutters[code].cut_all(list(map(bytes.rstrip, records, repeat(b"\r\n"))))
+        rows = list(self.syntax.rows(b"".join(records).decode(self._encoding)))
+        width, fields = self.fields(code)
+        if set(map(len, rows)) != {width}:
             for row in rows:
-                if len(row) < fields or "".join(row[fields:]).strip(BLANK):
-                    raise Misfit(f"it has {len(row)} field(s) where {fields} are expected, with its type")
-        columns = [list(map(itemgetter(at), rows)) for at in range(fields) if at != self._type_field]
-        return columns[: len(self._layout.records[code].columns)]
+                if len(row) < width or "".join(row[width:]).strip(BLANK):
+                    raise Misfit(f"it has {len(row)} field(s) where {width} are expected, with its type")
+        return [list(map(itemgetter(at), rows)) for at in fields]
+
+    def fields(self, code: str) -> tuple[int, list[int]]:
+        """How many fields a delimited record of this type has, and which are its columns."""
+        columns = len(self._layout.records[code].columns)
+        width = max(columns, self._type_field) + 1
+        return width, [at for at in range(width) if at != self._type_field][:columns]
 
     def _rows(self, data: bytes) -> list[list[str]]:
-        assert self._syntax
-        return list(self._syntax.rows(data.decode(self._encoding, "replace")))
+        assert self.syntax
+        return list(self.syntax.rows(data.decode(self._encoding, "replace")))
 
     @cached_property
-    def _cutters(self) -> dict[str, Cutter]:
+    def cutters(self) -> dict[str, Cutter]:
         """A record may go on past its columns, as far as most of the source's first records do."""
         first = [record.rstrip(b"\r\n") for record in self.split(self.read(self._format.start, _SAMPLE))]
         typed = [(code, record) for code, record in zip(self.types(first), first, strict=True) if code]

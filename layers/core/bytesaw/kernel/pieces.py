@@ -33,20 +33,27 @@ class _Format(Structure):
 class RowWriter:
     """One key's rows as JSON or CSV. `texts` are what stands before, between and after the values of one.
 
-    A CSV field is put in quotes if it holds a byte of `quoted`.
+    A CSV field is put in quotes if it holds a byte of `quoted`. `room` is a buffer to write in, which may be shared.
     """
 
     def __init__(
-        self, library: ctypes.CDLL, kinds: list[ValueKind], texts: list[bytes], between: bytes, quoted: bytes = b""
+        self,
+        library: ctypes.CDLL,
+        kinds: list[ValueKind],
+        texts: list[bytes],
+        between: bytes,
+        quoted: bytes = b"",
+        room: bytearray | None = None,
     ) -> None:
         self._write, self._between = _write(library), len(between)
         remaining = iter(texts)
         befores = [b"" if kind is ValueKind.LEFT_OUT else next(remaining) for kind in kinds]
         table = [_Column(text, len(text), kind) for kind, text in zip(kinds, befores, strict=True)]
-        after, out = next(remaining) + between, (c_char * _ROOM)()
-        self._struct = _Format((_Column * len(table))(*table), len(table), after, len(after), out, _ROOM)
+        after, room = next(remaining) + between, room or bytearray(_ROOM)
+        out = (c_char * len(room)).from_buffer(room)
+        self._struct = _Format((_Column * len(table))(*table), len(table), after, len(after), out, len(room))
         self._struct.needs_quotes = bytes(byte in quoted for byte in range(256))
-        self._pointer, self._out = ctypes.byref(self._struct), memoryview(out).cast("B")
+        self._pointer, self._out = ctypes.byref(self._struct), memoryview(room)
 
     def take(self, rows: bytes, start: int) -> tuple[int, memoryview]:
         """Where it stopped, and the rows, which are good until the next call."""

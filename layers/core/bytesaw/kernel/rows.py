@@ -114,16 +114,21 @@ class Parser:
         fields: list[int],
         typed: list[int],
         convert: Callable[[bytes], bytes],
+        room: bytearray | None = None,
     ) -> None:
-        """`typed` are places in `fields`. `convert` respells their values, row after row, each before a separator."""
+        """`typed` are places in `fields`. `convert` respells their values, row after row, each before a separator.
+
+        `room` is a buffer that may be shared, as nothing stays in it between calls.
+        """
         self._fields, self._convert = _fields(library), convert
+        self.room = room = room or bytearray(_ROOM)
         self.shape = _Shape(
             values=_indexes([_CONVERTED if place in typed else field for place, field in enumerate(fields)]),
             typed=_indexes([fields[place] for place in typed]),
             cuts=_cuts(parted_by) if isinstance(parted_by, Cuts) else _Cuts(),
             fields=_words(2 * width),
             width=width,
-            spilled=(c_char * _ROOM)(),
+            spilled=(c_char * len(room)).from_buffer(room),
             delimiter=0 if isinstance(parted_by, Cuts) else ord(parted_by),
             utf8=utf8,
         )
@@ -140,7 +145,7 @@ class Parser:
             self.shape.converted_size = len(converted)
 
     def _written(self, typed: bool, data: bytes, start: int) -> bytes:
-        size = self._fields(ctypes.byref(self.shape), typed, _ROOM, data, start, len(data))
+        size = self._fields(ctypes.byref(self.shape), typed, len(self.room), data, start, len(data))
         return ctypes.string_at(self.shape.spilled, size)
 
 
@@ -151,7 +156,7 @@ class Bucketer:
         self, library: ctypes.CDLL, parser: Parser, key: list[int], unnamed: list[int], names: list[str], buckets: int
     ) -> None:
         """The lists are of field indexes. A row with one of `names` as its key may be a header, so is not plain."""
-        self._bucket, self._parser, self._sorter = _bucket(library), parser, _Sorter(_ROWS, buckets, _ROOM)
+        self._bucket, self._parser, self._sorter = _bucket(library), parser, _Sorter(_ROWS, buckets, len(parser.room))
         shape = parser.shape
         shape.key, shape.unnamed, shape.longest_key = _indexes(key), _indexes(unnamed), limits.KEY_CHARACTERS
         shape.header = header = b"".join(name.encode().strip(_TRIMMED) + b"\xff" for name in names)

@@ -62,11 +62,13 @@ class PlainRows:
         width: int,
         fields: list[int],
         columns: list[Column],
+        room: bytearray | None = None,
     ) -> None:
         layout, self._codec = context.options.layout, codecs.lookup(context.encoding).name
         converted = {place: column for place, column in enumerate(columns) if column.type != "string"}
         mark = layout.decimal_mark if layout else None
-        spellings = [_Spellings(column, mark, _REMEMBERED // len(converted)) for column in converted.values()]
+        kinds = len(layout.records) if layout and layout.records else 1
+        spellings = [_Spellings(column, mark, _REMEMBERED // kinds // len(converted)) for column in converted.values()]
         is_utf8 = self._codec == "utf-8"
         self.parser = Parser(
             library,
@@ -76,6 +78,7 @@ class PlainRows:
             fields=fields,
             typed=list(converted),
             convert=partial(_converted, spellings),
+            room=room,
         )
 
     def is_ready(self, data: bytes) -> bool:

@@ -7,6 +7,8 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
+from typing import Protocol
 
 import orjson
 
@@ -20,6 +22,7 @@ MEDIA_TYPES = {"json": "application/json", "jsonl": "application/jsonl", "csv": 
 
 Rows = Callable[[], Iterable[bytes]]  # chunks of whole rows, as often as they are asked for
 
+_KINDS = {"string": ValueKind.STRING, "date": ValueKind.QUOTED_OR_NULL}
 _CONTROL = re.compile(rb"[\x00-\x1f]")
 
 
@@ -50,12 +53,19 @@ class Formulas:
         return rows[1:]
 
 
-def writer(to: Format, columns: list[Column], array: str, formulas: Formulas | None = None) -> "_Csv | _Json":
-    """Its `chunks` writes a piece of any size, and its `whole` is quicker for one chunk of rows."""
+class Writer(Protocol):
+    def chunks(self, rows: Rows) -> Iterator[bytes]:
+        """A piece of any size."""
+
+    def whole(self, rows: bytes) -> bytes | None:
+        """The same for one chunk of rows, if there is a quicker way to it."""
+
+
+def writer(to: Format, columns: list[Column], array: str, formulas: Formulas | None = None) -> Writer:
     return _Csv(columns, formulas) if to == "csv" else _Json(columns, array, lines=to == "jsonl")
 
 
-def _values(rows: bytes) -> list[bytes]:
+def values_of(rows: bytes) -> list[bytes]:
     return rows[:-1].replace(ROW_END, SEPARATOR).split(SEPARATOR)
 
 
@@ -95,9 +105,8 @@ class _Json:
         if lines:
             self._open, self._between, self._close = (b"[", b",", b"]") if self._lifted else (b"", b"\n", b"")
         self._close += b"}\n" if self._lifted else b"\n"
-        library, kinds = kernel.library(), list(map(_value_kind, columns))
-        texts = (self._template % ((SEPARATOR,) * (len(columns) - len(self._lifted)))).split(SEPARATOR)
-        self._kernel = RowWriter(library, kinds, texts, self._between) if library else None
+        library, shown = kernel.library(), [not column.lift for column in columns]
+        self._kernel = object_writer(library, columns, shown, self._between) if library else None
 
     def chunks(self, rows: Rows) -> Iterator[bytes]:
         before = self._open
@@ -112,12 +121,12 @@ class _Json:
                 before = self._between
         yield self._close
 
-    def whole(self, rows: bytes) -> bytes:
+    def whole(self, rows: bytes) -> bytes | None:
         if self._kernel and not self._lifted:
             stop, objects = self._kernel.take(rows, 0)
             if stop == len(rows):
                 return b"".join((self._open, objects, self._close))
-        return b"".join(self.chunks(lambda: [rows]))
+        return None
 
     def _some_objects(self, rows: bytes, start: int) -> tuple[int, bytes | memoryview]:
         """The objects of at least one row, and where the next row starts."""
@@ -136,7 +145,7 @@ class _Json:
     def _json_values(self, rows: bytes) -> list[bytes]:
         """Strings escaped but without their quotes, which the template has, and other values whole."""
         escaped = rows.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
-        values = _values(_CONTROL.sub(lambda found: orjson.dumps(found[0].decode())[1:-1], escaped))
+        values = values_of(_CONTROL.sub(lambda found: orjson.dumps(found[0].decode())[1:-1], escaped))
         width = len(self._columns)
         for index, column in enumerate(self._columns):
             if column.type != "string":
@@ -157,10 +166,16 @@ class _Json:
         return tuple(min(seen, default=blanks[index]) for index, seen in found.items())
 
 
-def _value_kind(column: Column) -> ValueKind:
-    if column.lift:
-        return ValueKind.LEFT_OUT
-    return {"string": ValueKind.STRING, "date": ValueKind.QUOTED_OR_NULL}.get(column.type, ValueKind.BARE_OR_NULL)
+def object_writer(
+    library: kernel.Library, columns: list[Column], shown: list[bool], between: bytes, room: bytearray | None = None
+) -> RowWriter:
+    """The kernel's writer of an object for each row, with the columns that are shown."""
+    kinds = [
+        _KINDS.get(column.type, ValueKind.BARE_OR_NULL) if is_shown else ValueKind.LEFT_OUT
+        for column, is_shown in zip(columns, shown, strict=True)
+    ]
+    text = (b"{%b}" % _members(list(compress(columns, shown)))) % ((SEPARATOR,) * sum(shown))
+    return RowWriter(library, kinds, text.split(SEPARATOR), between, room=room)
 
 
 def _members(columns: list[Column]) -> bytes:

@@ -16,6 +16,9 @@ from bytesaw.jobs.partition.plan import BucketedShape
 from bytesaw.stored import decode
 
 _FORMULA = "A value that a spreadsheet would run was written as text, after an apostrophe. --verbatim keeps it as it is"
+_AHEAD = 256 * limits.KB
+
+_Piece = tuple[str, bytes | Iterator[bytes], int, list[str]]  # its name, its content, its count of rows, and its key
 
 
 def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -> None:
@@ -30,15 +33,10 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
         except spill.Abandoned:
             return
         output.findings.count(pieces=len(keys))
-        for key, parts, name in named_keys(context, keys, rejects_name):
-            count = groups.counts[key]
-            if options.skip_footer != 0 and edges.is_subtotal(parts[0], count):
-                remedy = "Remove the subtotals, or pass --skip-footer 0 if it is data."
-                output.findings.fault(Fault("FAILED_TO_PARSE", f"the key {parts[0]} looks like a subtotal. {remedy}"))
+        pieces = _pieces(context, groups, writer, list(named_keys(context, keys, rejects_name)), output.findings)
+        for name, data, count, parts in _made_ahead(pieces):
             try:
-                rows = groups.one_chunk(key)
-                piece = [writer.whole(rows)] if rows else writer.chunks(partial(groups.rows, key))
-                output.write(name, piece, records=count, key=shown_key(parts))
+                output.write(name, data, records=count, key=shown_key(parts))
             except formats.Disagreement as error:
                 message = f"the rows of key {', '.join(parts)[:100]} disagree on {error}. Do not lift that column."
                 output.findings.fault(Fault("FAILED_TO_TRANSLATE", message))
@@ -55,6 +53,34 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
         if not found.is_empty:
             with context.source.expecting(0, context.source.size):
                 output.write(rejects_name, found.chunks(), role="other")
+
+
+def _pieces(
+    context: Context[Options],
+    groups: Groups,
+    writer: formats.Writer,
+    named: list[tuple[bytes, list[str], str]],
+    findings: Findings,
+) -> Iterator[_Piece]:
+    refuses_subtotals = context.options.skip_footer != 0
+    for key, parts, name in named:
+        count, rows = groups.counts[key], groups.one_chunk(key)
+        if refuses_subtotals and edges.is_subtotal(parts[0], count):
+            remedy = "Remove the subtotals, or pass --skip-footer 0 if it is data."
+            findings.fault(Fault("FAILED_TO_PARSE", f"the key {parts[0]} looks like a subtotal. {remedy}"))
+        yield name, (rows and writer.whole(rows)) or writer.chunks(partial(groups.rows, key)), count, parts
+
+
+def _made_ahead(pieces: Iterator[_Piece]) -> Iterator[_Piece]:
+    """Making many small pieces and then writing them is quicker than taking turns, which empties the CPU's caches."""
+    made, size = [], 0
+    for piece in pieces:
+        made.append(piece)
+        size += len(piece[1]) if isinstance(piece[1], bytes) else _AHEAD
+        if size >= _AHEAD:
+            yield from made
+            made, size = [], 0
+    yield from made
 
 
 def _accepted(groups: Groups, output: Output) -> list[bytes]:

@@ -1,6 +1,6 @@
 """The merge step: each order's parts become one piece. The first bucket also settles the ledger."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import localcontext
 from functools import partial
 from itertools import chain
@@ -13,6 +13,7 @@ from bytesaw.flat.layout import Layout
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill
+from bytesaw.jobs.partition.formats import Rows
 from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.merge import named_keys, shown_key
 from bytesaw.jobs.partition.options import Options
@@ -22,7 +23,6 @@ from bytesaw.jobs.partition.orders.table import arrays_of
 from bytesaw.stored import decode
 
 _FIELDS = len(Part._fields)
-_Parts = Callable[[], Iterable[list[bytes]]]
 
 
 def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -> None:
@@ -36,10 +36,10 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             keys = groups.gather()
         except spill.Abandoned:
             return
-        sound = {key: size for key in keys if (size := _size(_parts(groups, key), layout, output.findings))}
+        sound = {key: size for key in keys if (size := _size(groups.rows(key), layout, output.findings))}
         output.findings.count(pieces=len(sound))
         for key, values, name in named_keys(context, list(sound), rejects):
-            chunks = _json(partial(_parts, groups, key), arrays, b"\n" if options.to == "json" else b"")
+            chunks = _json(partial(groups.rows, key), arrays, b"\n" if options.to == "json" else b"")
             output.write(name, chunks, records=sound[key], key=shown_key(values))
     if bucket == 0:
         ledger = partial(_ledger, context, ranges, shape.buckets)
@@ -50,17 +50,21 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             output.write(rejects, chain(context.source.chunks(0, shape.format.start), records), role="other")
 
 
-def _parts(groups: Groups, key: bytes) -> Iterator[list[bytes]]:
-    for chunk in groups.rows(key):
-        for row in chunk[:-1].split(spill.ROW_END):
-            yield row.split(spill.SEPARATOR)
+def _parts(chunks: Iterable[bytes]) -> Iterator[tuple[Part, bytes]]:
+    """Each with its arrays, which are long. `split` would look at every byte of them, and `index` leaps."""
+    for chunk in chunks:
+        start = 0
+        while start < len(chunk):
+            end = chunk.index(spill.ROW_END, start)
+            fields = chunk[start:end].split(spill.SEPARATOR, _FIELDS)
+            yield Part._make(fields[:_FIELDS]), b"".join(fields[_FIELDS:])
+            start = end + 1
 
 
-def _size(parts: Iterable[list[bytes]], layout: Layout, findings: Findings) -> int:
+def _size(chunks: Iterable[bytes], layout: Layout, findings: Findings) -> int:
     """How many records the order's piece has, or 0 if it gets none."""
     records, is_bad, lines = 0, False, list[int]()
-    for fields in parts:
-        part = Part(*fields[:_FIELDS])
+    for part, _ in _parts(chunks):
         records, is_bad = records + int(part.records), is_bad or bool(part.is_bad)
         if part.line and len(lines) < 2:
             lines.append(int(part.line))
@@ -77,15 +81,15 @@ def _size(parts: Iterable[list[bytes]], layout: Layout, findings: Findings) -> i
     return 0 if is_bad else records
 
 
-def _json(parts: _Parts, arrays: list[bytes], line_end: bytes) -> Iterator[bytes]:
+def _json(rows: Rows, arrays: list[bytes], line_end: bytes) -> Iterator[bytes]:
     """The parts are gone through once for each array, as an order may not fit in memory."""
-    text = b"{" + Part(*next(iter(parts()))[:_FIELDS]).header
-    for index, opening in enumerate(arrays, _FIELDS):
+    text = b"{" + next(_parts(rows()))[0].header
+    for index, opening in enumerate(arrays):
         text += opening
         is_empty = True
-        for fields in parts():
-            if fields[index]:
-                yield text + (b"" if is_empty else b",") + line_end + fields[index]
+        for _, rest in _parts(rows()):
+            if objects := rest.split(spill.SEPARATOR, index)[-1].partition(spill.SEPARATOR)[0]:
+                yield b"".join((text, b"" if is_empty else b",", line_end, objects))
                 text, is_empty = b"", False
         text += b"]" if is_empty else line_end + b"]"
     yield text + b"}\n"

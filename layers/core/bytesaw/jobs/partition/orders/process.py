@@ -16,8 +16,10 @@ from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.audit import EXACT, Audit, checks_of
+from bytesaw.jobs.partition.orders.bulk import bulk_details
+from bytesaw.jobs.partition.orders.kind import Kind
 from bytesaw.jobs.partition.orders.plan import End, Entry, RangeDetail, Shape, Span, Totals, Trailer
-from bytesaw.jobs.partition.orders.table import Kind, Table, arrays_of
+from bytesaw.jobs.partition.orders.table import Table, arrays_of
 from bytesaw.stored import decode, encode
 
 
@@ -47,13 +49,16 @@ class _Order(NamedTuple):
 
 
 class _Block:
-    def __init__(self, table: Table, block: Block, records: list[bytes], arrays: list[set[str]]) -> None:
+    def __init__(
+        self, table: Table, block: Block, records: list[bytes], arrays: list[set[str]], openers: set[str]
+    ) -> None:
         self.table = table
         self.offsets = list(accumulate(map(len, records), initial=block.start))
         self.bad = sorted(table.errors)
-        self._arrays = [(at := table.positions(codes), list(map(table.objects.__getitem__, at))) for codes in arrays]
+        self._arrays = [(table.positions(codes), table.objects(codes)) for codes in arrays]
+        self.headers = dict(zip(table.positions(openers), table.objects(openers), strict=True))
 
-    def arrays(self, start: int, end: int) -> list[list[str]]:
+    def arrays(self, start: int, end: int) -> list[list[bytes]]:
         return [objects[bisect_left(at, start) : bisect_left(at, end)] for at, objects in self._arrays]
 
     def has_bad(self, start: int, end: int) -> bool:
@@ -69,6 +74,8 @@ class _Orders:
         self._types = types = layout.records
         self._kinds = [Kind(layout, code, options.by, options.blank_key == "keep") for code in types]
         self._arrays = [{code for code in types if types[code].rows == name} for name in arrays_of(layout)]
+        self._openers = {code for code, record in types.items() if record.opens}
+        self._bulk = bulk_details(context, self.records)
         self._edges = {code for code, record in types.items() if record.opens or record.closes}
         self._file_trailers = {code for code, record in types.items() if record.closes == "file"}
         self._omitted = {NO_TYPE, *(code for code, record in types.items() if record.omit)}
@@ -76,20 +83,20 @@ class _Orders:
         of_order, of_file = checks_of(layout, "order"), checks_of(layout, "file")
         self._checks = [check for _, check in of_order + of_file]
         self._order_checks, self._file_checks = slice(len(of_order)), slice(len(of_order), None)
-        self._between = ",\n" if options.to == "json" else ","
+        self._between = b",\n" if options.to == "json" else b","
         self._audit = Audit(layout, "order", output.findings)
         self._order: _Order | None = None
 
     def go_on_with(self, header: int) -> None:
-        table = Table(self.records, self._kinds, [self.records.read(header, 1).data], [])
+        table = Table(self.records, self._kinds, [self.records.read(header, 1).data], [], None)
         self._open(table.keys.get(0), header, began_here=False)
 
     def take(self, block: Block, line: int) -> None:
         records = self.records.split(block)
-        table = Table(self.records, self._kinds, records, self._checks)
-        self._block = taken = _Block(table, block, records, self._arrays)
+        table = Table(self.records, self._kinds, records, self._checks, self._bulk)
+        self._block = taken = _Block(table, block, records, self._arrays, self._openers)
         self._lines = self.records.lines(block, records, line)
-        self._findings.count(read=len(records), filtered=sum(map(table.types.count, self._omitted)))
+        self._findings.count(read=len(records), filtered=table.count(self._omitted))
         self._report(table)
         start = 0
         for position in table.positions(self._edges):
@@ -132,15 +139,14 @@ class _Orders:
                 self._fault(stray, f"this record of type {table.types[stray]} is in no order. {advice}")
             return
         arrays, is_bad = block.arrays(start, end), bool(block.bad) and block.has_bad(start, end)
-        first = self._types.get(table.types[start])
-        opens = first is not None and first.opens
+        opens = start in block.headers
         fields = [
-            str(sum(map(len, arrays)) + opens),
-            "1" * is_bad,
-            *((str(self._lines[start]), table.objects[start]) if opens else ("", "")),
+            b"%d" % (sum(map(len, arrays)) + opens),
+            b"1" * is_bad,
+            *((b"%d" % self._lines[start], block.headers[start]) if opens else (b"", b"")),
             *map(self._between.join, arrays),
         ]
-        order.slot.extend(order.key + spill.KEY_END + spill.SEPARATOR.join(map(str.encode, fields)) + spill.ROW_END)
+        order.slot.extend(b"".join((order.key, spill.KEY_END, spill.SEPARATOR.join(fields), spill.ROW_END)))
         if self._context.options.rejects:
             self._note(Span(order.key, block.offsets[start], block.offsets[end], is_bad))
         if self._audit.trailers:
@@ -180,7 +186,7 @@ class _Orders:
             start = end
 
     def _report(self, table: Table) -> None:
-        if UNKNOWN in table.types:
+        if UNKNOWN in table.present:
             known = ", ".join(self._types)
             for position in table.positions({UNKNOWN})[: limits.LISTED_FAULTS]:
                 advice = "Add it to the layout's `records`, with `omit: true` if it is not wanted, or check --encoding"
