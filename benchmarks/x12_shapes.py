@@ -23,8 +23,10 @@ class Shape:
 
     def file(self, bench: Bench, size: float) -> Path:
         amount = round(size * bench.scale * (MB if self.unit == "MB" else 1))
-        name = f"{re.sub('[^a-z0-9]+', '-', self.title.lower())}-{amount}-seed-{bench.seed}.edi"
-        return bench.input(name, self.make(amount, bench.seed) if self.make else self._changed(bench, size))
+        name = f"{re.sub('[^a-z0-9]+', '-', self.title.lower())}-{amount}-{bench.seed}.edi"
+        return bench.input(
+            name, _in_production(self.make(amount, bench.seed)) if self.make else self._changed(bench, size)
+        )
 
     def label(self, bench: Bench, size: float) -> str:
         return f"{self.title}, {size * bench.scale:,g} {self.unit}"
@@ -34,6 +36,13 @@ class Shape:
         body, _, trailer = re.sub(*self.change, self.base.file(bench, size).read_bytes()).rpartition(b"~SE*")
         yield body
         yield b"~SE*%d*%s" % (body.count(b"~"), trailer.partition(b"*")[2])
+
+
+def _in_production(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Test data would be spared the search for duplicates."""
+    chunks = iter(chunks)
+    yield next(chunks).replace(b"*0*T*", b"*0*P*")
+    yield from chunks
 
 
 def _family(members: int, seed: int) -> Iterator[bytes]:

@@ -21,7 +21,7 @@ WORK = HERE.parents[1] / ".tools/fuzz"
 
 
 def write_table(part, prefix, pack):
-    """A whole table with every kind of record, and a seed for each place where a loop opens."""
+    """A whole table with every kind of record, and a seed for the transaction and each loop that opens."""
     guide = catalog.parse((HERE / "fuzz.yaml").read_text(), "fuzz.yaml")[0]
     table = Table(guide, guide.fragment_on)
     packed, walker = pack(table), Walker(table, WalkerState(), ":")
@@ -30,8 +30,8 @@ def write_table(part, prefix, pack):
     for index, segment in enumerate(segments):
         state = walker.state
         move = walker.step(segment.split("*"))
-        if move.in_bulk:
-            start = packed.row(state), packed.member(move.loop), move.depth
+        if move.in_bulk or not index:
+            start = packed.row(state), packed.member(move.loop) if move.loop else 0, move.depth
             starts.setdefault(start, "~".join([*segments[index:], ""]).encode())
     done = set()
     while rows := packed.states.keys() - done:

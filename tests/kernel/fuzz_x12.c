@@ -17,17 +17,17 @@ static File load(const char *name) {
     return file;
 }
 
-/* Whatever is written must at least have its brackets and quotes in pairs. */
-static void check_json(const uint8_t *text, Word size) {
+/* Whatever is written must at least have its quotes in pairs, and its brackets too unless Python is to add some. */
+static void check_json(const uint8_t *text, Word size, bool is_complete) {
     Word depth = 0;
     bool quoted = false;
     for (Word i = 0; i < size; i++) {
-        if (text[i] < ' ') abort();
+        if (text[i] < ' ' && (quoted || text[i] != '\n')) abort();
         if (quoted && text[i] == '\\') i++;
         else if (text[i] == '"') quoted = !quoted;
         else if (!quoted) depth += (text[i] == '{' || text[i] == '[') - (text[i] == '}' || text[i] == ']');
     }
-    if (depth || quoted) abort();
+    if ((depth && is_complete) || quoted) abort();
 }
 
 void fuzz_x12(const uint8_t *data, size_t size) {
@@ -55,11 +55,15 @@ void fuzz_x12(const uint8_t *data, size_t size) {
         .wrapped = data[7] & 1, .is_utf8 = !(flags & 32), .end = (Word)size - 8, .end_closes = !(flags & 64),
         .loop = start[1], .most_items = flags & 128 ? data[2] : 1 << 20, .state = start[0], .hl_ids = {1, 2, 3},
     };
-    x12_walk(&walk);
+    bool is_whole = !walk.loop;
+    walk.most_rows = 1 + data[2] % 4, walk.rows = malloc((size_t)walk.most_rows * sizeof(Row));
+    (is_whole ? x12_walk_transactions : x12_walk)(&walk);
     *changed = before;
+    for (const Row *row = walk.rows; row < walk.rows + walk.row_count; row++)
+        if (row->start > row->trailer || row->body > row->tail || row->tail > row->trailer || row->end > walk.end) abort();
     if (walk.offset < 0 || walk.offset > walk.end || walk.written > (Word)out_size) abort();
-    if (out && !(flags & 4)) check_json(out, walk.written);
-    free(source), free(out), free(notes);
+    if (out && !(flags & 4)) check_json(out, walk.written, !is_whole);
+    free(source), free(out), free(notes), free(walk.rows);
 }
 
 /* Stands in for Python, with a verdict that the input picks. */

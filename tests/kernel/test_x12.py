@@ -10,6 +10,7 @@ import pytest
 from hypothesis import strategies as st
 
 from bytesaw import kernel, limits, samples
+from bytesaw.jobs.fragment.writers.base import Planner
 from bytesaw.x12.grammar import bulk
 from bytesaw.x12.translation import parts, translator
 from tests.fragment.test_properties import GUIDE, loops, sources
@@ -25,14 +26,14 @@ def result(data, options, pure):
         Path(folder, "in.edi").write_bytes(data)
         ran = run_job("fragment", Path(folder, "in.edi"), Path(folder, "out"), *options)
         findings = ran.manifest["findings"]
-        keys = [event["detail"]["idempotencyKey"] for event in ran.events[:-1]]
+        keys = [detail["idempotencyKey"] for kind in ("fragment", "transaction") for detail in ran.details(kind)]
         return ran.status, ran.files, keys, findings["counts"], findings["faults"], findings["warnings"]
 
 
 def agree(data, *options):
-    """Twice with the kernel, which learns a table's moves as it meets them.
+    """Twice with the kernel, which learns a table's moves as it meets them: the second time, only for iterations.
 
-    Gives the share of segments that it took, which is 0 if the run gave no piece.
+    Gives the share of segments that it then took, which is 0 if the run gave no piece.
     """
     expected, taken, run = result(data, options, pure=True), [], bulk.BulkWalker.translate
 
@@ -42,7 +43,10 @@ def agree(data, *options):
         return stretch
 
     assert result(data, options, pure=False) == expected
-    with mock.patch.object(bulk.BulkWalker, "translate", translate):
+    with (
+        mock.patch.object(bulk.BulkWalker, "translate", translate),
+        mock.patch.object(Planner, "takes_series", False),
+    ):
         assert result(data, options, pure=False) == expected
     return sum(taken) / max(expected[3]["written"], 1) if expected[1] else 0
 
@@ -55,7 +59,7 @@ SAMPLES = {
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.parametrize("options", [["--batch-size", 50], ["--no-fragments"]])
+@pytest.mark.parametrize("options", [["--batch-size", 50], ["--no-fragments"], ["--to", "jsonl", "--batch-size", 50]])
 def test_the_kernel_takes_the_plain_case_however_it_is_framed(sample, options):
     data = SAMPLES[sample]
     wrapped = b"\r\n".join(data[start : start + 80] for start in range(0, len(data), 80))
@@ -113,10 +117,13 @@ def test_the_corpus(shared):
     assert sum(share > 0 for share in shares) > 100
 
 
-@fuzz(100, sources(), loops, st.integers(1, 4), st.sampled_from([30, 90, 10**6]), accepted=0.5)
-def test_any_shape_of_guide(text, loop, batch, byte_cap):
+FORMATS = st.sampled_from(["json", "jsonl"])
+
+
+@fuzz(100, sources(), loops, st.integers(1, 4), st.sampled_from([30, 90, 10**6]), FORMATS, accepted=0.5)
+def test_any_shape_of_guide(text, loop, batch, byte_cap, to):
     with mock.patch.object(limits, "FRAGMENT_BYTES", byte_cap):
-        return agree(text.encode(), "--guide", GUIDE, "--loop", loop, "--batch-size", batch)
+        return agree(text.encode(), "--guide", GUIDE, "--loop", loop, "--batch-size", batch, "--to", to)
 
 
 SEEDS = [b"".join(make(1500)) for make in (samples.inventory, samples.claims)]

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from bytesaw import limits
 from bytesaw.events import Json
 from bytesaw.jobs.base import Sealed
-from bytesaw.jobs.fragment.plan import Transaction, Translated
-from bytesaw.stored import NOTHING, decode
+from bytesaw.jobs.fragment.plan import Transaction, transactions_of
 
 READ_COST = 20  # in the units of a page's budget
 
@@ -20,9 +19,9 @@ def transactions(sealed: Sealed) -> list[Transaction]:
     """Those that the range wrote any part of, in order. One with a broken envelope is not among them."""
     receipt = sealed.receipt
     is_of_acknowledgments = any(piece.role == "acknowledgment" for piece in receipt.pieces)
-    if sealed.manifest.run.task.job != "fragment" or receipt.detail == NOTHING or is_of_acknowledgments:
+    if sealed.manifest.run.task.job != "fragment" or is_of_acknowledgments:
         return []
-    return [each.transaction for each in decode(receipt.detail, list[Translated])]
+    return list(transactions_of(receipt))
 
 
 def named(transaction: Transaction) -> Json:

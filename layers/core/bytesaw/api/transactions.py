@@ -17,9 +17,9 @@ from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
 from bytesaw.jobs.base import Sealed
-from bytesaw.jobs.fragment.plan import Translated
+from bytesaw.jobs.fragment.plan import transactions_of
 from bytesaw.pipeline import feed
-from bytesaw.stored import Manifest, Piece, decode
+from bytesaw.stored import Manifest, Piece
 from bytesaw.stores.base import Store
 
 # In the units of a page's budget, where looking at one transaction is 1.
@@ -153,7 +153,7 @@ def one(request: Request, transaction_id: str) -> Json:
 def warnings(request: Request, transaction_id: str) -> Json:
     """The run's warnings, narrowed to the places that it kept in this transaction."""
     found, start = _find(request, transaction_id), paging.offset(request.query, "w")
-    transactions = (each.transaction for each in decode(found.sealed.receipt.detail, list[Translated]))
+    transactions = transactions_of(found.sealed.receipt)
     number = next(each.number for each in transactions if each.unit == found.own[0].unit)
     own = [
         structs.replace(warning, count=len(places), bytes=tuple(place.byte for place in places), locations=places)

@@ -1,4 +1,5 @@
-/* Walks whole iterations of one repeating loop, and can write them as JSON. walker.py and translator.py are the definition.
+/* Walks whole iterations of one repeating loop, or whole transactions, and can write them as JSON. walker.py and
+ * translator.py are the definition.
  *
  * An iteration counts only once the segment after it is known to close it. At anything unusual the walk stops, and
  * what it reports is the end of the last iteration that counted.
@@ -6,7 +7,7 @@
 #include "x12.h"
 
 #define MAX_FORKS 32
-#define IN_PLACE inline __attribute__((always_inline)) /* for what both walks do at every segment */
+#define IN_PLACE inline __attribute__((always_inline)) /* for what every walk does at every segment */
 
 #define STRIDE (2 * sizeof(Block)) /* most segments are shorter, and it is within SLACK */
 
@@ -160,6 +161,13 @@ static Word choose_by_parent(Walker *walker, Word index, Word *level) {
     return parent && !*level ? 0 : choices[*level];
 }
 
+static Word choose_by_count(Walker *walker, Word index) {
+    const LevelCount *fork = RECORD(LevelCount, walker->walk, index);
+    Word count = hl_id(element_of(&walker->segment, 1));
+    if (!fork || fork->depth < 1 || fork->depth > MAX_DEPTH || count < 0) return 0;
+    return count - 1 == walker->hl_ids[fork->depth - 1] ? 0 : fork->choice;
+}
+
 static IN_PLACE const Move *choose(Walker *walker, Word state, Word *hl_level) {
     Walk *walk = walker->walk;
     Word column = column_of(walker);
@@ -172,7 +180,8 @@ static IN_PLACE const Move *choose(Walker *walker, Word state, Word *hl_level) {
         if (!kind || *kind == HAND_BACK) return NULL;
         if (*kind == MOVE) return RECORD(Move, walk, index);
         if (!split_segment(walker)) return NULL;
-        index = *kind == FORK ? choose_by_code(walker, index) : choose_by_parent(walker, index, hl_level);
+        if (*kind == FORK) index = choose_by_code(walker, index);
+        else index = *kind == LEVELS ? choose_by_parent(walker, index, hl_level) : choose_by_count(walker, index);
     }
     return NULL;
 }
@@ -180,7 +189,7 @@ static IN_PLACE const Move *choose(Walker *walker, Word state, Word *hl_level) {
 static inline Cursor close_to(Walker *walker, Cursor to, Word depth) {
     for (; walker->depth > depth; walker->depth--) {
         const Member *last = walker->frames[walker->depth].member;
-        if (last && last->repeats) to = put_byte(walker->walk, to, ']');
+        if (last) to = put_mark(walker->walk, to, last->after);
         to = put_byte(walker->walk, to, '}');
     }
     return to;
@@ -192,7 +201,7 @@ static inline Cursor begin_member(Walker *walker, Cursor to, Word index) {
     Frame *frame = &walker->frames[walker->depth];
     const Member *member = RECORD(Member, walk, index), *last = frame->member;
     if (!member) return NULL;
-    if (member == last) return member->repeats ? put_byte(walk, to, ',') : NULL;
+    if (member == last) return member->between.length ? put_mark(walk, to, member->between) : NULL;
     if (member->group < 0) { /* the segments that have no place, which may come between any two others */
         if (frame->has_leftovers) return NULL;
         frame->has_leftovers = true;
@@ -202,17 +211,18 @@ static inline Cursor begin_member(Walker *walker, Cursor to, Word index) {
         frame->used |= (uint64_t)member->bit;
     }
     frame->member = member;
-    if (last) to = put_byte(walk, last->repeats ? put_byte(walk, to, ']') : to, ',');
+    if (last) to = put_byte(walk, put_mark(walk, to, last->after), ',');
     return to ? put_key(walk, to, member->key, member->key_length, 0) : NULL;
 }
 
-static Cursor write_segment(Walker *walker, Cursor to, const Move *move, bool begins_iteration) {
+static IN_PLACE Cursor write_segment(Walker *walker, Cursor to, const Move *move, bool begins_iteration) {
     const Walk *walk = walker->walk;
     if (!split_segment(walker) || move->depth > walker->depth) return NULL;
     to = close_to(walker, to, move->depth);
     if (move->loop) {
+        const Member *loop = RECORD(Member, walk, move->loop);
         if (!begins_iteration) to = begin_member(walker, to, move->loop);
-        else if (walk->segments) to = put_byte(walk, to, ',');
+        else if (walk->segments) to = loop ? put_mark(walk, to, loop->between) : NULL;
         if (move->flags & BY_POSITION) return to ? x12_put_positional(walk, to, move->form, &walker->segment) : NULL;
         if (walker->depth == MAX_DEPTH) return NULL;
         to = put_byte(walk, to, '{');
@@ -225,6 +235,22 @@ static Cursor write_segment(Walker *walker, Cursor to, const Move *move, bool be
     }
     const Form *structure = RECORD(Form, walk, move->form);
     return structure && !walker->segment.needs_care && (Word)walker->segment.count - 1 <= structure->count ? to : NULL;
+}
+
+/* Write the segment if the walk translates, and pass it. */
+static IN_PLACE bool take(Walker *walker, const Move *move, Word number, Word hl_level, bool begins_iteration) {
+    const Walk *walk = walker->walk;
+    if (walk->out) {
+        walker->segment.offset = walker->start - walk->source, walker->segment.number = number;
+        bool warns = move->flags & WARNS && (number || !begins_iteration); /* the caller has the first iteration's */
+        if (warns && !add_note(walk, &walker->segment, (const Word *)move - walk->words, 0, false)) return false;
+        if (!(walker->to = write_segment(walker, walker->to, move, begins_iteration))) return false;
+    }
+    if (hl_level >= 0 && move->loop) {
+        walker->hl_ids[hl_level] = hl_id(element_of(&walker->segment, 1));
+        walker->hl_ids_changed = true;
+    }
+    return true;
 }
 
 static bool commit(Walker *walker, Word depth, Word state, Word segments, Word items) {
@@ -253,7 +279,7 @@ static inline bool find_segment(Walker *walker, const uint8_t *at, const uint8_t
     return (walker->stop = memchr(at, (int)walker->walk->terminator, (size_t)(end - at)));
 }
 
-bool x12_follow(Walk *walk, bool (*take)(void *taker, const Move *move, const Segment *segment), void *taker) {
+bool x12_follow(Walk *walk, bool (*offer)(void *taker, const Move *move, const Segment *segment), void *taker) {
     walk->wanted_state = walk->wanted_id = 0;
     if (walk->offset < 0 || walk->offset > walk->end) return false;
     Walker walker;
@@ -264,7 +290,7 @@ bool x12_follow(Walk *walk, bool (*take)(void *taker, const Move *move, const Se
         if (!found) return true;
         Word level = -1;
         const Move *move = choose(&walker, walk->state, &level);
-        if (!move || (move->flags & READS_VALUES && !split_segment(&walker)) || !take(taker, move, &walker.segment)) return false;
+        if (!move || (move->flags & READS_VALUES && !split_segment(&walker)) || !offer(taker, move, &walker.segment)) return false;
         if (level >= 0 && move->loop) walk->hl_ids[level] = walker.hl_ids[level] = hl_id(element_of(&walker.segment, 1));
         walk->state = move->state;
     }
@@ -291,16 +317,60 @@ EXPORT void x12_walk(Walk *walk) {
         if (begins_iteration && (move->loop != walk->loop || move->depth != outer)) return;
 
         if ((items += !!(move->flags & OPENS_ITEM)) > walk->most_items) return;
-        /* The caller has dealt with the first move's warnings. */
-        walker.segment.offset = at - walk->source, walker.segment.number = segments;
-        bool warns = walk->out && segments && move->flags & WARNS;
-        if (warns && !add_note(walk, &walker.segment, (const Word *)move - walk->words, 0, false)) return;
-        if (walk->out && !(walker.to = write_segment(&walker, walker.to, move, begins_iteration))) return;
-        if (hl_level >= 0 && move->loop) {
-            walker.hl_ids[hl_level] = hl_id(element_of(&walker.segment, 1));
-            walker.hl_ids_changed = true;
-        }
+        if (!take(&walker, move, segments, hl_level, begins_iteration)) return;
         state = move->state;
         at = walker.stop + 1;
+    }
+}
+
+/* Close the open area's last member. An area with none is left to Python. */
+static Cursor end_area(Walker *walker) {
+    const Member *last = walker->frames[0].member;
+    return last ? put_mark(walker->walk, close_to(walker, walker->to, 0), last->after) : NULL;
+}
+
+static bool begin_area(Walker *walker, const Move *move) {
+    const Text *text = RECORD(Text, walker->walk, move->area);
+    Cursor to = move->flags & BEGINS ? walker->to : end_area(walker);
+    walker->frames[walker->depth = 0] = (Frame){NULL, -1, 0, false};
+    if (to && text) to = put_key(walker->walk, to, text->key, text->key_length, 0);
+    return (walker->to = to);
+}
+
+/* One transaction, which may enter its fragment loop only once. Its JSON ends with a line break. */
+static bool walk_transaction(Walker *walker, Row *row) {
+    const Walk *walk = walker->walk;
+    const uint8_t *at = walk->source + walk->offset;
+    bool inside = false;
+    *row = (Row){0};
+    for (Word state = walk->state; !row->end; row->segments++, at = walker->stop + 1) {
+        Word hl_level = -1;
+        const Move *move = find_segment(walker, at, walk->source + walk->end) ? choose(walker, state, &hl_level) : NULL;
+        if (!move || move->depth < 0 || !row->segments != !!(move->flags & BEGINS)) return false;
+        Word start = walker->start - walk->source, stop = walker->stop - walk->source;
+        if (!row->segments) row->start = start, row->header_end = stop;
+        if (inside != !!(move->flags & IN_FRAGMENT)) {
+            if (row->tail) return false;
+            *((inside = !inside) ? &row->body : &row->tail) = start;
+        }
+        row->heading_segments += !row->body, row->body_segments += inside;
+        if ((row->items += !!(move->flags & OPENS_ITEM)) > walk->most_items) return false;
+        if (move->flags & HAS_TOTAL) row->total = row->total ? -1 : start;
+        if (move->flags & ENDS) row->trailer = start, row->end = stop + 1;
+        if (walk->out && (move->area || !row->segments) && !begin_area(walker, move)) return false;
+        if (!take(walker, move, row->segments, hl_level, false)) return false;
+        state = move->state;
+    }
+    return !inside && (!walk->out || (walker->to = put_byte(walk, end_area(walker), '\n')));
+}
+
+EXPORT void x12_walk_transactions(Walk *walk) {
+    walk->row_count = walk->written = walk->note_count = walk->wanted_state = walk->wanted_id = 0;
+    if (walk->offset < 0 || walk->offset > walk->end || walk->out_size < 0) return;
+    Walker walker;
+    prepare(&walker, walk);
+    while (walk->row_count < walk->most_rows && walk_transaction(&walker, &walk->rows[walk->row_count])) {
+        walk->offset = walk->rows[walk->row_count++].end, walk->note_count = walker.segment.notes;
+        walk->written = walk->out ? walker.to - walk->out : 0;
     }
 }

@@ -13,18 +13,22 @@
 /* The table is an array of words. Records refer to one another by index, where 0 is none. */
 typedef int64_t Word;
 
-enum { NOT_COMPILED, HAND_BACK, MOVE, FORK, LEVELS };
+enum { NOT_COMPILED, HAND_BACK, MOVE, FORK, LEVELS, LEVEL_COUNT };
 enum { WARNS = 1, OPENS_ITEM = 2, BY_POSITION = 4 /* its form is a Positional */, READS_VALUES = 8 };
-enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, QUALIFIED_DATE, IMPLIED_DECIMAL /* and up, by the number of places */ };
+enum { BEGINS = 16, ENDS = 32, IN_FRAGMENT = 64, HAS_TOTAL = 128 }; /* what a move means to a Row */
+enum { TEXT = 1, DECIMAL, DATE, TIME, COMPOSITE, QUALIFIED_DATE, DIGITS_OR_TEXT, IMPLIED_DECIMAL /* and up, by places */ };
 
-/* A state is a row of choices, one for each column. A choice is a Move, a Fork or Levels. */
-typedef struct { Word kind, state, depth, flags, loop, member, form; } Move;
+/* A state is a row of choices, one for each column. A choice is a Move, a Fork, Levels or a LevelCount. */
+typedef struct { Word kind, state, depth, flags, loop, member, form, area /* the Text that opens a new one */; } Move;
 typedef struct { Word code, choice; } Branch;
 typedef struct { Word kind, element, component, otherwise, count; } Fork; /* then `count` branches */
 typedef struct { Word kind, no_gaps, count; } Levels;                     /* then `count` choices */
+typedef struct { Word kind, depth, choice; } LevelCount;
 
-/* A segment or loop as a member of its parent's object. Neighbours in one group have a bit each. */
-typedef struct { Word key, key_length, repeats, group, bit; } Member;
+/* A segment or loop as a member of its parent's object. Neighbours in one group have a bit each.
+ * `between` goes between its entries, and is empty if it may have only one. `after` follows the last. */
+typedef struct { uint8_t text[7], length; } Mark;
+typedef struct { Word key, key_length; Mark between, after; Word group, bit; } Member;
 typedef struct { Word key, key_length, type, required, repeats, form; } Field;
 typedef struct { Word least, count; } Form; /* then `count` fields, unless the segment is only structure */
 /* A Field with no key has no place. The `form` of a number, date or time is a Text of all the bytes that one may have. */
@@ -37,6 +41,10 @@ typedef struct { Word code, dates; } DateFormat;
 /* A finding. `what` is a Move's or a Form's index, times 256, plus twice the element's position, plus 1 if it has a value. */
 typedef struct { Word what, offset, segment; } Note;
 
+/* A whole transaction, as offsets in the source and counts. `body` and `tail` are where its fragment begins and ends,
+ * or 0. `total` is where its one segment with a total is: 0 if it has none, and -1 if it has several. */
+typedef struct { Word start, header_end, body, tail, total, trailer, end, segments, heading_segments, body_segments, items; } Row;
+
 typedef struct {
     const Word *words;
     const uint8_t *keys;    /* JSON text such as ,"name_02": */
@@ -44,7 +52,8 @@ typedef struct {
     const uint8_t *source;
     uint8_t *out; /* NULL to walk without translating */
     Note *notes;  /* NULL to hand back whatever has a finding */
-    Word word_count, key_bytes, out_size, most_notes;
+    Row *rows;    /* for a walk over whole transactions */
+    Word word_count, key_bytes, out_size, most_notes, most_rows;
     Word leftovers; /* the Text of the key for an object's values that have no place */
     Word element, component, terminator, repetition /* or -1 */, is_utf8;
     Word wrapped; /* if not, a line break inside a segment may be data */
@@ -52,7 +61,7 @@ typedef struct {
     Word loop, most_items, position /* of the first segment */;
     /* In: where the loop's first segment is. Out: where the last whole iteration ended. */
     Word offset, state, hl_ids[MAX_DEPTH];
-    Word segments, items, written, note_count;
+    Word segments, items, written, note_count, row_count;
     Word wanted_state, wanted_column; /* a choice that has to be compiled, if that is what stopped the walk */
     Word wanted_id;                   /* likewise an id with no column, by its place in `columns`, from 1 */
 } Walk;
@@ -93,6 +102,12 @@ static inline Cursor put_byte(const Walk *walk, Cursor to, uint8_t byte) {
     return to && to < walk->out + walk->out_size ? (*to = byte, to + 1) : NULL;
 }
 
+static inline Cursor put_mark(const Walk *walk, Cursor to, Mark mark) {
+    if (!to || !has_room(walk, to, 0)) return NULL;
+    memcpy(to, &mark, sizeof mark);
+    return to + mark.length % sizeof mark;
+}
+
 /* Both buffers must have SLACK bytes after the text. */
 static inline Cursor put_padded(Cursor to, const uint8_t *text, size_t length) {
     if (length <= SLACK) memcpy(to, text, SLACK);
@@ -121,10 +136,11 @@ bool is_time(Value value);
 Value trimmed(Value value);
 size_t split(Value value, Word separator, Value parts[MAX_VALUES]); /* how many, or 0 if there are too many */
 
-/* Offers each segment from `offset` on to `take`, split if its move READS_VALUES, and moves the walk past it if that
+/* Offers each segment from `offset` on to `offer`, split if its move READS_VALUES, and moves the walk past it if that
  * is true. Gives true if the source ran out first. */
-bool x12_follow(Walk *walk, bool (*take)(void *taker, const Move *move, const Segment *segment), void *taker);
+bool x12_follow(Walk *walk, bool (*offer)(void *taker, const Move *move, const Segment *segment), void *taker);
 
 EXPORT void x12_walk(Walk *walk);
+EXPORT void x12_walk_transactions(Walk *walk);
 
 #endif

@@ -11,6 +11,7 @@ _TYPES = {
     "const Word *": ctypes.c_void_p,
     "uint8_t *": ctypes.c_void_p,
     "Note *": ctypes.c_void_p,
+    "Row *": ctypes.c_void_p,
 }
 
 
@@ -19,10 +20,15 @@ class Walk(ctypes.Structure):
 
 
 _walk = function("x12_walk", None, ctypes.c_void_p)
+_walk_transactions = function("x12_walk_transactions", None, ctypes.c_void_p)
 
 
 def walk(library: ctypes.CDLL, arguments: Walk) -> None:
     _walk(library)(ctypes.byref(arguments))
+
+
+def walk_transactions(library: ctypes.CDLL, arguments: Walk) -> None:
+    _walk_transactions(library)(ctypes.byref(arguments))
 
 
 def new_buffer(size: int) -> tuple[memoryview, int]:

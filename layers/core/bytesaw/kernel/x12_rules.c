@@ -180,7 +180,9 @@ static bool take(void *taker, const Move *move, const Segment *segment) {
         if (!add(check, &terms[i], segment)) return false;
     check->open_sums = rules->sums;
     walk->items += !!(move->flags & OPENS_ITEM);
-    return count_use(check, rules, segment);
+    if (!count_use(check, rules, segment)) return false;
+    if (move->flags & ENDS) check->sound_segments = walk->segments + 1; /* nothing after it can tell against it */
+    return !(move->flags & ENDS);
 }
 
 EXPORT bool x12_check(Walk *walk, Check *check) {

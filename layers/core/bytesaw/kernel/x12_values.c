@@ -149,6 +149,10 @@ static Cursor put_value(Scope scope, Cursor to, const Field *field, Value value)
     case DATE: return put_date(to, value);
     case TIME: return put_time(to, value);
     case COMPOSITE: return put_composite(scope, to, field->form, value);
+    case DIGITS_OR_TEXT: {
+        Value digits = trimmed(value);
+        return digits.length && all_digits(digits.at, digits.length) ? put_number(to, digits, 0) : put_text(scope, to, value);
+    }
     default: return field->type >= IMPLIED_DECIMAL ? put_number(to, value, field->type - IMPLIED_DECIMAL) : NULL;
     }
 }

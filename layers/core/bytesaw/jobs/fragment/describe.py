@@ -66,7 +66,9 @@ def describe(context: Context[Options], ranges: Iterable[Range]) -> Iterator[str
 def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
     for range_ in ranges:
         for part in decode(range_.detail, RangeDetail).each_part():
-            if part.scanned and part.has_frame:
+            if part.scanned and part.series:
+                yield from part.series.transactions(part.scanned.transaction)
+            elif part.scanned and part.has_frame:
                 yield part.scanned.transaction
 
 

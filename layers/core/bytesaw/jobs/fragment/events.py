@@ -1,5 +1,6 @@
 """fragment.processed.v2 and transaction.processed.v2, in Stedi's shapes, and acknowledgment.created.v1."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -9,7 +10,7 @@ from bytesaw.events import Event, EventType, Json, artifact
 from bytesaw.jobs.base import Sealed
 from bytesaw.jobs.fragment import identities
 from bytesaw.jobs.fragment.acks.answers import Answered
-from bytesaw.jobs.fragment.plan import Translated
+from bytesaw.jobs.fragment.plan import Translated, translated_in
 from bytesaw.stored import decode
 from bytesaw.x12 import MEDIA_TYPE
 from bytesaw.x12.syntax import values
@@ -22,12 +23,12 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
     if not sealed.pieces:
         return
     source = sealed.manifest.run.task.event_source
-    translated = {each.transaction.unit: each for each in decode(sealed.receipt.detail, list[Translated])}
+    stored = list(translated_in(sealed.receipt))
     # All of each unit's files, as the API asks for the events of only some
     files = {unit: list(group) for unit, group in groupby(sealed.receipt.pieces, lambda piece: piece.unit)}
     for unit, pieces in groupby((piece for piece in sealed.pieces if piece.role != "other"), lambda piece: piece.unit):
-        transaction = translated[unit].transaction
-        common = _common(sealed, translated[unit])
+        translated = _of_unit(stored, unit)
+        transaction, common = translated.transaction, _common(sealed, translated)
         identity = identities.for_keys(transaction)
         own = {}
         rejected = {piece.index: piece.items for piece in files[unit] if piece.role == "rejected"}
@@ -55,6 +56,14 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
                 "idempotencyKey": ids.idempotency_key(identity),
             }
             yield Event(source, EventType.TRANSACTION_PROCESSED, common | detail, (own["output"]["url"],))
+
+
+def _of_unit(stored: list[Translated], unit: int) -> Translated:
+    found = stored[bisect_right(stored, unit, key=lambda each: each.transaction.unit) - 1]
+    if found.series is None:
+        return found
+    transaction = found.series.transaction(found.transaction, unit - found.transaction.unit)
+    return Translated(transaction, found.fragments if transaction.fragment_count else None)
 
 
 def acknowledgments(sealed: Sealed) -> Iterator[Event]:

@@ -1,12 +1,15 @@
 """What makes two transactions the same: for idempotency keys, and for holding back a duplicate."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count
 
 from bytesaw import ids
 from bytesaw.jobs.base import Identity
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Transaction, transactions_of
+from bytesaw.jobs.fragment.plan import Series, Transaction, translated_in
 from bytesaw.stored import Receipt
+from bytesaw.x12.syntax.envelopes import Envelope
 
 
 def for_keys(transaction: Transaction) -> object:
@@ -19,23 +22,26 @@ def for_keys(transaction: Transaction) -> object:
 
 def for_duplicates(options: Options, receipt: Receipt) -> Iterator[Identity]:
     """Test data is never a duplicate, as partners send one file again and again until it passes."""
-    group, envelope = "", None
-    for transaction in transactions_of(receipt):
-        if transaction.range != receipt.range_number or transaction.envelope.usage == "T":
+    for each in translated_in(receipt):
+        first, envelope = each.transaction, each.transaction.envelope
+        if first.range != receipt.range_number or envelope.usage == "T":
             continue
-        if transaction.envelope != envelope:
-            envelope = transaction.envelope
-            partners = [(party.qualifier, party.id) for party in (envelope.sender, envelope.receiver)]
-            group = ids.digest(partners, envelope.usage, _number(envelope.interchange_control))[:32]
+        group, settings = _group(envelope), _settings(first.setup.fingerprint, options.name)
         codes = envelope.sender.application_code, envelope.receiver.application_code
-        controls = _number(envelope.group_control), transaction.control
-        content = ids.digest(codes, controls, transaction.checksum)[:20]
-        settings = ids.digest(transaction.setup.fingerprint, options.name)[:8]
-        # With no envelope, nothing groups transactions but their own content.
-        yield Identity(
-            transaction.unit, group if envelope.interchange_control else content, content, settings, transaction.start
-        )
+        group_control = envelope.group_control.lstrip("0")
+        rows = each.series or Series([first.control], [first.start], checksums=[first.checksum])
+        for unit, control, start, checksum in zip(count(first.unit), rows.controls, rows.starts, rows.checksums):
+            content = ids.digest(codes, (group_control, control), checksum)[:20]
+            # With no envelope, nothing groups transactions but their own content.
+            yield Identity(unit, group if envelope.interchange_control else content, content, settings, start)
 
 
-def _number(control: str) -> str:
-    return control.lstrip("0")
+@lru_cache(maxsize=16)
+def _group(envelope: Envelope) -> str:
+    partners = [(party.qualifier, party.id) for party in (envelope.sender, envelope.receiver)]
+    return ids.digest(partners, envelope.usage, envelope.interchange_control.lstrip("0"))[:32]
+
+
+@lru_cache(maxsize=16)
+def _settings(fingerprint: str, name: str) -> str:
+    return ids.digest(fingerprint, name)[:8]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from bytesaw.stored import NOTHING, Receipt, decode, encode
 from bytesaw.x12.grammar.spans import Extent, Fragment
@@ -55,8 +56,33 @@ class Scanned(Struct, frozen=True, array_like=True):
     warnings: int = 0  # that the scan gave it
 
 
+class Series(Struct, array_like=True):
+    """Small, sound transactions in a row, as columns. In all else they are like the first."""
+
+    controls: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    checksums: list[int] = []
+    fragment_counts: list[int] = []  # each 0 or 1
+
+    def transaction(self, first: Transaction, place: int) -> Transaction:
+        return replace(
+            first,
+            unit=first.unit + place,
+            number=first.number + place,
+            control=self.controls[place],
+            start=self.starts[place],
+            end=self.ends[place],
+            checksum=self.checksums[place],
+            fragment_count=self.fragment_counts[place],
+        )
+
+    def transactions(self, first: Transaction) -> Iterator[Transaction]:
+        return (self.transaction(first, place) for place in range(len(self.starts)))
+
+
 class Part(Struct, array_like=True):
-    """A range's share of a transaction.
+    """A range's share of a transaction, or a whole series that begins with it.
 
     `scanned` is None if the transaction had not ended when the range did. It is then in scratch, at `scanned_key`.
     """
@@ -66,18 +92,25 @@ class Part(Struct, array_like=True):
     scanned: Scanned | None = None
     has_frame: bool = False  # whether this range writes the transaction's own files
     piece: int = 0  # where pieces fill up across transactions, the number of those that take this part
+    series: Series | None = None
 
 
 class Translated(Struct, frozen=True, array_like=True):
-    """What a receipt keeps of a transaction, for its events."""
+    """What a receipt keeps of a transaction, or of a series that begins with it, for the events."""
 
     transaction: Transaction
-    fragments: dict[str, Any] | None
+    fragments: dict[str, Any] | None  # how it was cut, if it has a fragment
+    series: Series | None = None
+
+
+def translated_in(receipt: Receipt) -> Iterator[Translated]:
+    details = decode(receipt.detail, list[Raw]) if receipt.detail != NOTHING else ()
+    return (decode(each, Translated) for each in details)
 
 
 def transactions_of(receipt: Receipt) -> Iterator[Transaction]:
-    details = decode(receipt.detail, list[Raw]) if receipt.detail != NOTHING else ()
-    return (decode(each, Translated).transaction for each in details)
+    for each in translated_in(receipt):
+        yield from each.series.transactions(each.transaction) if each.series else [each.transaction]
 
 
 class Loose(Struct, array_like=True):

@@ -5,10 +5,10 @@ import re
 from msgspec import Raw
 
 from bytesaw.jobs.base import Context
-from bytesaw.jobs.fragment import naming, rejects, repetition, writers
+from bytesaw.jobs.fragment import naming, rejects, repetition, series, writers
 from bytesaw.jobs.fragment.acks.journal import Journal
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Part, RangeDetail, Scanned, Transaction, Translated, scanned_key
+from bytesaw.jobs.fragment.plan import Part, RangeDetail, Scanned, Setup, Translated, scanned_key
 from bytesaw.jobs.fragment.reporting import HeldBack, Reporter
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.jobs.fragment.writers.base import Folder, Writer
@@ -45,27 +45,12 @@ def _process(context: Context[Options], detail: RangeDetail, output: Output, jou
         transaction = scanned.transaction
         if not transaction.sound:
             continue
-        table = setups.table(transaction)
-        report = Reporter(output.findings, options.strict, part.unit, transaction.number, transaction.control)
-        if journal and setups.ack_set(transaction.envelope):
-            report.located, report.is_validated = [], options.validate
-        folder = Folder(
-            _folder_name(context, transaction), scanned, table, _fragment_detail(transaction, table), report
-        )
-        writer.begin(part)
-        for fragment in part.fragments:
-            with report.working_on(fragment.index):
-                _write_fragment(context, writer, folder, fragment)
-            _note_errors(journal, folder, fragment.body)
-        if part.has_frame:
-            with report.working_on(-1):
-                _check_frame(context, folder)
-                writer.frame(folder)
-            _note_errors(journal, folder, scanned.extent.frame)
-        if part.has_frame and not writer.planner.fills_pieces:
-            span = transaction.start, transaction.end
-            output.copy(f"{folder.name}/input.edi", context.source, *span, role="input", unit=part.unit)
-        translated[part.unit] = Raw(encode(Translated(transaction, folder.detail)))
+        table, is_answered = setups.table(transaction), journal and setups.ack_set(transaction.envelope)
+        fragments = max(part.series.fragment_counts) if part.series else transaction.fragment_count
+        cut = _fragment_detail(transaction.setup, fragments, table)
+        for each in series.write(writer, part, table, cut, bool(is_answered)) if part.series else [part]:
+            _write_part(writer, each, table, journal if is_answered else None, each.scanned or scanned)
+        translated[part.unit] = Raw(encode(Translated(transaction, cut, part.series)))
     writer.finish()
     as_json = JsonWriter(context, output)  # whatever the pieces' format
     for loose in detail.loose:
@@ -73,6 +58,28 @@ def _process(context: Context[Options], detail: RangeDetail, output: Output, jou
         with (report := Reporter(output.findings, options.strict, loose.unit)).working_on(-1):
             as_json.loose(loose, name, report)
     return list(translated.values())
+
+
+def _write_part(writer: Writer, part: Part, table: Table, journal: Journal | None, scanned: Scanned) -> None:
+    context, transaction = writer.context, scanned.transaction
+    options = context.options
+    report = Reporter(writer.output.findings, options.strict, part.unit, transaction.number, transaction.control)
+    if journal:
+        report.located, report.is_validated = [], options.validate
+    cut = _fragment_detail(transaction.setup, transaction.fragment_count, table)
+    folder = Folder(naming.folder(context, transaction), scanned, table, cut, report)
+    writer.begin(part)
+    for fragment in part.fragments:
+        with report.working_on(fragment.index):
+            _write_fragment(context, writer, folder, fragment)
+        _note_errors(journal, folder, fragment.body)
+    if part.has_frame:
+        with report.working_on(-1):
+            _check_frame(context, folder)
+            writer.frame(folder)
+        _note_errors(journal, folder, scanned.extent.frame)
+        if not writer.planner.fills_pieces:
+            writer.input(folder.name, transaction)
 
 
 def _note_errors(journal: Journal | None, folder: Folder, spans: list[Span]) -> None:
@@ -167,18 +174,13 @@ def _scanned(context: Context[Options], part: Part) -> Scanned:
     return decode_stored(key, context.store.read(key), Scanned)
 
 
-def _folder_name(context: Context[Options], transaction: Transaction) -> str:
-    label = f"{transaction.number:06}-{transaction.set[:3]}-{transaction.control[:20]}"
-    return naming.name(context, label, transaction.set, transaction.envelope)
-
-
-def _fragment_detail(transaction: Transaction, table: Table) -> Object | None:
+def _fragment_detail(setup: Setup, count: int, table: Table) -> Object | None:
     outline = table.outline
-    if not transaction.fragment_count:
+    if not count:
         return None
     detail: Object = {
-        "batchSize": transaction.setup.batch_size,
-        "fragmentCount": transaction.fragment_count,
+        "batchSize": setup.batch_size,
+        "fragmentCount": count,
         "keyName": outline.top.key if outline.top else None,
     }
     return detail | {"itemKeyName": outline.item_key} if outline.item_key else detail

@@ -49,18 +49,18 @@ class Reporter:
         if self.strict:
             self.hold_back(HeldBack(f"{finding.message}. --strict makes this a fault.", finding.byte))
             return
-        self._tally(finding, 1)
+        self.count(finding, 1)
 
     def advise(self, finding: Finding) -> None:
         """Warn of a setting. The data is sound, so --strict holds nothing back, and the sender is not told."""
-        self._tally(finding, 1)
+        self.count(finding, 1)
 
     @property
     def tally(self) -> Callable[[Finding, int], None] | None:
         """Takes many warnings of a kind at once, unless each is needed in its turn."""
-        return None if self.strict or self.located is not None else self._tally
+        return None if self.strict or self.located is not None else self.count
 
-    def _tally(self, finding: Finding, count: int) -> None:
+    def count(self, finding: Finding, count: int) -> None:
         self._warnings += count
         location = Location(finding.byte, self.number, self.control[:_SHOWN], self.fragment, finding.position)
         self.findings.warn_at(

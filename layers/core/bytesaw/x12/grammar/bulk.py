@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
@@ -13,8 +13,10 @@ from bytesaw.kernel import x12 as binding
 from bytesaw.reader import Reader
 from bytesaw.x12.findings import Finding
 from bytesaw.x12.grammar.packing import Packed
+from bytesaw.x12.grammar.punctuation import Style
 from bytesaw.x12.grammar.table import Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
+from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.isa import Delimiters
 
 _WINDOW = limits.MB  # within the limit on a segment, so that the kernel never accepts one that is too long
@@ -25,7 +27,7 @@ _OUT_KEPT = 3 * limits.MB  # JSON that is left where the kernel wrote it, which 
 _NOTES = 16_384  # from one call
 _MOST_WORDS = 2**21
 _PLAIN_HL_ID = re.compile("[1-9][0-9]{0,14}")
-_PATIENCE = 16  # failures in a row before the kernel is tried only now and then
+_PATIENCE = 16
 
 
 @dataclass(slots=True)
@@ -45,15 +47,21 @@ class JsonBuffer:
     def __init__(self) -> None:
         self._memory, self._address = binding.new_buffer(_OUT_KEPT + _OUT)
         self._kept = 0
-        notes, self.notes_address = binding.new_buffer(_NOTES * 3 * 8)
-        self.notes = notes.cast("q")
+        notes, self._notes_address = binding.new_buffer(_NOTES * 3 * 8)
+        self._notes = notes.cast("q")
 
     def clear(self) -> None:
         self._kept = 0
 
-    def room(self) -> tuple[int, int]:
-        """The address and size of the free part."""
-        return self._address + self._kept, min(_OUT, len(self._memory) - self._kept)
+    def lend(self, walk: binding.Walk, position: int, tallies: bool) -> None:
+        """Let a walk write to the free part. Unless it `tallies` findings, it stops before the first."""
+        walk.out, walk.out_size = self._address + self._kept, min(_OUT, len(self._memory) - self._kept)
+        walk.position, walk.notes, walk.most_notes = position, self._notes_address if tallies else None, _NOTES
+        walk.most_items = sys.maxsize
+
+    def notes(self, count: int) -> memoryview:
+        """Three words for each: what it stands for, its offset in the window, and its segment's number."""
+        return self._notes[: 3 * count]
 
     def take(self, size: int) -> bytes:
         """What the kernel has just written to the free part."""
@@ -68,9 +76,15 @@ class BulkWalker:
     """Made for each use of a source, and cheap to make, as the packed table is shared."""
 
     def __init__(
-        self, library: kernel.Library, source: Reader, table: Table, delimiters: Delimiters, encoding: str
+        self,
+        library: kernel.Library,
+        source: Reader,
+        table: Table,
+        delimiters: Delimiters,
+        encoding: str,
+        style: Style,
     ) -> None:
-        self._library, self._source, self._table = library, source, table
+        self._library, self._source, self._table, self._style = library, source, table, style
         self._walk = new_walk(delimiters, encoding)
         self._base = self._end = 0
         self._failures = 0
@@ -99,30 +113,19 @@ class BulkWalker:
         Unless it `tallies` findings, it stops before an iteration that has one.
         """
         walk = self._walk
-        walk.position, walk.notes, walk.most_notes = position, buffer.notes_address if tallies else None, _NOTES
-        (walk.out, walk.out_size), walk.most_items = buffer.room(), sys.maxsize
+        buffer.lend(walk, position, tallies)
         if iterations := self._run(walker, state, move, start, end, end_closes=True):
             iterations.text = buffer.take(walk.written)
             if walk.note_count:
-                iterations.findings = list(self._findings(buffer.notes[: 3 * walk.note_count]))
+                notes = buffer.notes(walk.note_count)
+                iterations.findings = list(findings_in(notes, self._packed, self._base, position))
         return iterations
-
-    def _findings(self, notes: memoryview) -> Iterator[tuple[Finding, int]]:
-        """The first few of each kind with their places, of which the last stands for all the rest."""
-        kinds = notes[::3].tolist()
-        for kind, count in Counter(kinds).items():
-            at, placed = -1, min(count, limits.WARNING_PLACES)
-            for number in range(1, placed + 1):
-                at = kinds.index(kind, at + 1)
-                place = {"byte": self._base + notes[3 * at + 1], "position": self._walk.position + notes[3 * at + 2]}
-                for finding in self._packed.findings(kind):
-                    yield finding._replace(**place), 1 if number < placed else count - placed + 1
 
     def _run(
         self, walker: Walker, state: State, move: Move, start: int, end: int, end_closes: bool
     ) -> Iterations | None:
         self._failures += 1
-        if start >= end or (self._failures > _PATIENCE and self._failures % _PATIENCE):
+        if start >= end or not is_worth_trying(self._failures):
             return None
         walk = self._walk
         if state.node.hl_depth and not give_hl_ids(walk, walker.hl_ids_before(move)[: state.node.hl_depth]):
@@ -135,7 +138,9 @@ class BulkWalker:
         walk.offset, walk.end = start - self._base, min(end, self._end) - self._base
         walk.end_closes = end_closes and end <= self._end
 
-        packed = self._packed = self._call(state, move)
+        packed = self._packed = packed_table(self._table, self._style)
+        if call(binding.walk, self._library, walk, packed, state, move.loop):
+            self._failures = 0
         if not walk.segments:
             return None
         self._failures = 0
@@ -143,26 +148,51 @@ class BulkWalker:
         walker.hl_ids = tuple(map(str, walk.hl_ids[: walker.state.node.hl_depth]))
         return Iterations(self._base + walk.offset, walk.segments, walk.items)
 
-    def _call(self, state: State, move: Move) -> Packed:
-        assert move.loop is not None
-        walk, packed = self._walk, _packed(self._table)
-        with packed.lock:
-            walk.state, walk.loop = packed.row(state), packed.member(move.loop)
-            packed.lend(walk)
-            binding.walk(self._library, walk)
-            if packed.answer(walk):
-                self._failures = 0
-            if len(packed.words) > _MOST_WORDS or (walk.wanted_id and packed.is_full):
-                _packed.cache_clear()  # or one source's oddities would slow the next
-        return packed
 
-
-def bulk_walker(source: Reader, table: Table, delimiters: Delimiters, encoding: str) -> BulkWalker | None:
+def bulk_walker(
+    source: Reader, table: Table, delimiters: Delimiters, style: Style = Style.DOCUMENT, *, encoding: str
+) -> BulkWalker | None:
     """None where there is no kernel, or where it could do nothing."""
     library = kernel.library()
     if library is None or not are_plain(delimiters):
         return None
-    return BulkWalker(library, source, table, delimiters, encoding)
+    return BulkWalker(library, source, table, delimiters, encoding, style)
+
+
+def call(
+    function: Callable[[kernel.Library, binding.Walk], None],
+    library: kernel.Library,
+    walk: binding.Walk,
+    packed: Packed,
+    state: State,
+    loop: Node | None,
+) -> bool:
+    """Make one walk from `state`, and say whether it stopped only for a part of the table that is now compiled."""
+    with packed.lock:
+        walk.state, walk.loop = packed.row(state), packed.member(loop) if loop else 0
+        packed.lend(walk)
+        function(library, walk)
+        answered = packed.answer(walk)
+        if len(packed.words) > _MOST_WORDS or (walk.wanted_id and packed.is_full):
+            packed_table.cache_clear()  # or one source's oddities would slow the next
+    return answered
+
+
+def findings_in(notes: memoryview, packed: Packed, base: int, position: int) -> Iterator[tuple[Finding, int]]:
+    """The first few of each kind with their places, of which the last stands for all the rest."""
+    kinds = notes[::3].tolist()
+    for kind, count in Counter(kinds).items():
+        at, placed = -1, min(count, limits.WARNING_PLACES)
+        for number in range(1, placed + 1):
+            at = kinds.index(kind, at + 1)
+            byte, own_position = base + notes[3 * at + 1], position + notes[3 * at + 2]
+            for finding in packed.findings(kind):
+                yield finding._replace(byte=byte, position=own_position), 1 if number < placed else count - placed + 1
+
+
+def is_worth_trying(failures: int) -> bool:
+    """After many failures in a row, the kernel is tried only now and then."""
+    return failures <= _PATIENCE or not failures % _PATIENCE
 
 
 def new_walk(delimiters: Delimiters, encoding: str) -> binding.Walk:
@@ -195,5 +225,5 @@ def _window_around(start: int) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=16)
-def _packed(table: Table) -> Packed:
-    return Packed(table)
+def packed_table(table: Table, style: Style) -> Packed:
+    return Packed(table, style)

@@ -1,6 +1,7 @@
 """A state table as the array of words that the kernel reads. kernel/x12.h describes its records."""
 
 import re
+import sys
 import threading
 from array import array
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ from bytesaw.kernel.x12 import Walk
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
 from bytesaw.x12.grammar.misfits import UNMAPPED, of_element
+from bytesaw.x12.grammar.punctuation import Style, area_opening, punctuation
 from bytesaw.x12.grammar.table import BY_LEVEL_COUNT, BY_PARENT, Fork, Move, State, Table
 from bytesaw.x12.guides.model import COMPOSITE, Element, structure_length
 from bytesaw.x12.guides.outline import Node
@@ -18,8 +20,9 @@ from bytesaw.x12.syntax.envelopes import ENVELOPE
 from bytesaw.x12.syntax.framing import may_be_quoted
 from bytesaw.x12.syntax.values import ALPHABETS
 
-HAND_BACK, _MOVE, _FORK, _LEVELS = 1, 2, 3, 4
+HAND_BACK, _MOVE, _FORK, _LEVELS, _LEVEL_COUNT = 1, 2, 3, 4, 5
 _WARNS, _OPENS_ITEM, _BY_POSITION = 1, 2, 4
+_BEGINS, _ENDS, _IN_FRAGMENT, _HAS_TOTAL = 16, 32, 64, 128
 _TYPES = {
     "AN": 1,
     "ID": 1,
@@ -27,20 +30,21 @@ _TYPES = {
     "DT": 3,
     "TM": 4,
     COMPOSITE: 5,
-    **{f"N{places}": 7 + places for places in range(10)},
+    "CONTROL": 7,
+    **{f"N{places}": 8 + places for places in range(10)},
 }
 _QUALIFIED_DATE = 6
 _ID_BASE = 43
 _SLACK = 64
 _SPARE_COLUMNS = 100  # for ids that the guide does not know
-# These change how bytes are framed, or end the transaction early. SE has to be seen to close the last iteration.
-_LEFT_ALONE = ENVELOPE - {"SE"} | {"BIN", "BDS"}
+# These change how bytes are framed, or end the transaction early.
+_LEFT_ALONE = ENVELOPE - {"ST", "SE"} | {"BIN", "BDS"}
 
 
 class Packed:
     """Choices are added as the kernel asks for them. Records are only appended, so indexes stay good."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, style: Style = Style.DOCUMENT) -> None:
         self.lock = threading.Lock()  # the arrays may move as they grow, so none may grow while the kernel reads it
         self.words = array("q", [0, HAND_BACK])
         self.keys = array("B", bytes(_SLACK))
@@ -51,7 +55,7 @@ class Packed:
         for segment_id in sorted(known):
             self._add_column(segment_id)
         self._known = len(self._ids)
-        self._nodes = table.outline.nodes
+        self._outline, self._nodes, self._style = table.outline, table.outline.nodes, style
         self._compiling = ""  # the id whose choice is being compiled
         self._rows: dict[int, int] = {}
         self._members: dict[Node, int] = {}
@@ -59,7 +63,7 @@ class Packed:
         self._noted: dict[int, Callable[[int, bool], list[Finding]]] = {}  # by a move's or a form's index
         self._alphabets = {kind: self._add(self._key(text.encode())) for kind, text in ALPHABETS.items()}
         self.leftovers = self._add(self._key(b',"%b":' % UNMAPPED.encode()))
-        self._unplaced = self._add([*self._key(b'"%b":[' % UNMAPPED.encode()), True, -1, 0])
+        self._unplaced = self._add([*self._key(b'"%b":[' % UNMAPPED.encode()), _mark(b","), _mark(b"]"), -1, 0])
         codes = [word for code, dates in DATE_FORMATS.items() for word in (int.from_bytes(code.encode()), dates)]
         self._date_formats = self._add([len(DATE_FORMATS), *codes])
 
@@ -108,14 +112,16 @@ class Packed:
 
     def member(self, node: Node) -> int:
         if node not in self._members:
-            rank = node.position - node.group
-            key = self._key(orjson.dumps(node.key) + b":" + b"[" * node.repeats)
-            self._members[node] = self._add([*key, node.repeats, node.group, 1 << rank if rank < 63 else 0])
+            rank, marks = node.position - node.group, punctuation(node, self._style)
+            bit = 1 << rank if rank < 63 and marks.before else 0
+            key = self._key(marks.before)
+            self._members[node] = self._add([*key, _mark(marks.between), _mark(marks.after), node.group, bit])
         return self._members[node]
 
     def compile(self, row: int, column: int) -> None:
-        self._compiling = self._ids[column]
-        self.words[row + column] = self._choice(self.states[row][self._ids[column]], {})
+        state, self._compiling = self.states[row], self._ids[column]
+        ends_early = self._compiling == "ST" and state.node.index
+        self.words[row + column] = HAND_BACK if ends_early else self._choice(state[self._compiling], {})
 
     def _choice(self, choice: Move | Fork | None, done: dict[int, int]) -> int:
         assert choice is not None
@@ -125,7 +131,7 @@ class Packed:
 
     def _fork(self, fork: Fork, done: dict[int, int]) -> int:
         if fork.element == BY_LEVEL_COUNT:
-            return HAND_BACK
+            return self._add([_LEVEL_COUNT, fork.state.node.hl_depth, self._choice(fork.otherwise, done)])
         if fork.element == BY_PARENT:
             levels = [self._level(branch, done) for branch in fork.branches.values()]
             return self._add([_LEVELS, fork.state.may_hide_a_level, len(levels), *levels])
@@ -167,8 +173,12 @@ class Packed:
 
     def _add_move(self, move: Move, flags: int, member: int, form: int) -> int:
         flags |= _OPENS_ITEM * bool(move.loop and move.loop.is_item)
+        flags |= {"ST": _BEGINS, "SE": _ENDS}.get(self._compiling, 0) | _IN_FRAGMENT * move.state.inside
+        flags |= _HAS_TOTAL * any(each.total.segment == self._compiling for each in self._outline.balances)
         loop = self.member(move.loop) if move.loop else 0
-        return self._add([_MOVE, self.row(move.state), move.depth, flags, loop, member, form])
+        opening = area_opening(self._outline, move.state.node.area, is_first=bool(flags & _BEGINS))
+        area = self._add(self._key(opening)) if opening and (flags & _BEGINS or move.area is not None) else 0
+        return self._add([_MOVE, self.row(move.state), move.depth, flags, loop, member, form, area])
 
     def _form(self, elements: tuple[Element, ...], segment_id: str, composite: int) -> int:
         name = id(elements), segment_id, composite
@@ -203,3 +213,7 @@ class Packed:
         index = len(self.words)
         self.words.extend(words)
         return index
+
+
+def _mark(text: bytes) -> int:
+    return int.from_bytes(text.ljust(7) + bytes([len(text)]), sys.byteorder)

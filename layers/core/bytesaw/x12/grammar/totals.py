@@ -52,6 +52,16 @@ def check(source: Reader, delimiters: Delimiters, table: Table, extent: Extent, 
     return found
 
 
+def item_count(table: Table) -> Term | None:
+    """The total that counts the items, if the transaction has no other."""
+    whole = _plan_of(table).whole
+    return whole[0].equation.balance.total if len(whole) == 1 and whole[0].counts_items else None
+
+
+def has_ancestors_to_check(table: Table) -> bool:
+    return bool(_plan_of(table).ancestors)
+
+
 def _plan_of(table: Table) -> _Plan:
     if table not in _PLANS:
         _PLANS[table] = _plan(table.outline)

@@ -52,6 +52,11 @@ class Voucher:
                 return False
         return True
 
+    def transaction(self, table: Table, start: int, end: int) -> bool:
+        """Whether all of a transaction is surely sound, but for what `totals` checks."""
+        before_header = table.state(0, frozenset(), frozenset())
+        return self._run(binding.Check(outer=-1), before_header, (), None, start, end)
+
     def iterations(
         self, walker: Walker, state: State, move: Move, start: int, end: int, open_sums: int = 0
     ) -> Vouched | None:

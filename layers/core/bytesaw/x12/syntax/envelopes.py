@@ -139,6 +139,12 @@ class Envelopes:
         self.nesting.levels[-1].count += 1
         self.nesting.levels.append(Level(control, self.nesting.units))
 
+    def add_sound(self, transactions: int) -> None:
+        """Count whole transactions whose trailers agree."""
+        self.nesting.levels[-1].count += transactions
+        self.nesting.units += transactions
+        self.nesting.transactions += transactions
+
     def close(self, row: list[str], byte: int) -> bool:
         """Check the innermost level against its trailer, and say whether it is sound."""
         depth, level = self.depth - 1, self.nesting.levels[-1]

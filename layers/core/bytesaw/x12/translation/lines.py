@@ -1,78 +1,108 @@
-"""Takes a fragment's JSON apart into its items, each with its ancestors. No value is parsed, so none can change.
+"""Makes a line of each item, with its ancestors. No value is parsed, so none can change.
 
     {"HL_loop": [{"name": 1, "CLM_loop": [A, B]}, {"name": 2}]}
 
-gives A and B, each under {"HL_loop": {"name": 1}}, and then the second HL alone, since it has no item.
+gives A and B, each under {"HL_loop": {"name": 1}}, and then the second HL alone, since it has no item. It reads the
+tokens that `punctuation` describes. The kernel writes those, and what Python has translated is taken apart into them.
 """
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
 
 import msgspec
 import orjson
 from msgspec import Raw
+from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
-from bytesaw.x12.grammar.misfits import UNMAPPED
+from bytesaw.x12.grammar.punctuation import TAG_LENGTH, Style, follows_items, punctuation, tag, tokens_in
 from bytesaw.x12.guides.outline import Node
+from bytesaw.x12.translation.parts import GAP
 from bytesaw.x12.translation.translator import CONTINUED
 
-_ABSENT = Raw()
+_OPEN, _CLOSE, _COMMA = b"{},"
+_MEMBERS = msgspec.json.Decoder(dict[str, Raw]).decode
+_ENTRIES = msgspec.json.Decoder(list[Raw]).decode
+_GAP = Raw(GAP)
+_NO_ANCESTORS = b"", b'},"item":', 0
 
 
-class Siblings(NamedTuple):
-    """Items that have the same ancestors or, with no items, an ancestor with data that no item carries."""
+class ItemLines:
+    """Gathers lines for one fragment loop, of which `top` is the outermost ancestor."""
 
-    ancestors: bytes  # a JSON object, by loop key
-    opens: int  # how many of the innermost ancestors have not come before
-    items: list[Raw]
+    def __init__(self, top: Node | None) -> None:
+        self._tags = _tags(top) if top else {}
+        self._parts: list[bytes] = []
+
+    def add(
+        self, tokens: Iterator[bytes], start: bytes, first: int, indexes: Iterator[int], others: list[bytes]
+    ) -> bytes:
+        """Take tokens to the loop's end, and give the one that follows it, if any.
+
+        Each line begins with `start`. An ancestor with data that no item carries goes to `others`.
+        """
+        parts, tags, index, opens = self._parts, self._tags, first - 1, 0
+        outer: list[tuple[bytes, bytes, int]] = []
+        ancestors, before_item, seed = _NO_ANCESTORS
+        for token in tokens:
+            mark = token[0]
+            if mark == _OPEN:
+                index, digest = next(indexes), xxh3_128_hexdigest(token, seed).encode()
+                parts += start, b'%d,"hash":"%b","opens":%d,"ancestors":{' % (index, digest, opens), before_item, token
+                opens = 0
+            elif mark in (_CLOSE, _COMMA):
+                if not outer:
+                    return token
+                if mark == _CLOSE:
+                    ancestors, before_item, seed = outer.pop()
+            else:
+                key, is_new = tags[token[:TAG_LENGTH]]
+                opens += is_new
+                inner = b"".join((ancestors, key, token[TAG_LENGTH:-2] or b"{", b"}"))
+                if token[-2] == _CLOSE:
+                    others.append(b'{"index":%d,"opens":%d,"ancestors":{%b}}' % (index + 1, opens, inner))
+                    opens = 0
+                else:
+                    outer.append((ancestors, before_item, seed))
+                    ancestors, before_item, seed = inner, inner + b'},"item":', xxh3_64_intdigest(inner)
+        return b""
+
+    def take(self) -> tuple[bytes, int]:
+        """The lines so far, and how many they are."""
+        parts, self._parts = self._parts, []
+        return b"".join(parts), len(parts) // 4
 
 
-class _Level(NamedTuple):
-    """How to read an ancestor. Its fields are its entries in the guide's order, then `x-unmapped` and `x-continued`."""
-
-    shape: Any
-    keys: list[bytes]  # as JSON, with the colon
-    own: list[int]  # the fields of its head, and `x-unmapped`
-    tail: list[int]
-    inner: list[tuple[int, Node]]
+def tokens_of(top: Node, fragment: bytes, apart: list[bytes]) -> list[bytes]:
+    """`apart` has the kernel's text for each gap in the fragment."""
+    tokens: list[bytes] = []
+    _take_apart(top, _MEMBERS(fragment)[top.key], iter(apart), tokens)
+    return tokens
 
 
-def siblings(top: Node, fragment: bytes) -> Iterator[Siblings]:
-    """`top` is the outermost loop that fragments hold."""
-    iterations = _decoder(top).decode(fragment)[top.key]
-    if top.is_item:
-        return iter([Siblings(b"{}", 0, iterations)] if iterations else [])
-    return _Reader().loop(top, iterations, b"")
+def _take_apart(loop: Node, value: Raw, apart: Iterator[bytes], tokens: list[bytes]) -> None:
+    before, _, after = punctuation(loop, Style.LINES)
+    for entry in _ENTRIES(value) if loop.repeats else [value]:
+        if entry == _GAP:
+            tokens += tokens_in(b"".join((before[1:], next(apart), after)))
+        elif loop.is_item:
+            tokens.append(b"%b%b" % (entry, after))
+        else:
+            _take_ancestor_apart(loop, _MEMBERS(entry), apart, tokens)
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self._opens = 0
-
-    def loop(self, loop: Node, iterations: list[Any], outer: bytes) -> Iterator[Siblings]:
-        level, prefix = _level(loop), (outer + b"," if outer else b"") + orjson.dumps(ancestor_key(loop)) + b":"
-        keys = level.keys
-        for iteration in iterations:
-            fields = msgspec.structs.astuple(iteration)
-            is_new, has_inner = not fields[-1], False
-            self._opens += is_new
-            own = [keys[index] + fields[index] for index in level.own if fields[index]]
-            ancestors = b"%b{%b}" % (prefix, b",".join(own))
-            for index, node in level.inner:
-                if inner := fields[index]:
-                    has_inner, inner = True, inner if node.repeats else [inner]
-                    if node.is_item:
-                        yield self._next(ancestors, inner)
-                    else:
-                        yield from self.loop(node, inner, ancestors)
-            tail = [keys[index] + fields[index] for index in level.tail if fields[index]]
-            if tail or not has_inner:
-                yield self._next(b"%b{%b}" % (prefix, b",".join(own + tail)), [])
-
-    def _next(self, ancestors: bytes, items: list[Raw]) -> Siblings:
-        opens, self._opens = self._opens, 0
-        return Siblings(b"{%b}" % ancestors, opens, items)
+def _take_ancestor_apart(loop: Node, members: dict[str, Raw], apart: Iterator[bytes], tokens: list[bytes]) -> None:
+    inner, late = _children(loop)
+    own_tag = _continued(tag(loop)) if members.pop(CONTINUED, None) else tag(loop)
+    data = {key: orjson.dumps(key) + b":" + value for key, value in members.items() if key not in inner}
+    head = [text for key, text in data.items() if key not in late]
+    if has_inner := len(data) < len(members):
+        tokens.append(b"%b{%b\n" % (own_tag, b",".join([*head, b""])))
+        for key in filter(inner.__contains__, members):
+            _take_apart(inner[key], members[key], apart, tokens)
+        tokens.append(b"}\n")
+        own_tag = _continued(own_tag)
+    if len(head) < len(data) or not has_inner:
+        tokens.append(b"%b{%b}\n" % (own_tag, b",".join(head + [data[key] for key in data if key in late])))
 
 
 def ancestor_key(loop: Node) -> str:
@@ -81,31 +111,22 @@ def ancestor_key(loop: Node) -> str:
     return loop.key if same == 1 else f"{loop.key}_{same}"
 
 
+def _continued(own_tag: bytes) -> bytes:
+    return b"+" + own_tag[1:]
+
+
 @lru_cache(maxsize=64)
-def _decoder(top: Node) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(dict[str, _shape_of(top)])  # type: ignore[misc]
-
-
-def _shape_of(loop: Node) -> Any:
-    one = Raw if loop.is_item else _level(loop).shape
-    return list[one] if loop.repeats else one  # type: ignore[valid-type]
+def _tags(top: Node) -> dict[bytes, tuple[bytes, bool]]:
+    """For each tag, the ancestor's key as JSON, and whether the ancestor is new."""
+    tags: dict[bytes, tuple[bytes, bool]] = {}
+    for loop in (node for node in top.downwards() if node.level is not None and not node.is_item):
+        key = b"%b%b:" % (b"," if loop.level else b"", orjson.dumps(ancestor_key(loop)))
+        tags |= {tag(loop): (key, True), _continued(tag(loop)): (key, False)}
+    return tags
 
 
 @lru_cache(maxsize=1024)
-def _level(loop: Node) -> _Level:
-    entries = list({node.key: node for node in loop.children}.values())  # LS and LE may come more than once
-    inner = [(index, node) for index, node in enumerate(entries) if node.level is not None]
-    first = min(node.group for _, node in inner)
-    data = [index for index, node in enumerate(entries) if node.level is None]
-    keys = [*(node.key for node in entries), UNMAPPED, CONTINUED]
-    fields: list[tuple[str, Any, Any]] = [(f"f{index}", Raw, _ABSENT) for index in range(len(keys))]
-    for index, node in inner:
-        fields[index] = f"f{index}", _shape_of(node) | None, None
-    names = {field[0]: key for field, key in zip(fields, keys, strict=True)}
-    return _Level(
-        msgspec.defstruct("Ancestor", fields, rename=names, forbid_unknown_fields=True, gc=False),
-        [orjson.dumps(key) + b":" for key in keys],
-        [*(index for index in data if entries[index].position < first), len(entries)],
-        [index for index in data if entries[index].position >= first],
-        inner,
-    )
+def _children(loop: Node) -> tuple[dict[str, Node], set[str]]:
+    """An ancestor's inner loops, and the keys of its data that follow them."""
+    inner = {node.key: node for node in loop.children if node.level is not None}
+    return inner, {node.key for node in loop.children if follows_items(node)}

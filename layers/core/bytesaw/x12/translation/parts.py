@@ -9,6 +9,7 @@ from bytesaw import limits
 from bytesaw.spilling import Spilled, SpillFile
 
 IN_MEMORY = 8 * limits.MB
+GAP = b"0"
 # JSON never holds NUL, so it can bracket a reference to a part. The letter says whether all before it is aside too.
 _MARK, _PART, _ALL_BEFORE = b"\0", b"p", b"a"
 
@@ -46,19 +47,22 @@ class Parts:
         if first < len(entries) - 1:
             entries[first:-1] = [self.keep(orjson.dumps(entries[first:-1], default=_written)[1:-1], _ALL_BEFORE)]
 
-    def chunks(self, document: object) -> Iterator[bytes]:
-        """The document's JSON. It can be given only once."""
+    def chunks(self, document: object, apart: list[bytes] | None = None) -> Iterator[bytes]:
+        """The document's JSON, which can be given only once. With `apart`, what was kept goes there, for a `GAP`."""
         with self._file:
-            yield from self._expanded(orjson.dumps(document, default=_written, option=orjson.OPT_APPEND_NEWLINE))
+            yield from self._expanded(orjson.dumps(document, default=_written, option=orjson.OPT_APPEND_NEWLINE), apart)
 
-    def _expanded(self, text: bytes) -> Iterator[bytes]:
+    def _expanded(self, text: bytes, apart: list[bytes] | None) -> Iterator[bytes]:
         for index, piece in enumerate(text.split(_MARK)):
             if index % 2 == 0:
                 yield piece
-            elif piece.startswith(_PART):
+            elif piece.startswith(_ALL_BEFORE):
+                yield from self._expanded(self._part(int(piece[1:])), apart)
+            elif apart is None:
                 yield self._part(int(piece[1:]))
             else:
-                yield from self._expanded(self._part(int(piece[1:])))
+                apart.append(self._part(int(piece[1:])))
+                yield GAP
 
     def _part(self, number: int) -> bytes:
         part = self._parts[number]

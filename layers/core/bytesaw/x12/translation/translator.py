@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
+from typing import Any
 
 from bytesaw import limits
 from bytesaw.reader import SourceText
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.bulk import BulkWalker, JsonBuffer, bulk_walker
 from bytesaw.x12.grammar.misfits import UNMAPPED
+from bytesaw.x12.grammar.punctuation import Style
 from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Fork, Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
+from bytesaw.x12.grammar.whole import WholeWalker
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.framing import Block, Framer, blocks, may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
@@ -51,10 +54,12 @@ class _Forms(dict[int, Form]):
 class Translator:
     """What the documents of one source share. Each must be written out before the next is built."""
 
-    def __init__(self, text: SourceText) -> None:
+    def __init__(self, text: SourceText, style: Style = Style.DOCUMENT) -> None:
         self.text = text
         self.forms = lru_cache(maxsize=32)(partial(_Forms, encoding=text.encoding))
-        self.bulk_walkers = lru_cache(maxsize=32)(partial(bulk_walker, text.source, encoding=text.encoding))
+        settings: dict[str, Any] = {"style": style, "encoding": text.encoding}
+        self.bulk_walkers = lru_cache(maxsize=32)(partial(bulk_walker, text.source, **settings))
+        self.whole_walkers = lru_cache(maxsize=32)(partial(WholeWalker, text.source, **settings))
 
     @cached_property
     def buffer(self) -> JsonBuffer:
@@ -83,7 +88,8 @@ class JsonBuilder:
         self._parts = Parts()
         self._held_bytes = 0
 
-    def fragment(self, fragment: Fragment) -> Iterator[bytes]:
+    def fragment(self, fragment: Fragment, apart: list[bytes] | None = None) -> Iterator[bytes]:
+        """In the style of lines, the kernel's text is not JSON, and must be given `apart`."""
         top = self._table.outline.top
         assert top is not None
         root = self._areas[0]
@@ -97,7 +103,7 @@ class JsonBuilder:
             # Where rejected items were cut out, an ancestor goes on in the next span.
             self._span(span, only_items=span is not fragment.body[-1])
         root.setdefault(top.key, [])  # every item may have been rejected
-        return self._parts.chunks(root)
+        return self._parts.chunks(root, apart)
 
     def frame(self, spans: list[Span], detail: Object | None) -> Iterator[bytes]:
         """With `detail`, that and an empty array stand where the fragments were cut out."""

@@ -1,6 +1,7 @@
 """The scan of an X12 source: what stands around its transactions, and where each one begins and ends."""
 
 from msgspec import Raw, Struct, field
+from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.errors import LostWork
@@ -12,6 +13,7 @@ from bytesaw.jobs.fragment.scan.cutter import Cutter
 from bytesaw.jobs.fragment.scan.filling import Filling
 from bytesaw.jobs.fragment.scan.jumps import Jump, Stretch
 from bytesaw.jobs.fragment.scan.ranges import OpenRange, RangeBuilder
+from bytesaw.jobs.fragment.scan.series import SeriesFinder
 from bytesaw.jobs.fragment.scan.transactions import OpenTransaction, TransactionScanner
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.stored import NOTHING, Range, decode, encode
@@ -20,7 +22,7 @@ from bytesaw.x12.grammar import loop_counts
 from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.grammar.walker import WalkerState
 from bytesaw.x12.syntax import bare, isa
-from bytesaw.x12.syntax.envelopes import ENVELOPE, GROUP, INTERCHANGE, TRANSACTION, Envelopes, Nesting
+from bytesaw.x12.syntax.envelopes import ENVELOPE, GROUP, INTERCHANGE, TRANSACTION, Closed, Envelopes, Nesting
 from bytesaw.x12.syntax.framing import Block, Framer, Stray, Unframed
 from bytesaw.x12.syntax.isa import Delimiters, Header
 from bytesaw.x12.syntax.notes import GroupOpened, InterchangeOpened, TransactionOpened
@@ -63,6 +65,7 @@ class X12Scanner(Scanner):
         if self._planner.fills_pieces and not checkpoint:
             state.range.filling = Filling.first(options.items_in_a_piece, context.source.size)
         self._transactions = TransactionScanner(context, self._framer, self._ranges, self._planner)
+        self._series = SeriesFinder(context) if self._planner.takes_series else None
         self._jumps = (jump for summary in context.summaries(state.offset) for jump in decode(summary, list[Jump]))
         self._next_jump = next(self._jumps, None)
 
@@ -226,7 +229,7 @@ class X12Scanner(Scanner):
         return index
 
     def _outside(self, block: Block, index: int) -> int:
-        """Take a segment that is in no transaction. Gives 0 for an ST, which is walked with the rest."""
+        """Take a segment that is in no transaction, or a series, and give how many segments that was."""
         state, envelopes = self._state, self._envelopes
         row, start = block.row(index), block.start_of(index)
         if row[0] not in ENVELOPE:
@@ -237,8 +240,10 @@ class X12Scanner(Scanner):
         was_skipping = state.skipping
         self._close_loose(start)
         if row[0] == "ST" and envelopes.depth > GROUP:
-            self._begin_transaction(block, row, start)
-            return 0
+            transaction = self._next_transaction(block, row, start)
+            if not (segments := self._take_series(transaction, block, row)):
+                self._begin_transaction(transaction, row)  # its ST is walked with the rest
+            return segments
         self._findings.count(read=1, filtered=1)
         if row[0] == "GS":
             envelopes.abandon(GROUP, start, "GS comes")
@@ -278,7 +283,7 @@ class X12Scanner(Scanner):
             self._ranges.add_loose(state.loose, offset)
             state.loose = None
 
-    def _begin_transaction(self, block: Block, row: list[str], start: int) -> None:
+    def _next_transaction(self, block: Block, row: list[str], start: int) -> Transaction:
         state, envelopes = self._state, self._envelopes
         envelope = state.nesting.envelope
         assert envelope is not None
@@ -288,24 +293,43 @@ class X12Scanner(Scanner):
         setup = self._setups.choose(envelope, set_id, release)
         if state.unused:
             state.unused -= self._setups.demands_met(setup)
-        envelopes.open_inner(control)
+        unit, number = state.nesting.units, state.nesting.transactions + 1
+        return Transaction(unit, number, set_id, control, release, envelope, block.delimiters, setup, start)
+
+    def _begin_transaction(self, transaction: Transaction, row: list[str]) -> None:
+        state, start = self._state, transaction.start
+        self._envelopes.open_inner(transaction.control)
         if self._takes_notes:
-            self._ranges.add_note(TransactionOpened(state.nesting.units, [each[:_NOTED] for each in row[:4]]))
+            self._note_transaction(transaction.unit, row)
+        self._envelopes.new_unit()
         state.nesting.transactions += 1
         self._findings.count(transactions=1)
-        transaction = Transaction(
-            envelopes.new_unit(),
-            state.nesting.transactions,
-            set_id,
-            control,
-            release,
-            envelope,
-            block.delimiters,
-            setup,
-            start,
-        )
-        cutter = Cutter(self._ranges.batch_size(setup), Span(start, start, 1, WalkerState()))
+        cutter = Cutter(self._ranges.batch_size(transaction.setup), Span(start, start, 1, WalkerState()))
         state.open = OpenTransaction(transaction, cutter, start)
+
+    def _note_transaction(self, unit: int, row: list[str]) -> None:
+        self._ranges.add_note(TransactionOpened(unit, [each[:_NOTED] for each in row[:4]]))
+
+    def _take_series(self, first: Transaction, block: Block, row: list[str]) -> int:
+        """Gives how many segments it has, or 0 if none begins here."""
+        if self._series is None or first.setup.guide_id is None:
+            return 0
+        table, limit = self._setups.table(first), self._framer.pause or self._context.source.size
+        if not (found := self._series.find(first, row, table, limit, self._ranges.batch_size(first.setup))):
+            return 0
+        header, group = self._state.headers
+        extent = Extent(header, group, first.start, 0, 0, [])
+        taken = self._ranges.add_series(Scanned(replace(first, sound=True), extent), found)
+        counts, end = [each.segments for each in found.rows[:taken]], found.series.ends[taken - 1]
+        for place, count in enumerate(counts) if self._takes_notes else ():
+            self._note_transaction(first.unit + place, [*row[:2], found.series.controls[place], *row[3:]])
+            self._ranges.add_note(Closed(first.unit + place + 1, TRANSACTION, False, set(), count))
+        self._envelopes.add_sound(taken)
+        self._findings.count(read=sum(counts), transactions=taken)
+        if end > block.end:
+            self._framer.jump(end)
+        self._after_trailer(end)
+        return sum(counts)
 
     def _trailer(self, current: OpenTransaction, row: list[str], start: int, end: int) -> None:
         transaction, cutter = current.transaction, current.cutter

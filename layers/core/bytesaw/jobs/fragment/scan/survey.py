@@ -110,9 +110,10 @@ class _Surveyor(X12Scanner):
         self._close_all()
         return self._found
 
-    def _begin_transaction(self, block: Block, row: list[str], start: int) -> None:
-        super()._begin_transaction(block, row, start)
-        self.first = self.first or self.unfinished
+    def _next_transaction(self, block: Block, row: list[str], start: int) -> Transaction:
+        transaction = super()._next_transaction(block, row, start)
+        self.first = self.first or transaction
+        return transaction
 
     def _after_trailer(self, end: int) -> None:
         if end > self._end:

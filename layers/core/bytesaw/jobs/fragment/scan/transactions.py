@@ -1,16 +1,19 @@
 """The scan inside one transaction: follow the guide's table, and tell the cutter of the moves that matter."""
 
+import sys
 from functools import lru_cache, partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bytesaw import checksum
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Transaction
+from bytesaw.jobs.fragment.plan import Part, Scanned, Transaction
 from bytesaw.jobs.fragment.scan.cutter import Cutter
-from bytesaw.jobs.fragment.scan.ranges import RangeBuilder
+from bytesaw.jobs.fragment.scan.ranges import PieceCounter, RangeBuilder
 from bytesaw.jobs.fragment.writers.base import Planner
+from bytesaw.stored import NOTHING
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar import placing
 from bytesaw.x12.grammar.bulk import BulkWalker, bulk_walker
@@ -115,6 +118,27 @@ class TransactionScanner:
         if iterations.end > block.end:
             self._framer.jump(iterations.end)
         return iterations.segments
+
+
+def scanned_alone(context: Context[Options], table: Table, series: Part, transaction: Transaction) -> Part:
+    """The part that one transaction of a series would have had."""
+    assert series.scanned is not None
+    start, end = transaction.start, transaction.end
+    framer = Framer(context.source, start, end, transaction.delimiters, context.block_size)
+    scanner = TransactionScanner(context, framer, PieceCounter(context), Planner(context, NOTHING))
+    cutter = Cutter(sys.maxsize, Span(start, start, 1, WalkerState()))
+    current = OpenTransaction(transaction, cutter, end)
+    while isinstance(block := framer.next(), Block):
+        index, ending = 0, None
+        while index < len(block.segments) and not ending:
+            index, ending = scanner.follow(current, table, block, index)
+        if ending:
+            break
+    assert isinstance(block, Block)
+    fragment, trailer = cutter.finish(end, current.segments), block.start_of(index)
+    counts = {"segments": current.segments, "items": cutter.earlier_items}
+    extent = replace(series.scanned.extent, start=start, trailer=trailer, frame=cutter.frame, **counts)
+    return Part(transaction.unit, [fragment] if fragment else [], Scanned(transaction, extent), True, series.piece)
 
 
 def _take_damage(current: OpenTransaction, move: Move, segment_id: str, here: Span) -> None:

@@ -2,6 +2,7 @@
 
 import codecs
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -10,14 +11,16 @@ from msgspec import Raw
 
 from bytesaw.jobs.base import Amendment, Context, Verdicts
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Part, Scanned, Transaction
+from bytesaw.jobs.fragment.plan import Part, Scanned, Series, Transaction
 from bytesaw.jobs.fragment.reporting import Reporter
 from bytesaw.jobs.output import Output
 from bytesaw.stored import NOTHING, Manifest
 from bytesaw.stores.base import Store
 from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.grammar.table import Table
+from bytesaw.x12.grammar.whole import Walked
 from bytesaw.x12.translation.forms import Object
+from bytesaw.x12.translation.translator import Translator
 
 # Whether the item that starts at a byte must stay with the one before it, given whether the piece is already large.
 # It is asked only when a cut is due, in the source's order, and False means that the cut is made.
@@ -29,6 +32,7 @@ class Planner:
 
     uncut_is_a_piece = False  # whether a transaction with no items still makes one fragment
     fills_pieces = False  # whether pieces fill up across transactions, in place of a folder for each
+    takes_series = True  # whether small transactions may pass the scan without `count`
 
     def __init__(self, context: Context[Options], checkpoint: Raw) -> None:
         self.context = context
@@ -62,6 +66,19 @@ class Folder:
     report: Reporter
 
 
+@dataclass(frozen=True)
+class Small:
+    """Some transactions of a series, which the kernel has translated."""
+
+    first: Transaction  # of the series
+    series: Series
+    start: int  # the place in the series of the first of these
+    table: Table
+    walked: Walked
+    detail: Object | None  # as a `Folder`'s, for those that have a fragment
+    warnings: Counter[tuple[int, bool]]  # by the place among these, and whether they are in the fragment
+
+
 class Writer(ABC):
     """Writes one range's pieces. Its methods may raise `HeldBack`."""
 
@@ -72,6 +89,7 @@ class Writer(ABC):
 
     def __init__(self, context: Context[Options], output: Output) -> None:
         self.context, self.output = context, output
+        self.translator: Translator | None = None
 
     @abstractmethod
     def fragment(self, folder: Folder, fragment: Fragment, is_whole: bool) -> None:
@@ -80,6 +98,10 @@ class Writer(ABC):
     @abstractmethod
     def frame(self, folder: Folder) -> None:
         """Write transaction.json, which accounts for the segments that are in no fragment."""
+
+    def series(self, small: Small) -> None:
+        """Write all of these transactions' files. Only a writer with a `translator` is asked to."""
+        raise NotImplementedError
 
     def repeated(self, folder: Folder, fragment: Fragment) -> list[Span]:
         """What the fragment's piece says again, and a larger batch would say less often."""
@@ -101,6 +123,10 @@ class Writer(ABC):
     def summary(manifest: Manifest) -> list[str]:
         """What a person should know of a run's pieces, beyond their number."""
         return []
+
+    def input(self, folder: str, transaction: Transaction) -> None:
+        span = transaction.start, transaction.end
+        self.output.copy(f"{folder}/input.edi", self.context.source, *span, role="input", unit=transaction.unit)
 
     def write(self, report: Reporter, name: str, chunks: Iterable[bytes], **details: Any) -> None:
         """Write one of a unit's files, with the warnings that have been reported since the last."""

@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Loose
 from bytesaw.jobs.fragment.reporting import HeldBack, Reporter
-from bytesaw.jobs.fragment.writers.base import Folder, Writer
+from bytesaw.jobs.fragment.writers.base import Folder, Small, Writer
 from bytesaw.jobs.output import Output
 from bytesaw.x12.grammar.no_guide import NoGuideTable
+from bytesaw.x12.grammar.punctuation import tokens_in
 from bytesaw.x12.grammar.spans import Fragment, Span
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.grammar.walker import WalkerState
 from bytesaw.x12.syntax.isa import Delimiters
+from bytesaw.x12.translation.frames import Frames
 from bytesaw.x12.translation.translator import JsonBuilder, Translator, Undecodable
 
 Build = Callable[[JsonBuilder], Iterator[bytes]]
@@ -25,7 +28,7 @@ class JsonWriter(Writer):
 
     def __init__(self, context: Context[Options], output: Output) -> None:
         super().__init__(context, output)
-        self._translator = Translator(context.text)
+        self._translator = self.translator = Translator(context.text)
 
     def fragment(self, folder: Folder, fragment: Fragment, is_whole: bool) -> None:
         build = partial(JsonBuilder.fragment, fragment=fragment)
@@ -34,6 +37,20 @@ class JsonWriter(Writer):
     def frame(self, folder: Folder) -> None:
         build = partial(JsonBuilder.frame, spans=folder.scanned.extent.frame, detail=folder.detail)
         self._in_folder(folder, "transaction.json", build, role="transaction")
+
+    def series(self, small: Small) -> None:
+        frames, tokens = Frames(small.table.outline, small.detail), iter(tokens_in(small.walked.text))
+        write, warnings = self.output.write, small.warnings
+        for place, row in enumerate(small.walked.rows):
+            transaction = small.series.transaction(small.first, small.start + place)
+            folder, unit, before, after = naming.folder(self.context, transaction), transaction.unit, next(tokens), b""
+            if row.body:
+                text, after, count = frames.fragment_start + next(tokens), next(tokens), warnings.get((place, True), 0)
+                write(f"{folder}/fragment-000000.json", [text], unit=unit, records=row.body_segments, warnings=count)
+            text, records = frames.document(before, after), row.segments - row.body_segments
+            count = warnings.get((place, False), 0)
+            write(f"{folder}/transaction.json", [text], unit=unit, records=records, warnings=count, role="transaction")
+            self.input(folder, transaction)
 
     def loose(self, loose: Loose, name: str, report: Reporter) -> None:
         build = partial(JsonBuilder.frame, spans=[Span(loose.start, loose.end, 1, WalkerState())], detail=None)

@@ -6,27 +6,30 @@ wait in scratch and the seal puts them in.
 """
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, count, repeat
 
 import orjson
-from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
 from bytesaw.jobs.base import Amendment, Context, Verdicts
 from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, Transaction, transactions_of
-from bytesaw.jobs.fragment.writers.base import Folder, Planner, Writer
+from bytesaw.jobs.fragment.writers.base import Folder, Planner, Small, Writer
 from bytesaw.jobs.fragment.writers.json import Build, built
 from bytesaw.jobs.output import GrowingPiece, Output
 from bytesaw.stored import Share
 from bytesaw.stores.base import Store
+from bytesaw.x12.grammar.punctuation import Style, tokens_in
 from bytesaw.x12.grammar.spans import Fragment
-from bytesaw.x12.syntax.envelopes import Party
+from bytesaw.x12.syntax.envelopes import Envelope, Party
 from bytesaw.x12.translation import lines
+from bytesaw.x12.translation.frames import Frames
 from bytesaw.x12.translation.translator import JsonBuilder, Translator
 
 _START = b'{"transaction":{"number":'
+_ITEM_START = b'{"transaction":%b,"index":'
+_TRANSACTION = b'{"transaction":%b,"envelope":%b,"itemCount":%d,%b"others":[%b]}\n'
 _NO_OTHERS = b'"others":[]}'
 _NO_GUIDE = "segments"  # the folder for the sets that have none
 
@@ -43,10 +46,9 @@ class LinesWriter(Writer):
 
     def __init__(self, context: Context[Options], output: Output) -> None:
         super().__init__(context, output)
-        self._translator = Translator(context.text)
+        self._translator = self.translator = Translator(context.text, Style.LINES)
         self._open: dict[str, GrowingPiece] = {}
         self._others: list[bytes] = []  # of the present part
-        self._about = b""  # its transaction, as JSON
         self._folder = ""  # of its pieces
         self.part = Part(-1)
 
@@ -54,29 +56,23 @@ class LinesWriter(Writer):
         self._spill_others()
         if part.piece != self.part.piece:
             self._finish_pieces()
-        self.part, self._about, self._folder = part, b"", ""
+        self.part, self._folder = part, ""
 
     def finish(self) -> None:
         self._spill_others()
         self._finish_pieces()
 
     def fragment(self, folder: Folder, fragment: Fragment, is_whole: bool) -> None:
-        top, text = folder.table.outline.top, []
+        top, transaction = folder.table.outline.top, folder.scanned.transaction
         assert top is not None
-        document = self._document(folder, partial(JsonBuilder.fragment, fragment=fragment), ends=False)
-        indexes = (index for index in count(fragment.first_item) if index not in fragment.rejected)
-        start, following = b'{"transaction":%b,"index":' % self._transaction(folder), fragment.first_item
-        for ancestors, opens, items in lines.siblings(top, document):
-            seed = xxh3_64_intdigest(ancestors)
-            for item, index in zip(items, indexes, strict=False):
-                digest = xxh3_128_hexdigest(item, seed).encode()
-                line = b'%b%d,"hash":"%b","opens":%d,"ancestors":%b,"item":%b}\n'
-                text.append(line % (start, index, digest, opens, ancestors, item))
-                opens, following = 0, index + 1
-            if not items:
-                self._others.append(b'{"index":%d,"opens":%d,"ancestors":%b}' % (following, opens, ancestors))
-        if text:
-            self._piece("items", folder).add_lines(b"".join(text), len(text))
+        apart: list[bytes] = []
+        document = self._document(folder, partial(JsonBuilder.fragment, fragment=fragment, apart=apart), ends=False)
+        indexes: Iterator[int] = count(fragment.first_item)
+        if fragment.rejected:
+            indexes = (index for index in indexes if index not in fragment.rejected)
+        items, start = lines.ItemLines(top), _ITEM_START % _about(transaction)
+        items.add(iter(lines.tokens_of(top, document, apart)), start, fragment.first_item, indexes, self._others)
+        self._add("items", transaction, *items.take())
 
     def frame(self, folder: Folder) -> None:
         transaction, extent = folder.scanned.transaction, folder.scanned.extent
@@ -84,9 +80,26 @@ class LinesWriter(Writer):
         others = b""
         if len(self.part.fragments) == transaction.fragment_count:
             others, self._others = b",".join(self._others), []
-        line = b'{"transaction":%b,"envelope":%b,"itemCount":%d,%b"others":[%b]}\n'
-        fields = self._transaction(folder), _envelope(transaction), extent.items, areas and areas + b",", others
-        self._piece("transactions", folder).add_lines(line % fields, 1)
+        fields = _about(transaction), _envelope(transaction), extent.items, areas and areas + b",", others
+        self._add("transactions", transaction, _TRANSACTION % fields, 1)
+
+    def series(self, small: Small) -> None:
+        first, outline, rows = small.first, small.table.outline, small.walked.rows
+        frames, items, tokens = Frames(outline), lines.ItemLines(outline.top), iter(tokens_in(small.walked.text))
+        template, envelope, texts = _about_template(first.set, first.envelope), _envelope(first), []
+        controls = small.series.controls[small.start : small.start + len(rows)]
+        for number, control, row in zip(count(first.number + small.start), controls, rows):
+            about, before = template % (number, orjson.dumps(control)), next(tokens)
+            others: list[bytes] = []
+            after = items.add(tokens, _ITEM_START % about, 0, count(), others) if row.body else b""
+            areas = frames.members(before, after) + b","
+            texts.append(_TRANSACTION % (about, envelope, row.items, areas, b",".join(others)))
+        self.output.shares += map(Share, count(first.unit + small.start), [row.segments for row in rows], repeat(True))
+        # A piece is known by its first unit, and the pieces are listed in the order in which they got a line.
+        with_items = next((place for place, row in enumerate(rows) if row.items), 0)
+        added = [(with_items, "items", items.take()), (0, "transactions", (b"".join(texts), len(texts)))]
+        for place, kind, text in sorted(added):
+            self._add(kind, small.series.transaction(first, small.start + place), *text)
 
     @staticmethod
     def amendments(store: Store, verdicts: Iterator[Verdicts]) -> Iterator[Amendment]:
@@ -115,33 +128,17 @@ class LinesWriter(Writer):
         shares.append(Share(transaction.unit, records, ends))
         return document
 
-    def _transaction(self, folder: Folder) -> bytes:
-        transaction = folder.scanned.transaction
-        envelope = transaction.envelope
-        self._about = self._about or orjson.dumps(
-            {
-                "number": transaction.number,
-                "set": transaction.set,
-                "sender": envelope.sender.id,
-                "receiver": envelope.receiver.id,
-                "usage": envelope.usage,
-                "interchangeControlNumber": envelope.interchange_control,
-                "groupControlNumber": envelope.group_control,
-                "controlNumber": transaction.control,
-            }
-        )
-        return self._about
-
-    def _piece(self, kind: str, folder: Folder) -> GrowingPiece:
+    def _add(self, kind: str, transaction: Transaction, text: bytes, line_count: int) -> None:
+        if not line_count:
+            return
         if not self._folder:
-            transaction = folder.scanned.transaction
             label = transaction.setup.guide_id or _NO_GUIDE
             self._folder = naming.name(self.context, label, transaction.set, transaction.envelope)
         name = f"{self._folder}/{kind}-{self.part.piece:06}.jsonl"
         if name not in self._open:
-            self._open[name] = self.output.begin(name, unit=self.part.unit, index=self.part.piece)
+            self._open[name] = self.output.begin(name, unit=transaction.unit, index=self.part.piece)
             self.output.findings.count(pieces=1)
-        return self._open[name]
+        self._open[name].add_lines(text, line_count)
 
     def _finish_pieces(self) -> None:
         for piece in self._open.values():
@@ -153,6 +150,25 @@ class LinesWriter(Writer):
             key = f"{self.context.scratch}others/{self.part.piece}-{self.part.unit}"
             self.output.spill(key, [b",".join(self._others)])
             self._others = []
+
+
+def _about(transaction: Transaction) -> bytes:
+    template = _about_template(transaction.set, transaction.envelope)
+    return template % (transaction.number, orjson.dumps(transaction.control))
+
+
+@lru_cache(maxsize=16)
+def _about_template(set_id: str, envelope: Envelope) -> bytes:
+    """It lacks the transaction's number and control number."""
+    shared = {
+        "set": set_id,
+        "sender": envelope.sender.id,
+        "receiver": envelope.receiver.id,
+        "usage": envelope.usage,
+        "interchangeControlNumber": envelope.interchange_control,
+        "groupControlNumber": envelope.group_control,
+    }
+    return b'{"number":%%d,%b,"controlNumber":%%b}' % orjson.dumps(shared)[1:-1].replace(b"%", b"%%")
 
 
 def _envelope(transaction: Transaction) -> bytes:

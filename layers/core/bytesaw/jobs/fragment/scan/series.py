@@ -1,0 +1,65 @@
+"""Finds small transactions in a row that need no more of the scan than a row each: no cut, no fault, no warning."""
+
+import re
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from bytesaw import checksum, limits
+from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment.options import Options
+from bytesaw.jobs.fragment.plan import Series, Transaction
+from bytesaw.x12.grammar.table import Table
+from bytesaw.x12.grammar.whole import Row, Walked, WholeWalker
+
+_BREAKS = b"\r\n"
+
+
+class Found(NamedTuple):
+    series: Series
+    rows: list[Row]
+
+
+class SeriesFinder:
+    def __init__(self, context: Context[Options]) -> None:
+        self._walker = lru_cache(maxsize=8)(partial(WholeWalker, context.source, encoding=context.encoding))
+
+    def find(self, first: Transaction, header: list[str], table: Table, end: int, most_items: int) -> Found | None:
+        """From `first`, whose ST is `header`, to no further than `end`."""
+        walker = self._walker(table, first.delimiters)
+        if len(header) < 3 or not (walked := walker.skip(first.start, end, most_items)):
+            return None
+        series = _series(walked, _like(first.delimiters.element, header[1], tuple(header[3:])), first)
+        walker.took(len(series.starts))
+        return Found(series, walked.rows[: len(series.starts)]) if series.starts else None
+
+
+def _series(walked: Walked, header: re.Pattern[bytes], first: Transaction) -> Series:
+    """Up to the first whose ST is of another kind, or whose SE does not plainly agree."""
+    series, window, base = Series(), walked.window, walked.base
+    separator, largest = first.delimiters.element.encode("latin-1"), min(limits.FRAGMENT_BYTES, limits.UNCUT_BYTES)
+    span = walked.rows[0].start, walked.rows[-1].end
+    has_breaks = any(window.find(mark, *span) >= 0 for mark in _BREAKS)
+    for row in walked.rows:
+        whole = window[row.start : row.end]
+        opening, closing = window[row.start : row.header_end], window[row.trailer : row.end - 1]
+        if has_breaks:
+            whole, opening, closing = (each.translate(None, _BREAKS) for each in (whole, opening, closing))
+        found, trailer = header.fullmatch(opening), closing.split(separator)
+        if not found or len(trailer) != 3 or row.end - row.start >= largest:
+            break
+        if trailer[2] != found[1] or trailer[1].lstrip(b"0") != b"%d" % row.segments:
+            break
+        series.controls.append(found[1].decode())
+        series.starts.append(base + row.start)
+        series.ends.append(base + row.end)
+        series.checksums.append(checksum.crc32(whole))
+        series.fragment_counts.append(1 if row.body else 0)
+    return series
+
+
+@lru_cache(maxsize=64)
+def _like(separator: str, set_id: str, after_control: tuple[str, ...]) -> re.Pattern[bytes]:
+    """An ST that differs from this one only in its control number."""
+    mark = re.escape(separator)
+    control = f"((?:(?!{mark})[!-~]){{1,20}})"
+    return re.compile(mark.join(["ST", re.escape(set_id), control, *map(re.escape, after_control)]).encode("latin-1"))
