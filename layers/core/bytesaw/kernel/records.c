@@ -37,7 +37,10 @@ static bool has_type(const uint8_t *record, size_t length, size_t at, Types amon
     if (at > length) return false;
     for (size_t i = 0; i < among.count; i++) {
         RecordType type = among.types[i];
-        if (type.length <= length - at && memcmp(record + at, type.text, type.length) == 0) return true;
+        if (type.length > length - at) continue;
+        uint8_t differs = 0; /* types are short, so this is quicker than a call */
+        for (size_t byte = 0; byte < type.length; byte++) differs |= record[at + byte] ^ type.text[byte];
+        if (!differs) return true;
     }
     return false;
 }

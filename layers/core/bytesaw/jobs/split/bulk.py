@@ -53,7 +53,7 @@ class BulkFilter:
         return self._held.find(self._ended_by.byte, first, last) >= 0
 
 
-def _ended_by(dialect: Dialect, length: RecordLength) -> LineEnd | int | None:
+def _ended_by(dialect: Dialect, length: RecordLength, finds_strays: bool) -> LineEnd | int | None:
     """None if the kernel cannot tell where these records end."""
     if length == "rdw" or dialect.width > 1:
         return None
@@ -65,12 +65,16 @@ def _ended_by(dialect: Dialect, length: RecordLength) -> LineEnd | int | None:
     if kind == "any" or (dialect.csv and not (dialect.csv.is_plain and ends[kind] == b"\n")):
         return None
     strays = b"".join(end for other, end in ends.items() if other != kind)
-    return LineEnd(ends[kind], ends["lf"] if kind == "cr" else b"", strays)
+    needs_strays = finds_strays or dialect.csv or dialect.line_end == "any"
+    return LineEnd(ends[kind], ends["lf"] if kind == "cr" else b"", strays if needs_strays else b"")
 
 
-def bulk_filter(context: Context[Options], dialect: Dialect) -> BulkFilter | None:
-    """None if there is no kernel, or it is no use for this source. `Matcher` must have accepted the types."""
+def bulk_filter(context: Context[Options], dialect: Dialect, finds_strays: bool = True) -> BulkFilter | None:
+    """None if there is no kernel, or it is no use for this source. `Matcher` must have accepted the types.
+
+    Stray line ends are the scan's to report. Without `finds_strays`, they are looked for only where they end records.
+    """
     library, options = kernel.library(), context.options
-    ended_by = _ended_by(dialect, options.record_length)
+    ended_by = _ended_by(dialect, options.record_length, finds_strays)
     finds_types = options.type_at == 1 or can_read(dialect.codec)
     return BulkFilter(library, context, dialect, ended_by) if library and ended_by and finds_types else None

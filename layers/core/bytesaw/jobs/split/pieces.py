@@ -18,7 +18,7 @@ def process(context: Context[Options], detail: RangeDetail, output: Output) -> N
         Framer(context.text, detail.dialect, context.options.record_length),
         Filter(context.options, detail.dialect),
     )
-    bulk = bulk_filter(context, detail.dialect)
+    bulk = bulk_filter(context, detail.dialect, finds_strays=False)
 
     def take(start: int, end: int) -> tuple[int, int, bytes]:
         """Some records from `start`: where they end, how many were left out, and the bytes of those that were kept."""
