@@ -25,7 +25,8 @@ class _Spellings(dict[bytes, bytes]):
     def __init__(self, column: Column, decimal_mark: str | None, most: int) -> None:
         self._convert, self._most = typed.converter(column, decimal_mark), most
         pattern = typed.unchanged(column, decimal_mark)
-        self._unchanged = re.compile(b"(?:%b%b)*+" % (pattern.encode(), SEPARATOR)) if pattern else None
+        self.pattern = pattern.encode() + SEPARATOR if pattern else b"(?!)"  # of a value that needs no respelling
+        self._unchanged = re.compile(b"(?:%b)*+" % self.pattern) if pattern else None
 
     def __missing__(self, value: bytes) -> bytes:
         try:
@@ -44,7 +45,9 @@ class _Spellings(dict[bytes, bytes]):
         return list(map(self.__getitem__, values))
 
 
-def _converted(columns: list[_Spellings], text: bytes) -> bytes:
+def _converted(columns: list[_Spellings], unchanged: re.Pattern[bytes], text: bytes) -> bytes:
+    if unchanged.fullmatch(text):
+        return text
     values, step = text.split(SEPARATOR), len(columns)
     for place, spellings in enumerate(columns):
         values[place:-1:step] = spellings.of(values[place:-1:step])
@@ -69,6 +72,7 @@ class PlainRows:
         mark = layout.decimal_mark if layout else None
         kinds = len(layout.records) if layout and layout.records else 1
         spellings = [_Spellings(column, mark, _REMEMBERED // kinds // len(converted)) for column in converted.values()]
+        unchanged = re.compile(b"(?:%b)*+" % b"".join(each.pattern for each in spellings))
         is_utf8 = self._codec == "utf-8"
         self.parser = Parser(
             library,
@@ -77,7 +81,7 @@ class PlainRows:
             width=width,
             fields=fields,
             typed=list(converted),
-            convert=partial(_converted, spellings),
+            convert=partial(_converted, spellings, unchanged),
             room=room,
         )
 

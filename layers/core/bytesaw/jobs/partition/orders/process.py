@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from decimal import localcontext
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -53,10 +54,14 @@ class _Block:
         self, table: Table, block: Block, records: list[bytes], arrays: list[set[str]], openers: set[str]
     ) -> None:
         self.table = table
-        self.offsets = list(accumulate(map(len, records), initial=block.start))
+        self._start, self._records = block.start, records
         self.bad = sorted(table.errors)
         self._arrays = [(table.positions(codes), table.objects(codes)) for codes in arrays]
         self.headers = dict(zip(table.positions(openers), table.objects(openers), strict=True))
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return list(accumulate(map(len, self._records), initial=self._start))
 
     def arrays(self, start: int, end: int) -> list[list[bytes]]:
         return [objects[bisect_left(at, start) : bisect_left(at, end)] for at, objects in self._arrays]
@@ -89,7 +94,7 @@ class _Orders:
 
     def go_on_with(self, header: int) -> None:
         table = Table(self.records, self._kinds, [self.records.read(header, 1).data], [], None)
-        self._open(table.keys.get(0), header, began_here=False)
+        self._open(table.keys.get(0) or header, began_here=False)
 
     def take(self, block: Block, line: int) -> None:
         records = self.records.split(block)
@@ -110,7 +115,7 @@ class _Orders:
             self._end()
             start = position
             if record.opens:
-                self._open(table.keys.get(position), taken.offsets[position], began_here=True)
+                self._open(table.keys.get(position) or taken.offsets[position], began_here=True)
         self._add(start, len(records))
         if self._file_trailers:
             self._note_file_totals(table)
@@ -119,10 +124,11 @@ class _Orders:
         if self._audit.open:
             self._note(self._audit.open)
 
-    def _open(self, parts: tuple[str, ...] | None, offset: int, began_here: bool) -> None:
-        if parts is None:
+    def _open(self, parts: tuple[str, ...] | int, began_here: bool) -> None:
+        """`parts` are the key, or else the header's offset."""
+        if isinstance(parts, int):
             # A bad header has no key. Its order goes by one that no text can spell, to be rejected in merge.
-            self._order = _Order(spill.REJECTED + b"%d" % offset, self._slots[0], began_here)
+            self._order = _Order(spill.REJECTED + b"%d" % parts, self._slots[0], began_here)
         else:
             key = spill.encoded_key(parts)
             self._order = _Order(key, self._slots[spill.bucket_of(parts, self._buckets)], began_here)

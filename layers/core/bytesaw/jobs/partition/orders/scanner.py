@@ -102,13 +102,14 @@ class OrderScanner(BlockScanner[_State]):
     def _open_order(self, block: Block) -> int | None:
         """Only the last record that opens or closes something matters, so look from the end."""
         records = self._records
-        rest, offset = records.split(block), block.end
-        for some in (rest[-_LAST_RECORDS:], rest[:-_LAST_RECORDS]):
+        rest, offset, count = records.split(block), block.end, _LAST_RECORDS
+        while some := rest[-count:]:
             types = records.types(some)
             if marks := self._opens.keys() & types:
                 index = len(types) - 1 - min(map(types[::-1].index, marks))
                 return offset - sum(map(len, some[index:])) if self._opens[types[index]] else None
-            offset -= sum(map(len, some))
+            del rest[-count:]
+            offset, count = offset - sum(map(len, some)), 2 * count
         return UNCHANGED
 
 

@@ -6,7 +6,7 @@ The records of each type are read together. When one of them is bad, they are ha
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, groupby, repeat
 from operator import mul
 
 from bytesaw.flat.fixed_width import Misfit
@@ -41,15 +41,18 @@ class Table:
         self, records: Records, kinds: list[Kind], block: list[bytes], checks: list[Check], bulk: BulkDetails | None
     ) -> None:
         self.types = records.types(block)
-        self.present = set(self.types)
         self.keys: dict[int, tuple[str, ...]] = {}
         self.stated: dict[int, list[Decimal]] = {}
         self.errors: dict[int, Misfit | UnicodeDecodeError] = {}
         self._records, self._block, self._checks, self._bulk = records, block, checks, bulk
         self._shares: list[list[Number]] = [[0] * len(block) for _ in checks]
         self._positions: defaultdict[str, list[int]] = defaultdict(list)
-        for position, code in enumerate(self.types):
-            self._positions[code].append(position)
+        start = 0
+        for code, run in groupby(self.types):
+            end = start + len(list(run))
+            self._positions[code] += range(start, end)
+            start = end
+        self.present = set(self._positions)
         self._objects: defaultdict[str, list[bytes]] = defaultdict(list)  # beside `_positions`
         for kind in kinds:
             if kind.code in self.present:
