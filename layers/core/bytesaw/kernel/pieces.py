@@ -58,4 +58,4 @@ class RowWriter:
     def take(self, rows: bytes, start: int) -> tuple[int, memoryview]:
         """Where it stopped, and the rows, which are good until the next call."""
         stop = self._write(self._pointer, rows, start, len(rows))
-        return stop, self._out[: max(0, self._struct.written - self._between)]
+        return stop, self._out[: self._struct.written - self._between if stop > start else 0]

@@ -6,7 +6,6 @@ Whatever takes rows says where it stopped. The row there is not plain, and the c
 import codecs
 import ctypes
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import POINTER, Structure, c_bool, c_char, c_char_p, c_size_t, c_uint8, c_uint32, c_void_p
 from typing import Any, NamedTuple
@@ -174,20 +173,23 @@ class Bucketer:
         return stop, result.count
 
 
-def group(
-    library: ctypes.CDLL, data: bytes, rows: defaultdict[bytes, bytearray], counts: defaultdict[bytes, int]
-) -> int:
-    """Add spilled rows to those of their keys, count them, and say where it stopped."""
+class Grouped(NamedTuple):
+    """Spilled rows before `stop`, by key, in the order that the keys came."""
+
+    stop: int
+    keys: list[bytes]
+    counts: list[int]
+    rows: list[bytes]  # without their keys
+
+
+def group(library: ctypes.CDLL, data: bytes) -> Iterator[Grouped]:
     most = min(_ROWS, len(data) // 8 + 1)
     sorter = _Sorter(most, most, len(data))
     table_size = 2 << (most - 1).bit_length()
     keys = _Keys(_words(3 * most), _words(table_size), table_size)
     start = 0
     while (stop := _group(library)(ctypes.byref(keys), ctypes.byref(sorter.struct), data, start, len(data))) > start:
-        words = iter(keys.keys[: 3 * sorter.struct.groups])
-        for at, size, count, values in zip(words, words, words, sorter.groups(), strict=True):
-            key = data[at : at + size]
-            rows[key] += values
-            counts[key] += count
+        words = keys.keys[: 3 * sorter.struct.groups]
+        found = [data[at : at + size] for at, size in zip(words[::3], words[1::3], strict=True)]
+        yield Grouped(stop, found, words[2::3], list(map(memoryview.tobytes, sorter.groups())))
         start = stop
-    return start

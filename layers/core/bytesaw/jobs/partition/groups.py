@@ -18,6 +18,7 @@ class Groups(ExitStack):
     def __init__(self, chunks: Iterable[bytes]) -> None:
         super().__init__()
         self._chunks = chunks
+        self._first: dict[bytes, bytes] = {}  # the rows that the kernel sorted first, which are often all
         self._rows: defaultdict[bytes, bytearray] = defaultdict(bytearray)
         self._on_disk: defaultdict[bytes, list[Spilled]] = defaultdict(list)
         self.counts: defaultdict[bytes, int] = defaultdict(int)  # of each key's rows
@@ -29,13 +30,25 @@ class Groups(ExitStack):
         library = kernel.library()
         for block in _blocks(self._chunks):
             data = rest + block
-            taken = row_kernel.group(library, data, self._rows, self.counts) if library else 0
+            taken = 0
+            for grouped in row_kernel.group(library, data) if library else ():
+                self._add(grouped)
+                taken = grouped.stop
             rest = self._group(data[taken:])
             held += len(block)
             if held > IN_MEMORY:
                 self._move_to_disk()
                 held = 0
-        return list(self._rows)
+        return list(self.counts)
+
+    def _add(self, grouped: row_kernel.Grouped) -> None:
+        if not self.counts:
+            self._first = dict(zip(grouped.keys, grouped.rows, strict=True))
+            self.counts.update(zip(grouped.keys, grouped.counts, strict=True))
+            return
+        for key, count, rows in zip(grouped.keys, grouped.counts, grouped.rows, strict=True):
+            self._rows[key] += rows
+            self.counts[key] += count
 
     def _group(self, data: bytes) -> bytes:
         """Adds the whole rows to their keys, and gives what is left: the start of the next row."""
@@ -49,15 +62,16 @@ class Groups(ExitStack):
         return rest
 
     def one_chunk(self, key: bytes) -> bytes | None:
-        """What `rows` gives, if that is a single chunk, as it is for most keys."""
-        rows = self._rows[key]
-        return None if len(rows) > _CHUNK or key in self._on_disk else bytes(rows)
+        """All of `rows` at once, if they are few, as they are for most keys."""
+        first, rest = self._first.get(key, b""), self._rows.get(key, b"")
+        return None if len(first) + len(rest) > _CHUNK or key in self._on_disk else first + rest
 
     def rows(self, key: bytes) -> Iterator[bytes]:
         """The key's rows, without their key, in chunks of whole rows."""
+        yield from _whole_rows(self._first.get(key, b""))
         for part in self._on_disk.get(key, ()):
             yield from _whole_rows(self._file.read(part))
-        yield from _whole_rows(self._rows[key])
+        yield from _whole_rows(self._rows.get(key, b""))
 
     def _move_to_disk(self) -> None:
         for key, rows in self._rows.items():
