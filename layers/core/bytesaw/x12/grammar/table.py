@@ -220,7 +220,7 @@ class Table:
         """The heading's parties have come again among the items. They go into an outermost loop that is implied."""
         after = self._placed(state, top, None).state
         parties = [node for node in self.outline.root.children[: top.position] if node.children]
-        passing = {node.segment.id for party in parties for node in party.downwards()}
+        passing = {segment_id for party in parties for segment_id in party.segment_ids}
         if not top.is_item and top.segment.id != "HL":
             passing.add(top.segment.id)  # so that they stay with the items that follow them
         return Move(self.state(after.node.index, after.seen, frozenset(passing)), after.depth)
@@ -244,12 +244,7 @@ class Table:
         """
         nearby = [node for parent, _ in state.node.upwards() for node in parent.children]
         loops = self.outline.nodes[1:] if segment_id == "HL" else nearby
-        inner = {
-            node.segment.id
-            for loop in loops
-            if loop.children and loop.segment.id == segment_id
-            for node in loop.downwards()
-        }
+        inner = {each for loop in loops if loop.children and loop.segment.id == segment_id for each in loop.segment_ids}
         again = {loop.segment.id for _, loop in state.node.upwards() if loop.children and loop.repeats}
         passing = frozenset((state.passing | inner) - ENVELOPE - again - {segment_id})
         after = self.state(state.node.index, state.seen, passing, after_stray=True)

@@ -37,6 +37,15 @@ class Node:
         assert self.entry is not None
         return self.entry.first if isinstance(self.entry, Loop) else self.entry
 
+    @cached_property
+    def segment_ids(self) -> frozenset[str]:
+        """Of the segment, or of all that the loop holds."""
+        return (
+            frozenset.union(*(child.segment_ids for child in self.children))
+            if self.children
+            else frozenset([self.segment.id])
+        )
+
     def upwards(self) -> Iterator[tuple["Node", "Node"]]:
         """Each enclosing node, innermost first, with its child that this node is in."""
         child = self

@@ -6,14 +6,18 @@ gives A and B, each under {"HL_loop": {"name": 1}}, and then the second HL alone
 tokens that `punctuation` describes. The kernel writes those, and what Python has translated is taken apart into them.
 """
 
+from binascii import hexlify
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
+from typing import Any
 
 import msgspec
 import orjson
 from msgspec import Raw
-from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
+from xxhash import xxh3_64_intdigest, xxh3_128_digest
 
+from bytesaw import limits
 from bytesaw.x12.grammar.punctuation import TAG_LENGTH, Style, follows_items, punctuation, tag, tokens_in
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.translation.parts import GAP
@@ -24,6 +28,9 @@ _MEMBERS = msgspec.json.Decoder(dict[str, Raw]).decode
 _ENTRIES = msgspec.json.Decoder(list[Raw]).decode
 _GAP = Raw(GAP)
 _NO_ANCESTORS = b"", b'},"item":', 0
+_HASH = b',"hash":"'
+_OPENS = [b'","opens":%d,"ancestors":{' % count for count in range(limits.LOOP_DEPTH + 1)]
+_PARTS = 7  # of a line: its start, index, _HASH, seed, one of _OPENS, ancestors and item
 
 
 class ItemLines:
@@ -31,7 +38,7 @@ class ItemLines:
 
     def __init__(self, top: Node | None) -> None:
         self._tags = _tags(top) if top else {}
-        self._parts: list[bytes] = []
+        self._parts: list[Any] = []
 
     def add(
         self, tokens: Iterator[bytes], start: bytes, first: int, indexes: Iterator[int], others: list[bytes]
@@ -46,8 +53,7 @@ class ItemLines:
         for token in tokens:
             mark = token[0]
             if mark == _OPEN:
-                index, digest = next(indexes), xxh3_128_hexdigest(token, seed).encode()
-                parts += start, b'%d,"hash":"%b","opens":%d,"ancestors":{' % (index, digest, opens), before_item, token
+                parts += start, (index := next(indexes)), _HASH, seed, _OPENS[opens], before_item, token
                 opens = 0
             elif mark in (_CLOSE, _COMMA):
                 if not outer:
@@ -66,10 +72,21 @@ class ItemLines:
                     ancestors, before_item, seed = inner, inner + b'},"item":', xxh3_64_intdigest(inner)
         return b""
 
+    def add_items(self, items: list[bytes], start: bytes, indexes: Iterator[int]) -> None:
+        """As `add`, for tokens that are all items."""
+        _, before_item, seed = _NO_ANCESTORS
+        parts = [start, None, _HASH, seed, _OPENS[0], before_item, None] * len(items)
+        parts[1::_PARTS], parts[6::_PARTS] = islice(indexes, len(items)), items
+        self._parts += parts
+
     def take(self) -> tuple[bytes, int]:
-        """The lines so far, and how many they are."""
+        """The lines so far, and how many they are. Numbers are spelled a column at a time, which is twice as fast."""
         parts, self._parts = self._parts, []
-        return b"".join(parts), len(parts) // 4
+        if parts:
+            digests = b"".join(map(xxh3_128_digest, parts[6::_PARTS], parts[3::_PARTS]))
+            parts[3::_PARTS] = hexlify(digests, b" ", 16).split()
+            parts[1::_PARTS] = orjson.dumps(parts[1::_PARTS])[1:-1].split(b",")
+        return b"".join(parts), len(parts) // _PARTS
 
 
 def tokens_of(top: Node, fragment: bytes, apart: list[bytes]) -> list[bytes]:

@@ -71,7 +71,11 @@ class LinesWriter(Writer):
         if fragment.rejected:
             indexes = (index for index in indexes if index not in fragment.rejected)
         items, start = lines.ItemLines(top), _ITEM_START % _about(transaction)
-        items.add(iter(lines.tokens_of(top, document, apart)), start, fragment.first_item, indexes, self._others)
+        tokens = lines.tokens_of(top, document, apart)
+        if top.is_item:
+            items.add_items(tokens, start, indexes)
+        else:
+            items.add(iter(tokens), start, fragment.first_item, indexes, self._others)
         self._add("items", transaction, *items.take())
 
     def frame(self, folder: Folder) -> None:
