@@ -107,14 +107,15 @@ class BulkWalker:
         buffer: JsonBuffer,
         position: int,
         tallies: bool,
+        end_closes: bool,
     ) -> Iterations | None:
-        """As `skip`, but `end` is the end of the document's span, and closes what is open.
+        """As `skip`, but `end` is the end of the document's span, and may close what is open.
 
         Unless it `tallies` findings, it stops before an iteration that has one.
         """
         walk = self._walk
         buffer.lend(walk, position, tallies)
-        if iterations := self._run(walker, state, move, start, end, end_closes=True):
+        if iterations := self._run(walker, state, move, start, end, end_closes):
             iterations.text = buffer.take(walk.written)
             if walk.note_count:
                 notes = buffer.notes(walk.note_count)

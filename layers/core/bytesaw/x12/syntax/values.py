@@ -95,7 +95,8 @@ def time(text: str) -> str:
 
 def names_format(segment_id: str, in_composite: bool, position: int, key: str) -> bool:
     """Whether an element names the format of the next. Its value cannot tell: in REF01, D8 is a kind of number."""
-    return "format" in key.lower() or (segment_id, in_composite, position) in _FORMAT_QUALIFIERS
+    says_so = "format" in key.lower().replace("information", "")
+    return says_so or (segment_id, in_composite, position) in _FORMAT_QUALIFIERS
 
 
 def fits_format(code: str, text: str) -> bool:

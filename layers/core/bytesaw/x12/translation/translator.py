@@ -197,10 +197,11 @@ class JsonBuilder:
     ) -> int:
         """Let the kernel translate whole iterations, and give how many segments they have."""
         assert move.loop is not None
-        if only_items and not move.loop.is_item:
-            return 0
         start, tally = block.start_of(index), self._tally
-        iterations = bulk_walker.translate(walker, state, move, start, end, self._buffer, position + index, bool(tally))
+        closes = move.loop.is_item or not only_items
+        iterations = bulk_walker.translate(
+            walker, state, move, start, end, self._buffer, position + index, bool(tally), closes
+        )
         if iterations is None:
             return 0
         for finding, count in iterations.findings:
