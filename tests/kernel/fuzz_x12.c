@@ -47,8 +47,10 @@ void fuzz_x12(const uint8_t *data, size_t size) {
 
     Word most_notes = data[7] & 2 ? 3 : 4096;
     Note *notes = data[7] & 4 ? NULL : malloc((size_t)most_notes * sizeof(Note));
+    static Mark spellings[256];
+    for (int byte = ' '; byte < 0x80; byte++) spellings[byte] = byte == '"' || byte == '\\' ? (Mark){"1234567", 7} : (Mark){{(uint8_t)byte}, 1};
     Walk walk = {
-        .notes = notes, .most_notes = most_notes, .leftovers = *(Word *)starts.data,
+        .spellings = spellings, .first_of_1900s = 69, .notes = notes, .most_notes = most_notes, .leftovers = *(Word *)starts.data,
         .words = words.data, .keys = keys.data, .columns = columns.data, .source = source, .out = out,
         .word_count = word_count, .key_bytes = (Word)keys.size, .out_size = (Word)out_size,
         .element = '*', .component = ':', .terminator = flags & 8 ? '\n' : '~', .repetition = flags & 16 ? -1 : '^',

@@ -74,6 +74,9 @@ ODDITIES = {
     "an element with no place": (b"*EA~", b"*EA" + b"*" * 20 + b"x~"),
     "padded numbers": (b"~QTY*33*", b"~QTY*33*  +"),
     "a missing element": (b"~QTY*33*", b"~QTY**"),
+    "an empty segment": (b"~QTY*", b"~REF**~PID~QTY*"),
+    "a year of two digits": (b"~QTY*", b"~DTM*018*680229~DTM*018*690101~QTY*"),
+    "control characters": (b"*SK*", b"*SK*\t\x01\x7f"),
     "no guide": (b"ST*846", b"ST*123"),
 }
 
@@ -84,6 +87,15 @@ def test_the_kernel_takes_a_source_with_the_same_oddity_in_every_item(oddity):
     assert data != SAMPLES["inventory"] and agree(data, "--lenient", "--batch-size", 50) > 0.8
     for option in ("--strict", "--no-fragments"):
         agree(data, option)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1252", "é€"), ("latin-1", "\x85é"), ("cp437", "ç"), ("koi8-r", "ж")]
+)
+def test_the_kernel_takes_text_in_an_encoding_of_one_byte(encoding, text):
+    data = SAMPLES["inventory"].replace(b"*SK*", f"*SK*{text}".encode(encoding))
+    assert agree(data, "--encoding", encoding) > 0.8
+    agree(data + data.replace(b"*UP*", b"*UP*\x81"), "--encoding", encoding)
 
 
 def test_a_source_with_very_many_unknown_ids_does_not_slow_the_next():
@@ -148,7 +160,7 @@ segments:
 values = (
     st.text("0019-+.E :^", max_size=6)
     | st.text('a"\\é\x7f\t/\u2028😀', max_size=3)
-    | st.from_regex(r"(0000|1900|2000|2023|2024)?[012][0-4][0-6][0189][0-9]{0,2}", fullmatch=True)
+    | st.from_regex(r"(0000|1900|2000|2023|2024|68|69)?[012][0-4][0-6][0189][0-9]{0,2}", fullmatch=True)
 )
 
 
@@ -167,7 +179,7 @@ def test_separators_and_odd_bytes_at_every_place_in_a_segment(tmp_path, odd):
     (tmp_path / "values.yaml").write_text(VALUES_GUIDE)
     segments = [f"AB*{'a' * length}{odd}{rest}" for length in range(1, 100) for rest in ("", "*1.5")]
     share = agree(interchange(transaction("123", segments)).encode(), "--guide", tmp_path / "values.yaml")
-    assert share > 0.9 or odd in ("\t", "\r\n")
+    assert share > 0.9 or odd == "\r\n"
 
 
 def test_a_transaction_of_several_blocks_keeps_its_keys_when_it_is_wrapped_anew():

@@ -215,6 +215,11 @@ static inline Cursor begin_member(Walker *walker, Cursor to, Word index) {
     return to ? put_key(walk, to, member->key, member->key_length, 0) : NULL;
 }
 
+static inline bool is_empty(const Segment *segment) {
+    const Value *id = segment->values, *last = id + segment->count - 1;
+    return (size_t)(last->at + last->length - id->at) == id->length + segment->count - 1;
+}
+
 static IN_PLACE Cursor write_segment(Walker *walker, Cursor to, const Move *move, bool begins_iteration) {
     const Walk *walk = walker->walk;
     if (!split_segment(walker) || move->depth > walker->depth) return NULL;
@@ -229,6 +234,7 @@ static IN_PLACE Cursor write_segment(Walker *walker, Cursor to, const Move *move
         walker->frames[++walker->depth] = (Frame){NULL, -1, 0, false};
     }
     if (move->member) {
+        if (!(move->flags & BY_POSITION) && is_empty(&walker->segment)) return x12_note_empty(walk, move->form, &walker->segment) ? to : NULL;
         to = begin_member(walker, to, move->member);
         if (to && move->flags & BY_POSITION) return x12_put_positional(walk, to, move->form, &walker->segment);
         return to ? x12_put_segment(walk, to, move->form, &walker->segment) : NULL;

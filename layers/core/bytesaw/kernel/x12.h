@@ -49,6 +49,7 @@ typedef struct {
     const Word *words;
     const uint8_t *keys;    /* JSON text such as ,"name_02": */
     const uint8_t *columns; /* by id, twice ID_BASE cubed; 0 for an id that the kernel leaves alone */
+    const Mark *spellings;  /* each byte in a JSON string. An empty one is handed back, unless it begins UTF-8. */
     const uint8_t *source;
     uint8_t *out; /* NULL to walk without translating */
     Note *notes;  /* NULL to hand back whatever has a finding */
@@ -56,6 +57,7 @@ typedef struct {
     Word word_count, key_bytes, out_size, most_notes, most_rows;
     Word leftovers; /* the Text of the key for an object's values that have no place */
     Word element, component, terminator, repetition /* or -1 */, is_utf8;
+    Word first_of_1900s; /* among years of two digits */
     Word wrapped; /* if not, a line break inside a segment may be data */
     Word end, end_closes; /* of the source, and whether the open iteration ends there */
     Word loop, most_items, position /* of the first segment */;
@@ -129,6 +131,7 @@ static inline bool add_note(const Walk *walk, Segment *segment, Word index, size
 
 /* A segment's elements as a JSON object. NULL for anything that Python has more rules for. */
 Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, Segment *segment);
+bool x12_note_empty(const Walk *walk, Word form, Segment *segment); /* for one with no value, which is left out */
 Cursor x12_put_positional(const Walk *walk, Cursor to, Word form, const Segment *segment);
 
 bool is_date(Value value);

@@ -11,6 +11,7 @@ _TYPES = {
     "const Word *": ctypes.c_void_p,
     "uint8_t *": ctypes.c_void_p,
     "Note *": ctypes.c_void_p,
+    "const Mark *": ctypes.c_char_p,
     "Row *": ctypes.c_void_p,
 }
 

@@ -16,12 +16,13 @@ static bool all_digits(const uint8_t *at, size_t length) {
 
 static int two_digits(const uint8_t *at) { return (at[0] - '0') * 10 + at[1] - '0'; }
 
-static Cursor put_escaped(Cursor to, Value value, bool is_utf8) {
+static Cursor put_escaped(const Walk *walk, Cursor to, Value value) {
     for (const uint8_t *at = value.at, *end = at + value.length; at < end;) {
-        size_t length = *at < 0x80 ? 1 : is_utf8 ? utf8_length(at, end) : 0;
-        if (*at < ' ' || !length) return NULL;
-        if (*at == '"' || *at == '\\') *to++ = '\\';
-        while (length--) *to++ = *at++;
+        Mark spelling = walk->spellings[*at];
+        size_t length = spelling.length ? 1 : walk->is_utf8 ? utf8_length(at, end) : 0;
+        if (!length) return NULL;
+        if (spelling.length) memcpy(to, &spelling, sizeof spelling), to += spelling.length % sizeof spelling, at++;
+        else while (length--) *to++ = *at++;
     }
     return to;
 }
@@ -29,7 +30,7 @@ static Cursor put_escaped(Cursor to, Value value, bool is_utf8) {
 static inline Cursor put_text(Scope scope, Cursor to, Value value) {
     *to++ = '"';
     if (!scope.needs_care) to = put_padded(to, value.at, value.length);
-    else if (!(to = put_escaped(to, value, scope.walk->is_utf8))) return NULL;
+    else if (!(to = put_escaped(scope.walk, to, value))) return NULL;
     *to++ = '"';
     return to;
 }
@@ -88,7 +89,15 @@ bool is_date(Value value) {
     return year && month >= 1 && month <= 12 && day >= 1 && day <= days[month - 1] - (month == 2 && !leap);
 }
 
-static Cursor put_date(Cursor to, Value value) { return is_date(value) ? put_spaced(to, value, "####-##-##") : NULL; }
+static Cursor put_date(const Walk *walk, Cursor to, Value value) {
+    uint8_t whole[8];
+    if (value.length == 6) {
+        memcpy(whole, two_digits(value.at) >= walk->first_of_1900s ? "19" : "20", 2);
+        memcpy(whole + 2, value.at, 6);
+        value = (Value){whole, 8};
+    }
+    return is_date(value) ? put_spaced(to, value, "####-##-##") : NULL;
+}
 
 /* With hyphens between them. */
 static bool are_dates(Value value, Word count) {
@@ -138,15 +147,15 @@ static Cursor put_composite(Scope scope, Cursor to, Word form, Value value) {
     return put_object(scope, to, form, parts, split(value, scope.walk->component, parts));
 }
 
-/* Escapes at most double a text, and the other types add only a few bytes. */
-static size_t room_for(Value value) { return 2 * value.length + 16; }
+/* A byte of text becomes one Mark at most, and the other types add only a few bytes. */
+static size_t room_for(Value value) { return sizeof(Mark) * value.length + 16; }
 
 /* There must be `room_for` the value. A composite sees to its own. */
 static Cursor put_value(Scope scope, Cursor to, const Field *field, Value value) {
     switch (field->type) {
     case TEXT: return put_text(scope, to, value);
     case DECIMAL: return put_number(to, value, -1);
-    case DATE: return put_date(to, value);
+    case DATE: return put_date(scope.walk, to, value);
     case TIME: return put_time(to, value);
     case COMPOSITE: return put_composite(scope, to, field->form, value);
     case DIGITS_OR_TEXT: {
@@ -210,11 +219,23 @@ static bool noted(Scope scope, Word form, size_t place, bool has_value) {
     return scope.noted && place < MAX_VALUES && add_note(scope.walk, scope.noted, form, place + 1, has_value);
 }
 
+static inline const Field *fields_of(const Walk *walk, Word index, const Form **form) {
+    if (!(*form = RECORD(Form, walk, index)) || (*form)->least > (*form)->count) return NULL;
+    return records(walk, index + WORDS(Form), sizeof(Field), (*form)->count);
+}
+
+/* The required fields from place `first` on. */
+static inline bool noted_as_missing(Scope scope, Word index, const Form *form, const Field *fields, Word first) {
+    for (Word i = first; i < form->least; i++)
+        if (fields[i].required && !noted(scope, index, (size_t)i, false)) return false;
+    return true;
+}
+
 static Cursor put_object(Scope scope, Cursor to, Word index, const Value *values, size_t count) {
     while (count && !values[count - 1].length) count--;
-    const Form *form = RECORD(Form, scope.walk, index);
-    const Field *fields = form ? records(scope.walk, index + WORDS(Form), sizeof(Field), form->count) : NULL;
-    if (!fields || !count || form->least > form->count) return NULL;
+    const Form *form;
+    const Field *fields = fields_of(scope.walk, index, &form);
+    if (!fields || !count) return NULL;
     uint8_t leftovers[MAX_VALUES];
     size_t left = 0;
     Cursor start = to;
@@ -237,8 +258,7 @@ static Cursor put_object(Scope scope, Cursor to, Word index, const Value *values
         else if ((field && !is_misfit(scope.walk, field, value)) || !noted(scope, index, i, true)) return NULL;
         else leftovers[left++] = (uint8_t)i;
     }
-    for (Word i = (Word)count; i < form->least; i++)
-        if (fields[i].required && !noted(scope, index, (size_t)i, false)) return NULL;
+    if (!noted_as_missing(scope, index, form, fields, (Word)count)) return NULL;
     if (left && !(to = put_leftovers(scope, to, values, leftovers, left))) return NULL;
     *start = '{'; /* in place of the first key's comma */
     return put_byte(scope.walk, to, '}');
@@ -246,6 +266,12 @@ static Cursor put_object(Scope scope, Cursor to, Word index, const Value *values
 
 Cursor x12_put_segment(const Walk *walk, Cursor to, Word form, Segment *segment) {
     return put_object((Scope){walk, segment, segment->needs_care, false}, to, form, segment->values + 1, segment->count - 1);
+}
+
+bool x12_note_empty(const Walk *walk, Word index, Segment *segment) {
+    const Form *form;
+    const Field *fields = fields_of(walk, index, &form);
+    return fields && noted_as_missing((Scope){walk, segment, false, false}, index, form, fields, 0);
 }
 
 static Cursor put_numbered(Scope scope, Cursor to, const Value *values, size_t count, Word repetition, Word component);

@@ -1,6 +1,7 @@
 """Fills in `--name`."""
 
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
 from bytesaw import names
 from bytesaw.jobs.base import Context
@@ -12,14 +13,24 @@ _UNKNOWN = "unknown"  # as events call the partners of a source with no envelope
 
 
 def folder(context: Context[Options], transaction: Transaction) -> str:
-    label = f"{transaction.number:06}-{transaction.set[:3]}-{transaction.control[:20]}"
-    return name(context, label, transaction.set, transaction.envelope)
+    return next(folders(context, transaction, transaction.number, [transaction.control]))
+
+
+def folders(context: Context[Options], model: Transaction, first: int, controls: list[str]) -> Iterator[str]:
+    """Of transactions in a row that are like `model`, numbered from `first`."""
+    named = _namer(context, model.set, model.envelope)
+    for number, control in enumerate(controls, first):
+        yield named(transaction=names.safe(f"{number:06}-{model.set[:3]}-{control[:20]}"))
 
 
 def name(context: Context[Options], label: str, set_id: str, envelope: Envelope | None) -> str:
     """`label` stands for `{transaction}`."""
+    return _namer(context, set_id, envelope)(transaction=names.safe(label))
+
+
+def _namer(context: Context[Options], set_id: str, envelope: Envelope | None) -> Callable[..., str]:
     ids = (envelope.sender.id, envelope.receiver.id, envelope.interchange_control) if envelope else ("", "", "")
-    return context.name(context.options.name, transaction=names.safe(label), **_fields(set_id, *ids))
+    return partial(context.name, context.options.name, **_fields(set_id, *ids))
 
 
 @lru_cache(maxsize=64)

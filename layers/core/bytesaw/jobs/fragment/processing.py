@@ -79,7 +79,8 @@ def _write_part(writer: Writer, part: Part, table: Table, journal: Journal | Non
             writer.frame(folder)
         _note_errors(journal, folder, scanned.extent.frame)
         if not writer.planner.fills_pieces:
-            writer.input(folder.name, transaction)
+            span = transaction.start, transaction.end
+            writer.output.copy(f"{folder.name}/input.edi", context.source, *span, role="input", unit=part.unit)
 
 
 def _note_errors(journal: Journal | None, folder: Folder, spans: list[Span]) -> None:

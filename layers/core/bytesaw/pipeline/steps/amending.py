@@ -12,7 +12,9 @@ from bytesaw.stored import Piece, Run, encode
 from bytesaw.stores.base import Store, lines_of
 
 
-def amend(store: Store, run: Run, verdicts: Iterator[Verdicts]) -> None:
+def amend(store: Store, run: Run, verdicts: Iterator[Verdicts]) -> bool:
+    """Says whether there was anything to take out or put in."""
+    any_amended = False
     for amendment in jobs.get(run.task.job).amendments(run, store, map(_unless_stale, verdicts)):
         receipt = amendment.receipt
         key_of = layout.piece_keys(run, receipt.range_number)
@@ -22,6 +24,8 @@ def amend(store: Store, run: Run, verdicts: Iterator[Verdicts]) -> None:
         ]
         amended = replace(receipt, pieces=pieces, omitted=amendment.omitted, amended_in=run.attempt)
         store.write(layout.receipt(run.id, receipt.range_number), encode(amended))
+        any_amended = True
+    return any_amended
 
 
 def _unless_stale(verdicts: Verdicts) -> Verdicts:

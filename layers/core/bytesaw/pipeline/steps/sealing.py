@@ -64,10 +64,9 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
         checked = _claim(store, run, plan.digest, _verdicts(store, run, count, shared_holds))
     if concludes := job.concludes(decode(run.task.options, job.options)):
         processing.conclude(store, run, plan, partial(_verdicts, store, run, count, shared_holds))
-    if balance.has_shares:
-        withheld = shared_holds + [(each.first, each.end) for each in checked.duplicates]
-        amending.amend(store, run, _verdicts(store, run, count, withheld))
-    if concludes or checked.duplicates or balance.has_shares:
+    withheld = shared_holds + [(each.first, each.end) for each in checked.duplicates]
+    is_amended = balance.has_shares and amending.amend(store, run, _verdicts(store, run, count, withheld))
+    if concludes or checked.duplicates or is_amended:
         balance, entries = _add_up(store, run, count + concludes, shared_holds, checked.duplicates)
 
     findings, totals = balance.findings, balance.totals

@@ -12,12 +12,13 @@ from bytesaw import kernel, limits
 from bytesaw.kernel import x12 as binding
 from bytesaw.reader import Reader
 from bytesaw.x12.findings import Finding
-from bytesaw.x12.grammar.packing import Packed
+from bytesaw.x12.grammar.packing import Packed, spellings
 from bytesaw.x12.grammar.punctuation import Style
 from bytesaw.x12.grammar.table import Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.isa import Delimiters
+from bytesaw.x12.syntax.values import FIRST_YEAR_OF_1900S
 
 _WINDOW = limits.MB  # within the limit on a segment, so that the kernel never accepts one that is too long
 _MARGIN = 64 * limits.KB  # the least that a window has after the place where the kernel starts
@@ -201,7 +202,8 @@ def new_walk(delimiters: Delimiters, encoding: str) -> binding.Walk:
     walk.element, walk.component, walk.terminator = map(ord, delimiters.marks[:3])
     walk.repetition = ord(delimiters.repetition) if delimiters.repetition else -1
     walk.wrapped = delimiters.wrapped
-    walk.is_utf8 = encoding == "utf-8"
+    walk.is_utf8, walk.spellings = encoding == "utf-8", spellings(encoding)
+    walk.first_of_1900s = int(FIRST_YEAR_OF_1900S)
     return walk
 
 

@@ -5,6 +5,7 @@ import sys
 import threading
 from array import array
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import orjson
 
@@ -213,6 +214,13 @@ class Packed:
         index = len(self.words)
         self.words.extend(words)
         return index
+
+
+@lru_cache(maxsize=16)
+def spellings(encoding: str) -> bytes:
+    """What each byte becomes in a JSON string, if it is a character by itself. A line break needs a finding."""
+    texts = (chr(byte) if byte < 128 else bytes([byte]).decode(encoding, "ignore") for byte in range(256))
+    return array("q", [_mark(b"" if text in "\r\n" else orjson.dumps(text)[1:-1]) for text in texts]).tobytes()
 
 
 def _mark(text: bytes) -> int:

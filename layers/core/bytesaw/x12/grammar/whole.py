@@ -17,7 +17,7 @@ from bytesaw.x12.syntax.isa import Delimiters
 
 _WINDOW = 512 * limits.KB  # no larger transaction is taken whole
 _MARGIN = 64 * limits.KB
-_MOST_ROWS = 512
+_MOST_ROWS = 256
 _NO_NOTES = memoryview(b"")
 
 

@@ -39,7 +39,7 @@ class Stray:
     looks_like_x12: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Block:
     """Consecutive segments of one interchange. `text` is their source, which starts at byte `start`."""
 
@@ -68,6 +68,8 @@ class Block:
         return self.segments[index].split(self.separator)
 
     def start_of(self, row: int) -> int:
+        if not row and self.text[0] not in PADDING and self.text[0] not in self.delimiters.segment:
+            return self.start  # all that is asked of most blocks, as the kernel takes over
         parts, ends, kept = self._layout
         index = kept[row]
         return self.start + ends[index] + index * len(self.delimiters.segment) - len(parts[index].lstrip(PADDING))

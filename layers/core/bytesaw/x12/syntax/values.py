@@ -17,7 +17,7 @@ _DECIMAL = re.compile(r" *([-+]?)(?=\.?[0-9])0*([0-9]*)(?:\.([0-9]*))?([Ee][-+]?
 _INTEGER = re.compile(r" *([-+]?)([0-9]+) *")
 _DATE = re.compile(r" *([0-9]{2})?([0-9]{2})([0-9]{2})([0-9]{2}) *")
 _TIME = re.compile(r" *([01][0-9]|2[0-3])([0-5][0-9])(?:([0-5][0-9])([0-9]{1,2})?)? *")
-_FIRST_YEAR_OF_1900S = "69"  # as POSIX reads a two-digit year
+FIRST_YEAR_OF_1900S = "69"  # as POSIX reads a two-digit year
 _LONGEST = 100
 
 _DAY, _MINUTE = "(?P<date{}>[0-9]{{8}})", "(?P<time{}>[0-9]{{4}})"
@@ -84,7 +84,7 @@ def _control_in_json(text: str) -> object:
 
 def calendar_date(text: str) -> str:
     century, year, month, day = _parts(_DATE, text)
-    century = century or ("19" if year >= _FIRST_YEAR_OF_1900S else "20")
+    century = century or ("19" if year >= FIRST_YEAR_OF_1900S else "20")
     return date(int(century + year), int(month), int(day)).isoformat()
 
 

@@ -124,10 +124,6 @@ class Writer(ABC):
         """What a person should know of a run's pieces, beyond their number."""
         return []
 
-    def input(self, folder: str, transaction: Transaction) -> None:
-        span = transaction.start, transaction.end
-        self.output.copy(f"{folder}/input.edi", self.context.source, *span, role="input", unit=transaction.unit)
-
     def write(self, report: Reporter, name: str, chunks: Iterable[bytes], **details: Any) -> None:
         """Write one of a unit's files, with the warnings that have been reported since the last."""
         self.output.write(name, chunks, unit=report.unit, warnings=report.take_warnings(), **details)

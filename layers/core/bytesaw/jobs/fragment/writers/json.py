@@ -40,17 +40,18 @@ class JsonWriter(Writer):
 
     def series(self, small: Small) -> None:
         frames, tokens = Frames(small.table.outline, small.detail), iter(tokens_in(small.walked.text))
-        write, warnings = self.output.write, small.warnings
-        for place, row in enumerate(small.walked.rows):
-            transaction = small.series.transaction(small.first, small.start + place)
-            folder, unit, before, after = naming.folder(self.context, transaction), transaction.unit, next(tokens), b""
+        write, warnings, walked = self.output.write, small.warnings, small.walked
+        controls = small.series.controls[small.start : small.start + len(walked.rows)]
+        names = naming.folders(self.context, small.first, small.first.number + small.start, controls)
+        for place, (row, folder) in enumerate(zip(walked.rows, names, strict=True)):
+            unit, before, after = small.first.unit + small.start + place, next(tokens), b""
             if row.body:
                 text, after, count = frames.fragment_start + next(tokens), next(tokens), warnings.get((place, True), 0)
-                write(f"{folder}/fragment-000000.json", [text], unit=unit, records=row.body_segments, warnings=count)
+                write(f"{folder}/fragment-000000.json", text, unit=unit, records=row.body_segments, warnings=count)
             text, records = frames.document(before, after), row.segments - row.body_segments
             count = warnings.get((place, False), 0)
-            write(f"{folder}/transaction.json", [text], unit=unit, records=records, warnings=count, role="transaction")
-            self.input(folder, transaction)
+            write(f"{folder}/transaction.json", text, unit=unit, records=records, warnings=count, role="transaction")
+            write(f"{folder}/input.edi", walked.window[row.start : row.end], unit=unit, role="input")
 
     def loose(self, loose: Loose, name: str, report: Reporter) -> None:
         build = partial(JsonBuilder.frame, spans=[Span(loose.start, loose.end, 1, WalkerState())], detail=None)
