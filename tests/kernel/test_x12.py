@@ -45,7 +45,7 @@ def agree(data, *options):
     assert result(data, options, pure=False) == expected
     with (
         mock.patch.object(bulk.BulkWalker, "translate", translate),
-        mock.patch.object(Planner, "takes_series", False),
+        mock.patch.object(Planner, "takes_bundles", False),
     ):
         assert result(data, options, pure=False) == expected
     return sum(taken) / max(expected[3]["written"], 1) if expected[1] else 0

@@ -66,8 +66,8 @@ def describe(context: Context[Options], ranges: Iterable[Range]) -> Iterator[str
 def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
     for range_ in ranges:
         for part in decode(range_.detail, RangeDetail).each_part():
-            if part.scanned and part.series:
-                yield from part.series.transactions(part.scanned.transaction)
+            if part.scanned and part.bundle:
+                yield from part.bundle.transactions(part.scanned.transaction)
             elif part.scanned and part.has_frame:
                 yield part.scanned.transaction
 

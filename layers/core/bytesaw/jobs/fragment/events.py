@@ -60,9 +60,9 @@ def events(sealed: Sealed, media_type: str) -> Iterator[Event]:
 
 def _of_unit(stored: list[Translated], unit: int) -> Translated:
     found = stored[bisect_right(stored, unit, key=lambda each: each.transaction.unit) - 1]
-    if found.series is None:
+    if found.bundle is None:
         return found
-    transaction = found.series.transaction(found.transaction, unit - found.transaction.unit)
+    transaction = found.bundle.transaction(found.transaction, unit - found.transaction.unit)
     return Translated(transaction, found.fragments if transaction.fragment_count else None)
 
 

@@ -7,7 +7,7 @@ from itertools import count
 from bytesaw import ids
 from bytesaw.jobs.base import Identity
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Series, Transaction, translated_in
+from bytesaw.jobs.fragment.plan import Bundle, Transaction, translated_in
 from bytesaw.stored import Receipt
 from bytesaw.x12.syntax.envelopes import Envelope
 
@@ -29,7 +29,7 @@ def for_duplicates(options: Options, receipt: Receipt) -> Iterator[Identity]:
         group, settings = _group(envelope), _settings(first.setup.fingerprint, options.name)
         codes = envelope.sender.application_code, envelope.receiver.application_code
         group_control = envelope.group_control.lstrip("0")
-        rows = each.series or Series([first.control], [first.start], checksums=[first.checksum])
+        rows = each.bundle or Bundle([first.control], [first.start], checksums=[first.checksum])
         for unit, control, start, checksum in zip(count(first.unit), rows.controls, rows.starts, rows.checksums):
             content = ids.digest(codes, (group_control, control), checksum)[:20]
             # With no envelope, nothing groups transactions but their own content.

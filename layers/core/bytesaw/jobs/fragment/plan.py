@@ -56,7 +56,7 @@ class Scanned(Struct, frozen=True, array_like=True):
     warnings: int = 0  # that the scan gave it
 
 
-class Series(Struct, array_like=True):
+class Bundle(Struct, array_like=True):
     """Small, sound transactions in a row, as columns. In all else they are like the first."""
 
     controls: list[str] = []
@@ -82,7 +82,7 @@ class Series(Struct, array_like=True):
 
 
 class Part(Struct, array_like=True):
-    """A range's share of a transaction, or a whole series that begins with it.
+    """A range's share of a transaction, or a whole bundle that begins with it.
 
     `scanned` is None if the transaction had not ended when the range did. It is then in scratch, at `scanned_key`.
     """
@@ -92,15 +92,15 @@ class Part(Struct, array_like=True):
     scanned: Scanned | None = None
     has_frame: bool = False  # whether this range writes the transaction's own files
     piece: int = 0  # where pieces fill up across transactions, the number of those that take this part
-    series: Series | None = None
+    bundle: Bundle | None = None
 
 
 class Translated(Struct, frozen=True, array_like=True):
-    """What a receipt keeps of a transaction, or of a series that begins with it, for the events."""
+    """What a receipt keeps of a transaction, or of a bundle that begins with it, for the events."""
 
     transaction: Transaction
     fragments: dict[str, Any] | None  # how it was cut, if it has a fragment
-    series: Series | None = None
+    bundle: Bundle | None = None
 
 
 def translated_in(receipt: Receipt) -> Iterator[Translated]:
@@ -110,7 +110,7 @@ def translated_in(receipt: Receipt) -> Iterator[Translated]:
 
 def transactions_of(receipt: Receipt) -> Iterator[Transaction]:
     for each in translated_in(receipt):
-        yield from each.series.transactions(each.transaction) if each.series else [each.transaction]
+        yield from each.bundle.transactions(each.transaction) if each.bundle else [each.transaction]
 
 
 class Loose(Struct, array_like=True):

@@ -5,7 +5,7 @@ import re
 from msgspec import Raw
 
 from bytesaw.jobs.base import Context
-from bytesaw.jobs.fragment import naming, rejects, repetition, series, writers
+from bytesaw.jobs.fragment import bundles, naming, rejects, repetition, writers
 from bytesaw.jobs.fragment.acks.journal import Journal
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, RangeDetail, Scanned, Setup, Translated, scanned_key
@@ -46,11 +46,11 @@ def _process(context: Context[Options], detail: RangeDetail, output: Output, jou
         if not transaction.sound:
             continue
         table, is_answered = setups.table(transaction), journal and setups.ack_set(transaction.envelope)
-        fragments = max(part.series.fragment_counts) if part.series else transaction.fragment_count
+        fragments = max(part.bundle.fragment_counts) if part.bundle else transaction.fragment_count
         cut = _fragment_detail(transaction.setup, fragments, table)
-        for each in series.write(writer, part, table, cut, bool(is_answered)) if part.series else [part]:
+        for each in bundles.write(writer, part, table, cut, bool(is_answered)) if part.bundle else [part]:
             _write_part(writer, each, table, journal if is_answered else None, each.scanned or scanned)
-        translated[part.unit] = Raw(encode(Translated(transaction, cut, part.series)))
+        translated[part.unit] = Raw(encode(Translated(transaction, cut, part.bundle)))
     writer.finish()
     as_json = JsonWriter(context, output)  # whatever the pieces' format
     for loose in detail.loose:

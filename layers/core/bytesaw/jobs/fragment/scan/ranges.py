@@ -10,9 +10,9 @@ from bytesaw.errors import LostWork
 from bytesaw.findings import Findings
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Loose, Part, RangeDetail, Rescan, Scanned, Series, Setup, scanned_key
+from bytesaw.jobs.fragment.plan import Bundle, Loose, Part, RangeDetail, Rescan, Scanned, Setup, scanned_key
+from bytesaw.jobs.fragment.scan.bundles import Found
 from bytesaw.jobs.fragment.scan.filling import Filling
-from bytesaw.jobs.fragment.scan.series import Found
 from bytesaw.stored import Expected, Range, encode
 from bytesaw.x12.grammar.spans import Fragment
 from bytesaw.x12.syntax.notes import Note
@@ -98,11 +98,11 @@ class RangeBuilder:
         if needs_range or self._is_full(transaction.end):
             self.close(transaction.end)
 
-    def add_series(self, first: Scanned, found: Found) -> int:
+    def add_bundle(self, first: Scanned, found: Found) -> int:
         """Take its transactions until a piece or the range is full, and give how many. The range stays open."""
         state, filling, unit = self._open, self._open.filling, first.transaction.unit
         piece, taken = filling.number if filling else 0, 0
-        for row, end, fragments in zip(found.rows, found.series.ends, found.series.fragment_counts, strict=True):
+        for row, end, fragments in zip(found.rows, found.bundle.ends, found.bundle.fragment_counts, strict=True):
             if filling and filling.items + row.items > filling.batch_size:
                 break
             state.expected.append(Expected(unit + taken, row.segments, None if filling else fragments + 2))
@@ -114,10 +114,10 @@ class RangeBuilder:
                 state.pieces += 2 if filling else fragments + 2
                 if filling or self._is_full(end):
                     break
-        series = Series(*(column[:taken] for column in astuple(found.series)))
+        bundle = Bundle(*(column[:taken] for column in astuple(found.bundle)))
         first.transaction.range = state.number
-        state.detail.add(Part(unit, [], first, True, piece, series))
-        state.findings.count(pieces=0 if filling else sum(series.fragment_counts))
+        state.detail.add(Part(unit, [], first, True, piece, bundle))
+        state.findings.count(pieces=0 if filling else sum(bundle.fragment_counts))
         return taken
 
     def add_loose(self, loose: Loose, end: int) -> None:
@@ -168,10 +168,10 @@ class PieceCounter(RangeBuilder):
     def add_transaction(self, scanned: Scanned) -> None:
         self.pieces += 2
 
-    def add_series(self, first: Scanned, found: Found) -> int:
+    def add_bundle(self, first: Scanned, found: Found) -> int:
         """No more than would fill a range, as a jump is never divided."""
         taken = pieces = 0
-        for end, fragments in zip(found.series.ends, found.series.fragment_counts, strict=True):
+        for end, fragments in zip(found.bundle.ends, found.bundle.fragment_counts, strict=True):
             taken, pieces = taken + 1, pieces + fragments + 2
             if self._context.is_full(end - first.transaction.start, pieces, 0):
                 break

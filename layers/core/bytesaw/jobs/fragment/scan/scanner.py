@@ -9,11 +9,11 @@ from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import writers
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Loose, Rescan, Scanned, Transaction
+from bytesaw.jobs.fragment.scan.bundles import BundleFinder
 from bytesaw.jobs.fragment.scan.cutter import Cutter
 from bytesaw.jobs.fragment.scan.filling import Filling
 from bytesaw.jobs.fragment.scan.jumps import Jump, Stretch
 from bytesaw.jobs.fragment.scan.ranges import OpenRange, RangeBuilder
-from bytesaw.jobs.fragment.scan.series import SeriesFinder
 from bytesaw.jobs.fragment.scan.transactions import OpenTransaction, TransactionScanner
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.stored import NOTHING, Range, decode, encode
@@ -65,7 +65,7 @@ class X12Scanner(Scanner):
         if self._planner.fills_pieces and not checkpoint:
             state.range.filling = Filling.first(options.items_in_a_piece, context.source.size)
         self._transactions = TransactionScanner(context, self._framer, self._ranges, self._planner)
-        self._series = SeriesFinder(context) if self._planner.takes_series else None
+        self._bundle = BundleFinder(context) if self._planner.takes_bundles else None
         self._jumps = (jump for summary in context.summaries(state.offset) for jump in decode(summary, list[Jump]))
         self._next_jump = next(self._jumps, None)
 
@@ -229,7 +229,7 @@ class X12Scanner(Scanner):
         return index
 
     def _outside(self, block: Block, index: int) -> int:
-        """Take a segment that is in no transaction, or a series, and give how many segments that was."""
+        """Take a segment that is in no transaction, or a bundle, and give how many segments that was."""
         state, envelopes = self._state, self._envelopes
         row, start = block.row(index), block.start_of(index)
         if row[0] not in ENVELOPE:
@@ -241,7 +241,7 @@ class X12Scanner(Scanner):
         self._close_loose(start)
         if row[0] == "ST" and envelopes.depth > GROUP:
             transaction = self._next_transaction(block, row, start)
-            if not (segments := self._take_series(transaction, block, row)):
+            if not (segments := self._take_bundle(transaction, block, row)):
                 self._begin_transaction(transaction, row)  # its ST is walked with the rest
             return segments
         self._findings.count(read=1, filtered=1)
@@ -310,19 +310,19 @@ class X12Scanner(Scanner):
     def _note_transaction(self, unit: int, row: list[str]) -> None:
         self._ranges.add_note(TransactionOpened(unit, [each[:_NOTED] for each in row[:4]]))
 
-    def _take_series(self, first: Transaction, block: Block, row: list[str]) -> int:
+    def _take_bundle(self, first: Transaction, block: Block, row: list[str]) -> int:
         """Gives how many segments it has, or 0 if none begins here."""
-        if self._series is None or first.setup.guide_id is None:
+        if self._bundle is None or first.setup.guide_id is None:
             return 0
         table, limit = self._setups.table(first), self._framer.pause or self._context.source.size
-        if not (found := self._series.find(first, row, table, limit, self._ranges.batch_size(first.setup))):
+        if not (found := self._bundle.find(first, row, table, limit, self._ranges.batch_size(first.setup))):
             return 0
         header, group = self._state.headers
         extent = Extent(header, group, first.start, 0, 0, [])
-        taken = self._ranges.add_series(Scanned(replace(first, sound=True), extent), found)
-        counts, end = [each.segments for each in found.rows[:taken]], found.series.ends[taken - 1]
+        taken = self._ranges.add_bundle(Scanned(replace(first, sound=True), extent), found)
+        counts, end = [each.segments for each in found.rows[:taken]], found.bundle.ends[taken - 1]
         for place, count in enumerate(counts) if self._takes_notes else ():
-            self._note_transaction(first.unit + place, [*row[:2], found.series.controls[place], *row[3:]])
+            self._note_transaction(first.unit + place, [*row[:2], found.bundle.controls[place], *row[3:]])
             self._ranges.add_note(Closed(first.unit + place + 1, TRANSACTION, False, set(), count))
         self._envelopes.add_sound(taken)
         self._findings.count(read=sum(counts), transactions=taken)

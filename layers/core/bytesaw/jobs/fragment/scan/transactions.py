@@ -120,9 +120,9 @@ class TransactionScanner:
         return iterations.segments
 
 
-def scanned_alone(context: Context[Options], table: Table, series: Part, transaction: Transaction) -> Part:
-    """The part that one transaction of a series would have had."""
-    assert series.scanned is not None
+def scanned_alone(context: Context[Options], table: Table, bundle: Part, transaction: Transaction) -> Part:
+    """The part that one transaction of a bundle would have had."""
+    assert bundle.scanned is not None
     start, end = transaction.start, transaction.end
     framer = Framer(context.source, start, end, transaction.delimiters, context.block_size)
     scanner = TransactionScanner(context, framer, PieceCounter(context), Planner(context, NOTHING))
@@ -137,8 +137,8 @@ def scanned_alone(context: Context[Options], table: Table, series: Part, transac
     assert isinstance(block, Block)
     fragment, trailer = cutter.finish(end, current.segments), block.start_of(index)
     counts = {"segments": current.segments, "items": cutter.earlier_items}
-    extent = replace(series.scanned.extent, start=start, trailer=trailer, frame=cutter.frame, **counts)
-    return Part(transaction.unit, [fragment] if fragment else [], Scanned(transaction, extent), True, series.piece)
+    extent = replace(bundle.scanned.extent, start=start, trailer=trailer, frame=cutter.frame, **counts)
+    return Part(transaction.unit, [fragment] if fragment else [], Scanned(transaction, extent), True, bundle.piece)
 
 
 def _take_damage(current: OpenTransaction, move: Move, segment_id: str, here: Span) -> None:

@@ -11,7 +11,7 @@ from msgspec import Raw
 
 from bytesaw.jobs.base import Amendment, Context, Verdicts
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Part, Scanned, Series, Transaction
+from bytesaw.jobs.fragment.plan import Bundle, Part, Scanned, Transaction
 from bytesaw.jobs.fragment.reporting import Reporter
 from bytesaw.jobs.output import Output
 from bytesaw.stored import NOTHING, Manifest
@@ -32,7 +32,7 @@ class Planner:
 
     uncut_is_a_piece = False  # whether a transaction with no items still makes one fragment
     fills_pieces = False  # whether pieces fill up across transactions, in place of a folder for each
-    takes_series = True  # whether small transactions may pass the scan without `count`
+    takes_bundles = True  # whether small transactions may pass the scan without `count`
 
     def __init__(self, context: Context[Options], checkpoint: Raw) -> None:
         self.context = context
@@ -68,11 +68,11 @@ class Folder:
 
 @dataclass(frozen=True)
 class Small:
-    """Some transactions of a series, which the kernel has translated."""
+    """Some transactions of a bundle, which the kernel has translated."""
 
-    first: Transaction  # of the series
-    series: Series
-    start: int  # the place in the series of the first of these
+    first: Transaction  # of the bundle
+    bundle: Bundle
+    start: int  # the place in the bundle of the first of these
     table: Table
     walked: Walked
     detail: Object | None  # as a `Folder`'s, for those that have a fragment
@@ -99,7 +99,7 @@ class Writer(ABC):
     def frame(self, folder: Folder) -> None:
         """Write transaction.json, which accounts for the segments that are in no fragment."""
 
-    def series(self, small: Small) -> None:
+    def bundle(self, small: Small) -> None:
         """Write all of these transactions' files. Only a writer with a `translator` is asked to."""
         raise NotImplementedError
 

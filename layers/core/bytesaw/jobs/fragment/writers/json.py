@@ -38,10 +38,10 @@ class JsonWriter(Writer):
         build = partial(JsonBuilder.frame, spans=folder.scanned.extent.frame, detail=folder.detail)
         self._in_folder(folder, "transaction.json", build, role="transaction")
 
-    def series(self, small: Small) -> None:
+    def bundle(self, small: Small) -> None:
         frames, tokens = Frames(small.table.outline, small.detail), iter(tokens_in(small.walked.text))
         write, warnings, walked = self.output.write, small.warnings, small.walked
-        controls = small.series.controls[small.start : small.start + len(walked.rows)]
+        controls = small.bundle.controls[small.start : small.start + len(walked.rows)]
         names = naming.folders(self.context, small.first, small.first.number + small.start, controls)
         for place, (row, folder) in enumerate(zip(walked.rows, names, strict=True)):
             unit, before, after = small.first.unit + small.start + place, next(tokens), b""

@@ -87,11 +87,11 @@ class LinesWriter(Writer):
         fields = _about(transaction), _envelope(transaction), extent.items, areas and areas + b",", others
         self._add("transactions", transaction, _TRANSACTION % fields, 1)
 
-    def series(self, small: Small) -> None:
+    def bundle(self, small: Small) -> None:
         first, outline, rows = small.first, small.table.outline, small.walked.rows
         frames, items, tokens = Frames(outline), lines.ItemLines(outline.top), iter(tokens_in(small.walked.text))
         template, envelope, texts = _about_template(first.set, first.envelope), _envelope(first), []
-        controls = small.series.controls[small.start : small.start + len(rows)]
+        controls = small.bundle.controls[small.start : small.start + len(rows)]
         for number, control, row in zip(count(first.number + small.start), controls, rows):
             about, before = template % (number, orjson.dumps(control)), next(tokens)
             others: list[bytes] = []
@@ -103,7 +103,7 @@ class LinesWriter(Writer):
         with_items = next((place for place, row in enumerate(rows) if row.items), 0)
         added = [(with_items, "items", items.take()), (0, "transactions", (b"".join(texts), len(texts)))]
         for place, kind, text in sorted(added):
-            self._add(kind, small.series.transaction(first, small.start + place), *text)
+            self._add(kind, small.bundle.transaction(first, small.start + place), *text)
 
     @staticmethod
     def amendments(store: Store, verdicts: Iterator[Verdicts]) -> Iterator[Amendment]:

@@ -33,7 +33,7 @@ class _Planned(Struct):
 
 class X12Planner(Planner):
     uncut_is_a_piece = True
-    takes_series = False
+    takes_bundles = False
 
     def __init__(self, context: Context[Options], checkpoint: Raw) -> None:
         super().__init__(context, checkpoint)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bytesaw import checksum, limits
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Series, Transaction
+from bytesaw.jobs.fragment.plan import Bundle, Transaction
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.grammar.whole import Row, Walked, WholeWalker
 
@@ -15,11 +15,11 @@ _BREAKS = b"\r\n"
 
 
 class Found(NamedTuple):
-    series: Series
+    bundle: Bundle
     rows: list[Row]
 
 
-class SeriesFinder:
+class BundleFinder:
     def __init__(self, context: Context[Options]) -> None:
         self._walker = lru_cache(maxsize=8)(partial(WholeWalker, context.source, encoding=context.encoding))
 
@@ -28,14 +28,14 @@ class SeriesFinder:
         walker = self._walker(table, first.delimiters)
         if len(header) < 3 or not (walked := walker.skip(first.start, end, most_items)):
             return None
-        series = _series(walked, _like(first.delimiters.element, header[1], tuple(header[3:])), first)
-        walker.took(len(series.starts))
-        return Found(series, walked.rows[: len(series.starts)]) if series.starts else None
+        bundle = _bundle(walked, _like(first.delimiters.element, header[1], tuple(header[3:])), first)
+        walker.took(len(bundle.starts))
+        return Found(bundle, walked.rows[: len(bundle.starts)]) if bundle.starts else None
 
 
-def _series(walked: Walked, header: re.Pattern[bytes], first: Transaction) -> Series:
+def _bundle(walked: Walked, header: re.Pattern[bytes], first: Transaction) -> Bundle:
     """Up to the first whose ST is of another kind, or whose SE does not plainly agree."""
-    series, window, base = Series(), walked.window, walked.base
+    bundle, window, base = Bundle(), walked.window, walked.base
     separator, largest = first.delimiters.element.encode("latin-1"), min(limits.FRAGMENT_BYTES, limits.UNCUT_BYTES)
     span = walked.rows[0].start, walked.rows[-1].end
     has_breaks = any(window.find(mark, *span) >= 0 for mark in _BREAKS)
@@ -49,12 +49,12 @@ def _series(walked: Walked, header: re.Pattern[bytes], first: Transaction) -> Se
             break
         if trailer[2] != found[1] or trailer[1].lstrip(b"0") != b"%d" % row.segments:
             break
-        series.controls.append(found[1].decode())
-        series.starts.append(base + row.start)
-        series.ends.append(base + row.end)
-        series.checksums.append(checksum.crc32(whole))
-        series.fragment_counts.append(1 if row.body else 0)
-    return series
+        bundle.controls.append(found[1].decode())
+        bundle.starts.append(base + row.start)
+        bundle.ends.append(base + row.end)
+        bundle.checksums.append(checksum.crc32(whole))
+        bundle.fragment_counts.append(1 if row.body else 0)
+    return bundle
 
 
 @lru_cache(maxsize=64)

@@ -84,7 +84,7 @@ def test_under_each_option(options, to):
 
 
 @pytest.mark.parametrize("to", FORMATS)
-def test_one_that_needs_a_cut_ends_the_series(to):
+def test_one_that_needs_a_cut_ends_the_bundle(to):
     assert 0.1 < agree(ORDERS, "--to", to, "--batch-size", 7 if to == "json" else 30) < 1
 
 

@@ -1,4 +1,4 @@
-"""The process step for a series: the kernel translates many transactions in one call, and Python only cuts its text."""
+"""The process step for a bundle: the kernel translates many transactions in one call, and Python only cuts its text."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -27,26 +27,26 @@ _START = attrgetter("start")
 
 def write(writer: Writer, part: Part, table: Table, detail: Object | None, is_answered: bool) -> Iterator[Part]:
     """Yields each transaction that the kernel hands back, for the caller to write in its turn."""
-    assert part.scanned is not None and part.series is not None and writer.translator is not None
-    context, first, series = writer.context, part.scanned.transaction, part.series
+    assert part.scanned is not None and part.bundle is not None and writer.translator is not None
+    context, first, bundle = writer.context, part.scanned.transaction, part.bundle
     walker, buffer = writer.translator.whole_walkers(table, first.delimiters), writer.translator.buffer
     # Under these options a finding does more than warn, so its transaction is handed back.
     tallies, place = not (context.options.strict or context.options.validate or is_answered), 0
-    while place < len(series.starts):
+    while place < len(bundle.starts):
         taken = 0
-        if walked := walker.translate(series.starts[place], series.ends[-1], buffer, tallies):
+        if walked := walker.translate(bundle.starts[place], bundle.ends[-1], buffer, tallies):
             unbalanced = _unbalanced(context, part.scanned, table, walked)
             if not tallies:
                 del walked.rows[_sound(context, first, table, walked) :]
                 del walked.rows[next((place for place, _ in unbalanced), len(walked.rows)) :]
             if taken := len(walked.rows):
-                small = Small(first, series, place, table, walked, detail, Counter())
+                small = Small(first, bundle, place, table, walked, detail, Counter())
                 _warn(writer, small, dict(unbalanced) if tallies else {})
                 writer.begin(part)
-                writer.series(small)
+                writer.bundle(small)
         walker.took(taken)
         if not taken:
-            yield scanned_alone(context, table, part, series.transaction(first, place))
+            yield scanned_alone(context, table, part, bundle.transaction(first, place))
         place += taken or 1
 
 
@@ -105,7 +105,7 @@ def _warn(writer: Writer, small: Small, unbalanced: dict[int, list[Finding]]) ->
     located = [(owner(finding.byte - walked.base), finding, count) for finding, count in walked.findings()]
     located += [((place, False), finding, 1) for place, found in unbalanced.items() for finding in found]
     for (place, is_in_fragment), finding, count in located:
-        transaction = small.series.transaction(small.first, small.start + place)
+        transaction = small.bundle.transaction(small.first, small.start + place)
         report = Reporter(writer.output.findings, False, transaction.unit, transaction.number, transaction.control)
         report.fragment = 0 if is_in_fragment else -1
         report.count(finding, count)
