@@ -11,7 +11,7 @@ from bytesaw.spilling import Spilled, SpillFile
 
 IN_MEMORY = 24 * limits.MB
 _CHUNK = 256 * limits.KB
-_BLOCK = 4 * limits.MB  # the kernel sorts so much at once, so that a key has many rows in it
+_BLOCK = 3 * limits.MB  # the kernel sorts so much at once, so that a key has many rows in it
 
 
 class Groups(ExitStack):
@@ -86,9 +86,16 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
         block.append(chunk)
         size += len(chunk)
         if size >= min(_BLOCK, IN_MEMORY):
-            yield b"".join(block)
-            block, size = [], 0
-    yield b"".join(block)
+            yield _taken(block)
+            size = 0
+    yield _taken(block)
+
+
+def _taken(chunks: list[bytes]) -> bytes:
+    """They are not kept beside their copy."""
+    joined = b"".join(chunks)
+    chunks.clear()
+    return joined
 
 
 def _whole_rows(data: bytes | bytearray) -> Iterator[bytes]:

@@ -22,7 +22,7 @@ from bytesaw.stored import Range, decode, encode
 _BUCKET_BYTES = 16 * limits.MB
 _BUCKET_LINES = 5_000  # every line may have a key of its own
 _SMALL_BUCKETS = 32  # enough to keep workers busy. Each costs two reads a range, so further ones wait for more lines
-_LARGE_BUCKET_LINES = 50_000
+_LARGE_BUCKET_LINES = 35_000
 _BUCKETS_FOR_LINES = 256
 _OTHER_QUOTES = "If quotes are plain text, pass --quote none. If they are written as \\\", pass --escape '\\'."
 
