@@ -13,6 +13,16 @@
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
+/* Bytes that are compared at once. A comparison gives 0xFF in each byte where it holds. */
+typedef uint8_t Block __attribute__((vector_size(16)));
+typedef uint64_t Halves __attribute__((vector_size(16)));
+
+/* Bit n is set if byte n is. The multiplication adds up eight bytes in the highest. */
+static inline uint64_t bits_of(Block matches) {
+    Halves halves = (Halves)(matches & (Block){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128});
+    return (halves[0] * 0x0101010101010101 >> 56) | (halves[1] * 0x0101010101010101 >> 56) << 8;
+}
+
 /* The length of the well-formed UTF-8 character of two or more bytes at `at`, or 0. As strict as Python's decoder. */
 static inline size_t utf8_length(const uint8_t *at, const uint8_t *end) {
     uint8_t first = at[0];

@@ -30,15 +30,6 @@ static inline bool put_ahead(Writer *out, const uint8_t *from, size_t size, cons
     return true;
 }
 
-typedef uint8_t Block __attribute__((vector_size(16)));
-typedef uint64_t Halves __attribute__((vector_size(16)));
-
-/* Bit n is set if byte n is. The multiplication adds up eight bytes in the highest. */
-static inline uint64_t bits_of(Block matches) {
-    Halves halves = (Halves)(matches & (Block){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128});
-    return (halves[0] * 0x0101010101010101 >> 56) | (halves[1] * 0x0101010101010101 >> 56) << 8;
-}
-
 /* The bytes that need a look are control characters, the quote, `other`, and those from `high` up.
  * `bits` has them for the 64 bytes at `base`. While it is 0, nothing is known. */
 typedef struct { const uint8_t *base, *end; uint8_t other, high; uint64_t bits; } Stops;

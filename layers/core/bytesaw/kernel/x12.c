@@ -29,12 +29,6 @@ static bool is_padding(uint8_t byte) {
     return byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t' || byte == 0 || byte == 0x1A);
 }
 
-/* Bit n is set if byte n is. The multiplication adds up eight bytes in the highest. */
-static inline uint64_t bits_of(Block matches) {
-    Halves halves = (Halves)(matches & (Block){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128});
-    return (halves[0] * 0x0101010101010101 >> 56) | (halves[1] * 0x0101010101010101 >> 56) << 8;
-}
-
 /* False if there are too many values. The text must have SLACK bytes after it. */
 static inline bool find_values(Segment *segment, const uint8_t *text, size_t length, uint8_t element) {
     size_t count = 0, start = 0;

@@ -70,10 +70,6 @@ typedef struct {
 
 typedef struct { const uint8_t *at; size_t length; } Value;
 
-/* Bytes that are compared at once. A comparison gives 0xFF in each byte where it holds. */
-typedef uint8_t Block __attribute__((vector_size(16)));
-typedef uint64_t Halves __attribute__((vector_size(16)));
-
 /* One segment without its line breaks. values[0] is its id. */
 typedef struct {
     Value values[MAX_VALUES + 1];

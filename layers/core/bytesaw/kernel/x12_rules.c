@@ -181,7 +181,7 @@ static bool take(void *taker, const Move *move, const Segment *segment) {
     check->open_sums = rules->sums;
     walk->items += !!(move->flags & OPENS_ITEM);
     if (!count_use(check, rules, segment)) return false;
-    if (move->flags & ENDS) check->sound_segments = walk->segments + 1; /* nothing after it can tell against it */
+    if (move->flags & ENDS) check->sound_segments = ++walk->segments; /* nothing after it can tell against it */
     return !(move->flags & ENDS);
 }
 
