@@ -100,7 +100,7 @@ def test_executions_page_by_start_while_more_start(tmp_path):
     assert [item["createdAt"] for item in items] == sorted((item["createdAt"] for item in items), reverse=True)
 
 
-def test_cost_does_not_grow_with_a_runs_transactions(tmp_path):
+def test_cost_does_not_grow_with_a_runs_transactions(tmp_path, monkeypatch):
     costs = {}
     for count in (100, 3_000, 30_000):
         (folder := tmp_path / str(count)).mkdir()
@@ -111,9 +111,11 @@ def test_cost_does_not_grow_with_a_runs_transactions(tmp_path):
     # A receipt is read whole, and is full by 3,000.
     assert costs[30_000][1] < 1.2 * costs[3_000][1]
 
+    [[found]] = store.pages("/transactions", controlNumber="29999")
+    assert found["x12"]["metadata"]["transaction"]["controlNumber"] == "029999"
+    monkeypatch.setattr(limits, "PAGE_BUDGET", 500)
     pages = list(store.pages("/transactions", controlNumber="29999"))
-    assert [len(page) for page in pages] == [0] * (len(pages) - 1) + [1]
-    assert len(pages) > 30_000 // limits.PAGE_BUDGET
+    assert len(pages) > 3 and [item for page in pages for item in page] == [found]
 
 
 def test_cost_does_not_grow_with_fragments(tmp_path):

@@ -1,6 +1,6 @@
 """Transactions and their fragments. Each is described by the code that makes its event, so the two agree."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,7 +8,7 @@ from functools import partial
 from msgspec import structs, to_builtins
 
 from bytesaw import ids, jobs
-from bytesaw.api import documents, executions, paging, results
+from bytesaw.api import documents, executions, paging, results, search
 from bytesaw.api.documents import Download
 from bytesaw.api.links import with_api_urls
 from bytesaw.api.paging import Candidate
@@ -22,10 +22,10 @@ from bytesaw.pipeline import feed
 from bytesaw.stored import Manifest, Piece
 from bytesaw.stores.base import Store
 
-# In the units of a page's budget, where looking at one transaction is 1.
+# In the units of a page's budget, where describing one transaction is 1.
 _RUN_COST = 15
 _RECEIPT_COST = 4
-_PIECES_PER_COST = 10
+_PIECES_PER_COST = 40
 
 
 def listing(request: Request) -> Json:
@@ -61,16 +61,23 @@ def of_execution(request: Request, execution_id: str) -> Json:
 
 
 def candidates_of(request: Request, manifest: Manifest, start: int, kind: str) -> Iterator[Candidate]:
-    total = manifest.totals.transactions.announced
-    for sealed in results.receipts_from(request.store, manifest, lambda entry: entry.first_transaction, start, total):
-        first = max(start, sealed.entry.first_transaction)
+    """The transactions from `start` on that pass the filters. No event is built for one that does not."""
+    sought, total = search.sought(request.query), manifest.totals.transactions.announced
+    ends = [*(entry.first_transaction for entry in manifest.receipts[1:]), total]
+    entries = (
+        entry for entry, end in zip(manifest.receipts, ends, strict=False) if max(start, entry.first_transaction) < end
+    )
+    each = results.ahead if sought else map  # only a search is likely to need the receipts that follow
+    for sealed in each(partial(results.load, request.store, manifest), entries):
+        first = sealed.entry.first_transaction
         units = [piece.unit for piece in sealed.pieces if piece.role == "transaction"]
-        lowest = units[first - sealed.entry.first_transaction]
-        own = [piece for piece in sealed.pieces if piece.role != "piece" and piece.unit >= lowest]
+        passing = set(search.units(sealed.receipt, sought))
+        if numbers := {unit: at for at, unit in enumerate(units, first) if at >= start and unit in passing}:
+            own = [piece for piece in sealed.pieces if piece.role != "piece" and piece.unit in numbers]
+            for number, detail in zip(numbers.values(), _details(request, sealed, own), strict=True):
+                yield Candidate(f"{kind}.{number}", _described(detail, manifest))
         cost = _RECEIPT_COST + len(sealed.receipt.pieces) // _PIECES_PER_COST
-        for number, detail in enumerate(_details(request, sealed, own), first):
-            result = _described(detail, manifest) if _matches(detail, request.query) else None
-            yield Candidate(f"{kind}.{number}", result, 1 + cost * (number == first))
+        yield Candidate(f"{kind}.{first + len(units)}", None, cost)
 
 
 def _details(request: Request, sealed: Sealed, pieces: list[Piece]) -> Iterator[Json]:
@@ -80,33 +87,6 @@ def _details(request: Request, sealed: Sealed, pieces: list[Piece]) -> Iterator[
 
 def _described(detail: Json, manifest: Manifest) -> Json:
     return detail | {"status": "succeeded", "source": {"name": manifest.run.source.name}}
-
-
-def _matches(detail: Json, query: Mapping[str, str]) -> bool:
-    metadata, partnership = detail["x12"]["metadata"], detail["partnership"]
-    sides = ("sender", "receiver")
-    known = {
-        "set": [metadata["transaction"]["transactionSetIdentifier"]],
-        "partner": [
-            partnership["partnershipId"],
-            *(partnership[side]["profileId"] for side in sides),
-            *(metadata[side]["isa"]["id"] for side in sides),
-        ],
-        "transactionControlNumber": [metadata["transaction"]["controlNumber"]],
-        "controlNumber": [
-            metadata[part]["controlNumber"] for part in ("transaction", "functionalGroup", "interchange")
-        ],
-    }
-    return all(
-        _plain(query[name], name) in (_plain(value, name) for value in values if value is not None)
-        for name, values in known.items()
-        if query.get(name, "").strip()
-    )
-
-
-def _plain(value: object, name: str) -> str:
-    text = str(value).strip().casefold()
-    return text.lstrip("0") if name in ("controlNumber", "transactionControlNumber") and text.isdigit() else text
 
 
 @dataclass(frozen=True)
