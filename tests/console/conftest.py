@@ -1,4 +1,4 @@
-"""A store with one of everything, `bytesaw serve` over it, and a browser that notes whatever goes wrong."""
+"""A large store with one of everything, `bytesaw serve` over it, and a browser that notes whatever goes wrong."""
 
 import os
 import shutil
@@ -26,18 +26,26 @@ def serving(dest):
             server.terminate()
 
 
+def chromium():
+    found = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    return found or pytest.skip("there is no Chromium on PATH")
+
+
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("there is no Chromium on PATH")
+    path = chromium()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
-@pytest.fixture(scope="module")
-def store(browser, tmp_path_factory):
-    return fill_store(tmp_path_factory.mktemp("console"))
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    chromium()  # skips before the work is done
+    folder = tmp_path_factory.mktemp("console")
+    try:
+        yield fill_store(folder)
+    finally:
+        shutil.rmtree(folder)  # pytest would keep its 300,000 files
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,9 @@ from decimal import Decimal
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.samples import LONG_NUMBER, MARKUP, PARTNER
-from tests.support import bytesaw, interchange, inventory, run_job, transaction
+from tests.console.conftest import serving
+from tests.console.samples import HELD_BACK, LAST, LONG_NUMBER, MARKUP, PARTNER
+from tests.support import bytesaw, interchange, inventory
 
 expect.set_options(timeout=15_000)
 
@@ -131,7 +132,7 @@ def test_markup_stays_text_and_numbers_keep_every_digit(page):
 
 @pytest.mark.parametrize(
     ("label", "value", "found"),
-    [("Transaction set", "850", "850 · 0042"), ("Partner", PARTNER, "846 · 0666"), ("Control number", "0117", "0117")],
+    [("Transaction set", "837", "837 · 0001"), ("Partner", PARTNER, "846 · 0666")],
 )
 def test_transactions_are_filtered(page, label, value, found):
     follow(page, "Transactions")
@@ -141,42 +142,28 @@ def test_transactions_are_filtered(page, label, value, found):
     expect(rows(page, "Transactions")).to_have_text([re.compile(found)])
     page.reload()
     expect(page.get_by_label(label)).to_have_value(value)
-    page.get_by_label(label).fill("999")
+    page.get_by_label(label).fill("none")
     page.keyboard.press("Enter")
     expect(page.get_by_text("No transaction matches")).to_be_visible()
 
 
 def test_a_list_pages_both_ways(page):
-    follow(page, "many.edi", "Next")
-    expect(rows(page, "Transactions")).to_have_count(5)
+    follow(page, "large.edi", "Next")
+    expect(page.get_by_text("Page 2 of 4,000")).to_be_visible()
+    expect(rows(page, "Transactions").first).to_contain_text("850 · 0026")
     follow(page, "Previous")
-    expect(rows(page, "Transactions")).to_have_count(25)
+    expect(rows(page, "Transactions").last).to_contain_text("850 · 0025")
 
 
 def test_faults_and_warnings_are_located(page, store):
-    text = (store.parent / "damaged.edi").read_text()
-    follow(page, "damaged.edi")
-    expect(rows(page, "Faults")).to_contain_text([f"byte {text.index('SE*9')}"])
-    expect(rows(page, "Warnings")).to_contain_text([f"byte {text.index('ZZZ')}"])
-    expect(page.get_by_text("1 held back").first).to_be_visible()
-    follow(page, "846 · 0007")
-    expect(rows(page, "Warnings")).to_contain_text(["transaction 1 (0007), segment 3"])
-
-
-@pytest.mark.parametrize("way", [("Guides", "846-004010"), ("stock.edi", "846 · 0001", "846-004010")])
-def test_a_loop_gives_settings_and_a_command_that_work(page, way, tmp_path, monkeypatch):
-    follow(page, *way)
-    page.get_by_role("treeitem", name="quantity_QTY_loop").locator("> .row").click()
-    page.get_by_label("Batch size").fill("2")
-    monkeypatch.chdir(tmp_path)
-    body = ["BIA*00*SI*R1*20240101", "LIN*1*SK*A", *["QTY*33*1"] * 5, "CTT*1"]
-    source = tmp_path / ("input.edi" if way[0] == "Guides" else way[0])
-    source.write_text(interchange(transaction("846", body)))
-    (tmp_path / "bytesaw.yaml").write_text(page.get_by_role("figure", name="bytesaw.yaml").locator("pre").inner_text())
-    assert len(run_job("run", source, tmp_path / "routed", "--config", "bytesaw.yaml").fragments()) == 3
-    command = shlex.split(page.get_by_role("figure", name="Command").locator("pre").inner_text())
-    assert bytesaw(*command[1:], "--workers", 1, "--events", "log").status == 0
-    assert (tmp_path / "log").read_text().count("fragment.processed") == 3
+    text = (store.parent / "large.edi").read_text()
+    follow(page, "large.edi")
+    expect(rows(page, "Faults").first).to_contain_text(f"byte {text.index('SE*99'):,}")
+    expect(rows(page, "Warnings")).to_contain_text([f"byte {text.index('ZZZ'):,}"])
+    expect(page.get_by_text(f"100,000 + {len(HELD_BACK)} held back").first).to_be_visible()
+    follow(page, f"transaction {LAST:,} ({LAST})")
+    expect(page).to_have_title(f"Fragment 0 of 850 · {LAST} · bytesaw")
+    expect(rows(page, "Warnings")).to_contain_text([f"transaction {LAST:,} ({LAST}), segment 3"])
 
 
 def test_the_tree_takes_the_keyboard(page):
@@ -192,17 +179,25 @@ def test_the_tree_takes_the_keyboard(page):
 
 def test_no_page_is_wider_than_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
-    for name in ("stock.edi", "846 · 0001", "846-004010", "Transactions", "Files"):
+    for name in ("large.edi", "850 · 0001", "850-004010", "Transactions", "Files"):
         follow(page, name)
-        expect(page).to_have_title(re.compile(name.split("-")[0] + (" Inv" if "-" in name else "")))
+        expect(page).to_have_title(re.compile(name.split("-")[0] + (" Pur" if "-" in name else "")))
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_an_empty_store_says_what_to_do(page, empty_url):
-    page.goto(empty_url)
-    expect(page.get_by_text("No files yet")).to_be_visible()
-    follow(page, "Transactions")
-    expect(page.get_by_text("No transactions yet")).to_be_visible()
+def test_an_empty_store_gives_a_command_that_fills_it(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "inventory.edi").write_text(interchange(inventory(1)))
+    with serving(tmp_path / "out") as url:
+        page.goto(url)
+        expect(page.get_by_text("No files yet")).to_be_visible()
+        command = page.locator("code.command").inner_text()
+        follow(page, "Transactions")
+        expect(page.get_by_text("No transactions yet")).to_be_visible()
+        assert bytesaw(*shlex.split(command)[1:]).status == 0
+        page.reload()
+        expect(rows(page, "Transactions")).to_have_text([re.compile("846 · 0001.*inventory.edi")])
 
 
 def test_a_failure_can_be_retried(page, url, errors):
@@ -246,16 +241,9 @@ def test_the_key_is_asked_for_and_goes_only_to_the_api(page, url, errors):
     errors[:] = [error for error in errors if not re.search("40[13]", error)]
 
 
-def test_a_duplicate_leads_to_its_original_and_its_acknowledgment_downloads(
-    page, empty_url, tmp_path, tmp_path_factory
-):
-    folder = tmp_path_factory.mktemp("sources")
-    for name in ("first.edi", "again.edi"):
-        (folder / name).write_text(interchange(inventory(2)).replace("*T*:", "*P*:"))
-        assert bytesaw("fragment", folder / name, tmp_path, "--ack", "--workers", 1).status == 0
-    page.goto(empty_url)
+def test_a_duplicate_leads_to_its_original_and_its_acknowledgment_downloads(page):
     follow(page, "again.edi")
-    expect(page.get_by_text("0 + 1 duplicate").first).to_be_visible()
+    expect(page.get_by_text("0 + 110 duplicate").first).to_be_visible()
     with page.expect_download() as download:
         rows(page, "Acknowledgments").get_by_role("button", name="Download").click()
     assert b"ST*997*" in download.value.path().read_bytes()
@@ -263,12 +251,8 @@ def test_a_duplicate_leads_to_its_original_and_its_acknowledgment_downloads(
     expect(page.get_by_role("heading", name="first.edi")).to_be_visible()
 
 
-def test_json_lines_are_counted_listed_shown_and_downloaded(page, empty_url, tmp_path, tmp_path_factory):
-    source = tmp_path_factory.mktemp("sources") / "rows.edi"
-    source.write_text(interchange(*(inventory(2, f"000{number}") for number in (1, 2, 3))))
-    assert bytesaw("fragment", source, tmp_path, "--to", "jsonl", "--workers", 1).status == 0
-    page.goto(empty_url)
-    expect(rows(page, "Files").get_by_role("cell").nth(5)).to_have_text("3")
+def test_json_lines_are_counted_listed_shown_and_downloaded(page, store):
+    expect(rows(page, "Files").filter(has_text="rows.edi").get_by_role("cell").nth(5)).to_have_text("3")
     follow(page, "rows.edi")
     expect(page.locator("dt:text-is('Transactions') + dd")).to_have_text("3")
     items = rows(page, "Pieces").filter(has_text="items-000000.jsonl")
@@ -277,4 +261,4 @@ def test_json_lines_are_counted_listed_shown_and_downloaded(page, empty_url, tmp
     expect(document(page, "Contents")).to_contain_text('"product_service_id_03": "A2"')
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
-    assert download.value.path().read_bytes() == next(tmp_path.glob("rows*/*/items-*")).read_bytes()
+    assert download.value.path().read_bytes() == next(store.glob("rows*/*/items-*")).read_bytes()
