@@ -101,13 +101,14 @@ class Guess(Struct, Generic[O], frozen=True):
 
 
 class Identity(NamedTuple):
-    """What makes a unit the same as one that has gone out before. Each part is a digest."""
+    """What makes a unit the same as one that has gone out before. Its group, content and settings are digests."""
 
     unit: int
     group: str  # what it came in: an interchange, or a whole flat file
     content: str
     settings: str
     byte: int = 0
+    label: str = ""  # what the sender calls it in its group, which a corrected resend keeps
 
 
 class Verdicts(NamedTuple):

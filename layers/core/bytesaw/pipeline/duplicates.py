@@ -31,21 +31,22 @@ class _Claim(Struct, frozen=True, kw_only=True):
     in_place: bool
     first_unit: int  # tells apart two copies of a group in one source
     units: list[str]  # the content and settings of each, with a space between
+    labels: list[str] = []  # of the same units
 
 
 class Checked(NamedTuple):
     duplicates: list[Duplicate]
     reused: list[int]  # where groups start whose name has gone out with other content
+    changed: list[int]  # in each other group, where the first unit starts whose label has gone out with other content
 
 
 def check(store: Store, run: Run, identities: Iterable[Identity]) -> Checked:
     """Repeating this gives the same answer. `identities` are of sound units, in order."""
-    checked = Checked([], [])
+    checked = Checked([], [], [])
     for wave in _waves(identities):
-        for units, (earlier, is_reused) in zip(
-            wave, overlapped(_Chains(store, run).claim, wave, store.in_flight), strict=True
-        ):
-            checked.reused.extend([units[0].byte] * is_reused)
+        for earlier, reused, changed in overlapped(_Chains(store, run).claim, wave, store.in_flight):
+            checked.reused.extend(reused)
+            checked.changed.extend(changed)
             for unit, other in earlier:
                 last = checked.duplicates[-1] if checked.duplicates else None
                 if last and (last.end, last.run) == (unit, other):
@@ -81,27 +82,34 @@ class _Chains:
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._run = store, run
 
-    def claim(self, units: list[Identity]) -> tuple[list[tuple[int, str]], bool]:
-        """Each duplicate unit with the run that had it, and whether the group's name has had only other content."""
+    def claim(self, units: list[Identity]) -> tuple[list[tuple[int, str]], list[int], list[int]]:
+        """Each duplicate unit with the run that had it, and this group's part of `reused` and of `changed`."""
         run, group, first = self._run, units[0].group, units[0].unit
         keys = [f"{unit.content} {unit.settings}" for unit in units]
-        wanted, contents = dict.fromkeys(keys), {unit.content for unit in units}
+        wanted = {key: unit.label for key, unit in zip(keys, units, strict=True)}
+        contents = {unit.content for unit in units}
         links: list[str] = []  # the first try takes the chain to be empty, as it nearly always is
         while True:
             had: dict[str, str] = {}
             own: set[str] = set()
-            others = shared = False
+            sent_contents: set[str] = set()  # these two hold only what this group has
+            sent_labels: set[str] = set()
+            others = False
             for claim in filter(None, (runs.find_sound(self._store, link, _Claim) for link in links)):
                 if claim.run == run.id and claim.first_unit >= first:
                     own.update(claim.units if claim.attempt == run.attempt else ())
                 elif self._counts(claim):
                     # A full claim of this run is an earlier part of the same long interchange.
                     others |= claim.run != run.id or len(claim.units) < limits.CLAIM_UNITS
-                    shared |= any(key.partition(" ")[0] in contents for key in claim.units)
+                    sent_contents |= contents.intersection(key.partition(" ")[0] for key in claim.units)
+                    sent_labels |= set(wanted.values()).intersection(claim.labels)
                     had = {key: claim.run for key in claim.units if key in wanted} | had
             fresh = [key for key in wanted if key not in had and key not in own]
             in_place = run.placement is Placement.IN_PLACE
-            new = _Claim(run=run.id, attempt=run.attempt, in_place=in_place, first_unit=first, units=fresh)
+            labels = [wanted[key] for key in fresh]
+            new = _Claim(
+                run=run.id, attempt=run.attempt, in_place=in_place, first_unit=first, units=fresh, labels=labels
+            )
             if not fresh or self._store.create(layout.claim(group, _following(links)), encode(new)):
                 break
             links = [layout.claim(group, 0), *self._store.keys(layout.later_claims(group))][-limits.CLAIMS_READ :]
@@ -110,7 +118,10 @@ class _Chains:
             if key in had:
                 earlier.append((unit.unit, had[key]))
             had.setdefault(key, run.id)  # for a second copy in this very group
-        return earlier, others and not shared
+        if others and not sent_contents:
+            return earlier, [units[0].byte], []
+        changed = (unit.byte for unit in units if unit.label in sent_labels and unit.content not in sent_contents)
+        return earlier, [], list(islice(changed, 1))
 
     def _counts(self, claim: _Claim) -> bool:
         if claim.run == self._run.id:

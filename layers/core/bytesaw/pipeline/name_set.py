@@ -8,7 +8,9 @@ class NameSet:
     def __init__(self, names: Iterable[str] = ()) -> None:
         import sqlite3  # slow to import, and most runs need no such set
 
-        self._database = sqlite3.connect("")  # in memory up to 2 MB, then in a file that is already unlinked
+        # In memory up to 2 MB, then in a file that is already unlinked. A generator that is dropped while it holds the
+        # set closes it in whichever thread collects the generator.
+        self._database = sqlite3.connect("", check_same_thread=False)
         self._database.execute("CREATE TABLE names (name TEXT PRIMARY KEY) WITHOUT ROWID")
         self._database.executemany(_ADD, ((name,) for name in names))
 

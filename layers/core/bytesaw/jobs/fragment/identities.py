@@ -33,7 +33,8 @@ def for_duplicates(options: Options, receipt: Receipt) -> Iterator[Identity]:
         for unit, control, start, checksum in zip(count(first.unit), rows.controls, rows.starts, rows.checksums):
             content = ids.digest(codes, (group_control, control), checksum)[:20]
             # With no envelope, nothing groups transactions but their own content.
-            yield Identity(unit, group if envelope.interchange_control else content, content, settings, start)
+            its_group = group if envelope.interchange_control else content
+            yield Identity(unit, its_group, content, settings, start, f"{group_control} {control}")
 
 
 @lru_cache(maxsize=16)

@@ -21,6 +21,15 @@ from bytesaw.sources import local_file
 from bytesaw.stored import Duplicate, Entry, Manifest, Placement, Plan, Receipt, Run, decode, decode_stored, encode
 from bytesaw.stores.base import Store
 
+_REUSED = (
+    "An interchange has an ISA13 that other content has gone out under."
+    " If it is a corrected resend, items that went out then go out again"
+)
+_CHANGED = (
+    "An interchange has come again, with a transaction that has changed since it went out."
+    " Items that went out then go out again"
+)
+
 
 def seal(store: Store, run_id: str) -> Manifest:
     run, manifest = runs.load_run(store, run_id), runs.find(store, layout.manifest(run_id), Manifest)
@@ -59,7 +68,7 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
     if balance.position != plan.source.size:
         raise LostWork(f"The ranges end at byte {balance.position:,} of {plan.source.size:,}.")
 
-    checked = duplicates.Checked([], [])
+    checked = duplicates.Checked([], [], [])
     if balance.pieces or balance.transactions or balance.has_shares:
         checked = _claim(store, run, plan.digest, _verdicts(store, run, count, shared_holds))
     if concludes := job.concludes(decode(run.task.options, job.options)):
@@ -72,9 +81,9 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
     findings, totals = balance.findings, balance.totals
     findings.counts, findings.holds = balance.counts, shared_holds
     for byte in checked.reused:
-        findings.warn(
-            "REUSED_CONTROL_NUMBER", "An interchange has an ISA13 that other content has gone out under", byte
-        )
+        findings.warn("REUSED_CONTROL_NUMBER", _REUSED, byte)
+    for byte in checked.changed:
+        findings.warn("CHANGED_RESEND", _CHANGED, byte)
     findings.sort_warnings()
     if clash:
         findings.fault(clash, holds=None)
