@@ -38,6 +38,33 @@ def test_a_point_that_may_mark_thousands_needs_a_decimal_mark(partition, cut):
     assert ran.orders["G77"]["lines"] == [{"sku": "007", "qty": 2000, "price": 1250}]
 
 
+PRICES = "columns: [{name: order}, {name: amount, type: number}]\n"
+
+
+@pytest.mark.parametrize("other", ["980", "12.000", "1.250,50"])
+def test_a_number_whose_point_may_mark_thousands_never_goes_out_as_a_fraction(cut, other):
+    content = f"order;amount\nA;7\nB;1.250\nC;{other}\n"
+    assert "line 3: amount is not clear" in fault(cut(content, PRICES))
+    assert values(cut(content, PRICES, "--rejects", "bad")).keys() <= {"A", "C"}
+    assert values(cut(content, PRICES + 'decimal_mark: ","'))["B"] == ["1250"]
+
+
+@pytest.mark.parametrize("other", ["3.50", "0.125", "1234.567"])
+def test_another_value_can_show_that_the_point_marks_decimals(cut, other):
+    assert values(cut(f"order;amount\nB;1.250\nC;{other}\n", PRICES)) == {"B": ["1.250"], "C": [other]}
+
+
+def test_the_point_is_judged_in_the_same_way_with_record_types(cut):
+    layout = """
+    type: {length: 1}
+    records:
+      H: {opens: true, columns: [{name: order, start: 2, length: 1}]}
+      D: {columns: [{name: amount, start: 2, length: 5, type: number}]}
+    """
+    assert "decimal_mark" in fault(cut("HA\nD1.250\nHB\nD  980\n", layout))
+    assert cut("HA\nD1.250\nHB\nD 9.80\n", layout).orders["A"]["D"] == [{"amount": Decimal("1.250")}]
+
+
 def test_records_with_no_line_ends_need_a_record_length(cut):
     assert "record_length" in fault(cut(FLAT / "no-line-ends.txt", AMOUNTS))
     for tail in (b"", b"\r\n"):
@@ -67,7 +94,7 @@ def test_signs_may_be_overpunched_or_trail(cut):
 @pytest.mark.parametrize("column", [Column("n", type="integer"), Column("n", length=5, type="integer")])
 def test_a_letter_is_a_sign_only_in_a_number_that_fills_its_width(column):
     with pytest.raises(ValueError, match="a number"):
-        converter(column, None)("10K")
+        converter(column, "unknown")("10K")
 
 
 def test_records_that_agree_in_the_other_unit_are_a_fault(cut):

@@ -65,9 +65,9 @@ def test_a_value_that_the_layout_cannot_hold_is_a_fault(partition, row, message)
 def test_typed_values_are_exact_or_refused(column, mark, text, plain):
     if plain is None:
         with pytest.raises(ValueError):
-            converter(column, mark)(text)
+            converter(column, mark or "unknown")(text)
     else:
-        assert converter(column, mark)(text) == plain
+        assert converter(column, mark or "unknown")(text) == plain
 
 
 def test_widths_are_in_characters_unless_the_layout_counts_bytes(partition):

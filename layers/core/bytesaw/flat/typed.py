@@ -4,12 +4,18 @@ Text that does not fit raises ValueError, whose message says what was expected a
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import lru_cache, partial
+from typing import Literal
 
-from bytesaw.flat.layout import Column
+from bytesaw import limits
+from bytesaw.flat.layout import Column, Layout
 
+# The layout's `decimal_mark` or, where it has none, whether the source has shown that a point marks decimals.
+Mark = Literal[".", ",", "shown", "unknown"]
+
+SAMPLE_BYTES = 64 * limits.KB
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkeys(
     ("false", "f", "no", "n", "0"), "false"
 )
@@ -20,53 +26,71 @@ _OVERPUNCH = {
     for sign, letters in (("+", "{ABCDEFGHI"), ("-", "}JKLMNOPQR"))
     for digit, letter in enumerate(letters)
 }
-_GROUP_OR_FRACTION = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000[-+]?")
+_GROUP_OR_FRACTION = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}[-+]?")
+_FRACTION = re.compile(r"[-+]?[0-9]*\.[0-9]+[-+]?")
+_TWO_WAYS = "clear: its point could mark thousands or decimals. Give the layout a `decimal_mark`"
 
 
-def converter(column: Column, decimal_mark: str | None) -> Callable[[str], str]:
+def mark_of(layout: Layout, sample: Iterable[tuple[Column, str]]) -> Mark:
+    """`3.50` or `0.125` shows what the point of `1.250` is. Every range must be given the same `sample` of values."""
+    if layout.decimal_mark:
+        return layout.decimal_mark
+    columns = [*layout.columns, *(column for record in layout.records.values() for column in record.columns)]
+    if all(column.type != "number" for column in columns):
+        return "unknown"
+    numbers = (text.strip() for column, text in sample if column.type == "number")
+    is_shown = any(_FRACTION.fullmatch(text) and not _GROUP_OR_FRACTION.fullmatch(text) for text in numbers)
+    return "shown" if is_shown else "unknown"
+
+
+def converter(column: Column, mark: Mark) -> Callable[[str], str]:
     """Blank text stays empty, and becomes null."""
     convert: Callable[[str], str] = _boolean
     if column.type == "date":
         convert = partial(_date, column.format)
     elif column.type != "boolean":
-        convert = partial(_number, _number_pattern(decimal_mark), column, decimal_mark)
+        convert = partial(_number, _number_pattern(mark), column, mark)
     return lru_cache(maxsize=4096)(lambda text: convert(text.strip()) if text.strip() else "")
 
 
-def unchanged(column: Column, decimal_mark: str | None) -> str | None:
+def unchanged(column: Column, mark: Mark) -> str | None:
     """A pattern for the usual texts that are spelled plainly already, if the column has any."""
     if column.type not in ("integer", "number") or column.decimals:
         return None
-    has_fraction = column.type == "number" and decimal_mark != ","
-    return "-?+(?:0|[1-9][0-9]{0,40}+)" + r"(?:\.[0-9]{1,40}+)?+" * has_fraction
+    has_fraction = column.type == "number" and mark != ","
+    not_three = "(?![0-9]{3}(?![0-9]))" * (mark == "unknown")
+    return "-?+(?:0|[1-9][0-9]{0,40}+)" + rf"(?:\.{not_three}[0-9]{{1,40}}+)?+" * has_fraction
 
 
-def _number_pattern(mark: str | None) -> re.Pattern[str]:
+def _number_pattern(mark: Mark) -> re.Pattern[str]:
     # 1,234 is a thousand in one country and about one in the next, so groups need the mark to be named.
-    groups = {None: "", ".": ", '\xa0\u202f", ",": ". '\xa0\u202f"}[mark]
+    groups = {".": ", '\xa0\u202f", ",": ". '\xa0\u202f"}.get(mark)
     whole = f"[0-9]{{1,3}}(?:[{groups}][0-9]{{3}})+|[0-9]*" if groups else "[0-9]*"
-    point = re.escape(mark or ".")
+    point = "," if mark == "," else r"\."
     return re.compile(f"([-+]?)(?={point}?[0-9])({whole})(?:{point}([0-9]*))?([Ee][-+]?[0-9]{{1,3}})?([-+]?)")
 
 
-def _number(pattern: re.Pattern[str], column: Column, mark: str | None, text: str) -> str:
+def _number(pattern: re.Pattern[str], column: Column, mark: Mark, text: str) -> str:
     if text.isdigit() and text.isascii() and len(text) <= _LONGEST:
         return _with_point(text, column.decimals)
     if len(text) == column.length and text[-1] in _OVERPUNCH and text[:-1].isdigit():
         text = text[:-1] + _OVERPUNCH[text[-1]]
+    is_named = mark in (".", ",")
     found = len(text) <= _LONGEST and pattern.fullmatch(text)
     if not found or (found[1] and found[5]):
-        hint = ". If it has commas or groups of digits, give the layout a `decimal_mark`" if mark is None else ""
+        hint = "" if is_named else ". If it has commas or groups of digits, give the layout a `decimal_mark`"
         raise ValueError(f"a number{hint}")
     before, whole, fraction, exponent, after = found.groups("")
     whole = re.sub("[^0-9]", "", whole)
     if column.type == "integer":
-        if mark is None and _GROUP_OR_FRACTION.fullmatch(text):
-            raise ValueError("clear: its point could mark thousands or decimals. Give the layout a `decimal_mark`")
+        if not is_named and fraction == "000" and _GROUP_OR_FRACTION.fullmatch(text):
+            raise ValueError(_TWO_WAYS)
         if exponent or fraction.strip("0"):
-            grouped = mark is None and len(fraction) == 3
+            grouped = not is_named and len(fraction) == 3
             raise ValueError("a whole number" + ". If its point marks thousands, set `decimal_mark`" * grouped)
         fraction = ""
+    elif mark == "unknown" and column.decimals != 3 and _GROUP_OR_FRACTION.fullmatch(text):
+        raise ValueError(_TWO_WAYS)
     elif column.decimals and found[3] is None:
         whole, fraction = _with_point(whole, column.decimals).split(".")
     return f"{(before + after).strip('+')}{whole.lstrip('0') or '0'}{fraction and '.'}{fraction}{exponent}"

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate, islice, repeat
 from operator import itemgetter
@@ -11,13 +12,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw import limits
-from bytesaw.flat import fixed_width
+from bytesaw.flat import fixed_width, typed
 from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
 from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, likeliest_syntax, without_quoted_text
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.fixed_width import Cutter, Misfit
-from bytesaw.flat.layout import Layout, span
+from bytesaw.flat.layout import Column, Layout, span
 from bytesaw.reader import Reader
 
 NO_TYPE = ""  # of a record that is blank, or padding
@@ -156,17 +157,29 @@ class Records:
         return list(self.syntax.rows(data.decode(self._encoding, "replace")))
 
     @cached_property
+    def mark(self) -> typed.Mark:
+        return typed.mark_of(self._layout, self._first_values_with_points())
+
+    def _first_values_with_points(self) -> Iterator[tuple[Column, str]]:
+        first = [record for record in self.split(self.read(self._format.start, typed.SAMPLE_BYTES)) if b"." in record]
+        for record in first:
+            with suppress(Misfit, UnicodeDecodeError):
+                code = self.types([record])[0]
+                if (kind := self._layout.records.get(code)) and kind.columns:
+                    yield from zip(kind.columns, map(itemgetter(0), self.columns(code, [record])), strict=True)
+
+    @cached_property
     def cutters(self) -> dict[str, Cutter]:
         """A record may go on past its columns, as far as most of the source's first records do."""
         first = [record.rstrip(b"\r\n") for record in self.split(self.read(self._format.start, _SAMPLE))]
-        typed = [(code, record) for code, record in zip(self.types(first), first, strict=True) if code]
-        lengths = Counter(fixed_width.length_of(record, self._layout, self._encoding) for _, record in typed)
-        usual = max((length for length, count in lengths.items() if 2 * count > len(typed)), default=0)
+        coded = [(code, record) for code, record in zip(self.types(first), first, strict=True) if code]
+        lengths = Counter(fixed_width.length_of(record, self._layout, self._encoding) for _, record in coded)
+        usual = max((length for length, count in lengths.items() if 2 * count > len(coded)), default=0)
         return {
             code: Cutter(
                 replace(self._layout, columns=record.columns),
                 self._encoding,
-                [each for its_code, each in typed if its_code == code],
+                [each for its_code, each in coded if its_code == code],
                 longest=max(usual, self._type_span.stop),
             )
             for code, record in self._layout.records.items()

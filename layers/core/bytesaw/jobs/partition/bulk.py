@@ -22,9 +22,9 @@ _LONGEST_REMEMBERED = 40
 class _Spellings(dict[bytes, bytes]):
     """Of one column's values. A misfit's is ROW_END, at which the kernel hands its row back."""
 
-    def __init__(self, column: Column, decimal_mark: str | None, most: int) -> None:
-        self._convert, self._most = typed.converter(column, decimal_mark), most
-        pattern = typed.unchanged(column, decimal_mark)
+    def __init__(self, column: Column, mark: typed.Mark, most: int) -> None:
+        self._convert, self._most = typed.converter(column, mark), most
+        pattern = typed.unchanged(column, mark)
         self.pattern = pattern.encode() + SEPARATOR if pattern else b"(?!)"  # of a value that needs no respelling
         self._unchanged = re.compile(b"(?:%b)*+" % self.pattern) if pattern else None
 
@@ -65,11 +65,11 @@ class PlainRows:
         width: int,
         fields: list[int],
         columns: list[Column],
+        mark: typed.Mark,
         room: bytearray | None = None,
     ) -> None:
         layout, self._codec = context.options.layout, codecs.lookup(context.encoding).name
         converted = {place: column for place, column in enumerate(columns) if column.type != "string"}
-        mark = layout.decimal_mark if layout else None
         kinds = len(layout.records) if layout and layout.records else 1
         spellings = [_Spellings(column, mark, _REMEMBERED // kinds // len(converted)) for column in converted.values()]
         unchanged = re.compile(b"(?:%b)*+" % b"".join(each.pattern for each in spellings))
@@ -103,9 +103,14 @@ def _cuts(cutter: Cutter, is_utf8: bool) -> Cuts:
 
 class BulkRows:
     def __init__(
-        self, library: kernel.Library, context: Context[Options], shape: BucketedShape, parted_by: str | Cutter
+        self,
+        library: kernel.Library,
+        context: Context[Options],
+        shape: BucketedShape,
+        parted_by: str | Cutter,
+        mark: typed.Mark,
     ) -> None:
-        self._rows = rows = PlainRows(library, context, parted_by, shape.width, shape.fields, shape.columns)
+        self._rows = rows = PlainRows(library, context, parted_by, shape.width, shape.fields, shape.columns, mark)
         self._bucketer = Bucketer(library, rows.parser, shape.key, shape.unnamed, shape.header or [], shape.buckets)
 
     def take(self, data: bytes, start: int, slots: list[bytearray]) -> tuple[int, int]:
@@ -124,5 +129,6 @@ def bulk_rows(context: Context[Options], shape: BucketedShape, reader: RowReader
     if not library or not can_read(context.encoding) or context.options.carries:
         return None
     if shape.syntax:
-        return BulkRows(library, context, shape, shape.syntax.delimiter) if shape.syntax.is_plain else None
-    return BulkRows(library, context, shape, reader.cutter) if layout and not layout.record_length else None
+        return BulkRows(library, context, shape, shape.syntax.delimiter, reader.mark) if shape.syntax.is_plain else None
+    has_lines = layout and not layout.record_length
+    return BulkRows(library, context, shape, reader.cutter, reader.mark) if has_lines else None

@@ -1,14 +1,16 @@
 """A record's fields and its key, as the scan, process and the rejects file all must see them."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from bytesaw.errors import UsageError
-from bytesaw.flat import fixed_width
+from bytesaw.flat import fixed_width, typed
 from bytesaw.flat.blanks import BLANK, SPACES
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
 from bytesaw.flat.fixed_lengths import FixedLengths
+from bytesaw.flat.layout import Column
 from bytesaw.flat.shape import Shape
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition.options import Options
@@ -23,7 +25,8 @@ class BadRow(Exception):
 class RowReader:
     def __init__(self, context: Context[Options], shape: Shape) -> None:
         self._shape, self._syntax, self._encoding = shape, shape.syntax, context.encoding
-        layout = context.options.layout
+        self._source = context.source
+        self._layout = layout = context.options.layout
         recoded = context.encoding != context.run.task.encoding
         self.lengths = FixedLengths(layout.record_length, recoded) if layout and layout.record_length else None
         self.boundaries = self.lengths or Boundaries(self._syntax, context.encoding)
@@ -34,6 +37,17 @@ class RowReader:
                 raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
             first = fixed_width.sample(context.source, shape.start, layout)
             self.cutter = fixed_width.Cutter(layout, context.encoding, first, shape.key)
+
+    @cached_property
+    def mark(self) -> typed.Mark:
+        return typed.mark_of(self._layout, self._first_values_with_points()) if self._layout else "unknown"
+
+    def _first_values_with_points(self) -> Iterator[tuple[Column, str]]:
+        shape = self._shape
+        first = self.boundaries.read(self._source, shape.start, typed.SAMPLE_BYTES, self._source.size)
+        for record in self.boundaries.records(first) if b"." in first.data else ():
+            if b"." in record.data and len(row := self._fields(record)) >= shape.width:
+                yield from zip(shape.columns, (row[at] for at in shape.fields), strict=True)
 
     def rows(self, data: bytes) -> Iterator[list[str]]:
         if self._syntax:

@@ -85,7 +85,7 @@ class _Rows:
         self._key, self._values = _picker(shape.key), _picker(shape.fields)
         layout, self._carries = context.options.layout, context.options.carries
         self._typed = [
-            (position, column.name, typed.converter(column, layout.decimal_mark))
+            (position, column.name, typed.converter(column, self._reader.mark))
             for position, column in enumerate(shape.columns)
             if layout and column.type != "string"
         ]

@@ -48,7 +48,7 @@ class BulkDetails:
             fields = list(range(width))
         fields = [fields[index] for index in kind.used]
         return (
-            PlainRows(self._library, self._context, parted_by, width, fields, columns, self._room),
+            PlainRows(self._library, self._context, parted_by, width, fields, columns, records.mark, self._room),
             formats.object_writer(self._library, columns, [not each.omit for each in columns], b"\n", self._room),
         )
 

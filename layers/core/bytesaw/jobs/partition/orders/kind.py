@@ -32,7 +32,7 @@ class Read(NamedTuple):
 class Kind:
     """What is done with the records of one type."""
 
-    def __init__(self, layout: Layout, code: str, by: list[str], keeps_blank_key: bool) -> None:
+    def __init__(self, layout: Layout, code: str, by: list[str], keeps_blank_key: bool, mark: typed.Mark) -> None:
         self.code, self.record = code, layout.records[code]
         self._columns = self.record.columns
         self._keeps_blank_key = keeps_blank_key
@@ -48,7 +48,7 @@ class Kind:
         self._shown = [] if self.record.omit else [column for column in self._columns if not column.omit]
         self.is_detail = bool(self._shown) and not (self.record.opens or self.record.closes)
         self.used = {at: each for at, each in enumerate(self._columns) if each in self._shown or each.name in needed}
-        self._converters = {at: _converter(column, layout.decimal_mark) for at, column in self.used.items()}
+        self._converters = {at: _converter(column, mark) for at, column in self.used.items()}
         members = ",".join(
             orjson.dumps(column.name).decode().replace("%", "%%") + (':"%s"' if column.type == "string" else ":%s")
             for column in self._shown
@@ -72,11 +72,11 @@ class Kind:
         return Read(list(map(str.encode, map(self._template.__mod__, rows))), values, keys)
 
 
-def _converter(column: Column, decimal_mark: str | None) -> Callable[[list[str]], list[str]]:
+def _converter(column: Column, mark: typed.Mark) -> Callable[[list[str]], list[str]]:
     """From a column's cells to their plain values."""
     if column.type == "string":
         return lambda cells: cells
-    convert, pattern = typed.converter(column, decimal_mark), typed.unchanged(column, decimal_mark)
+    convert, pattern = typed.converter(column, mark), typed.unchanged(column, mark)
     unchanged = re.compile(f"(?:{pattern}{_APART})*+") if pattern else None
 
     def plain(cells: list[str]) -> list[str]:

@@ -77,7 +77,7 @@ class _Orders:
         self.records = Records(context.source, context.encoding, layout, shape.format)
         self._context, self._findings, self._slots, self._buckets = context, output.findings, slots, shape.buckets
         self._types = types = layout.records
-        self._kinds = [Kind(layout, code, options.by, options.blank_key == "keep") for code in types]
+        self._kinds = [Kind(layout, code, options.by, options.blank_key == "keep", self.records.mark) for code in types]
         self._arrays = [{code for code in types if types[code].rows == name} for name in arrays_of(layout)]
         self._openers = {code for code, record in types.items() if record.opens}
         self._bulk = bulk_details(context, self.records)
