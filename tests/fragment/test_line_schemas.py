@@ -16,6 +16,8 @@ from tests.fragment.schemas import check_lines
 from tests.support import bytesaw, interchange, inventory, transaction
 from tests.test_docs import ROOT, arguments_of, blocks
 
+ALLOWING = ", allow_unmapped := true"
+
 
 @pytest.fixture
 def database():
@@ -23,9 +25,9 @@ def database():
         yield connection
 
 
-def select(database, ran, macro, columns):
+def select(database, ran, macro, columns, more=""):
     files = f"{ran.dest}/*/*/{macro.partition('_')[0]}-*.jsonl"
-    return database.execute(f"SELECT {columns} FROM {macro}(?)", [files]).fetchall()
+    return database.execute(f"SELECT {columns} FROM {macro}(?{more})", [files]).fetchall()
 
 
 def define(database, *arguments):
@@ -89,11 +91,36 @@ def test_a_number_that_does_not_fit_fails_the_query(database, fragment, text):
         select(database, fragment(quantity(text), "--to", "jsonl"), "items_846_004010", QUANTITY)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,200.00",
+        "N/A*EA:1*x*y*z",
+        "1*EA:1:x",
+        '1~SDQ*EA*92*A*1~SDQ*EA*92*}"{*1*B*1,200',
+        "1~CTT*1*1,2",
+        "1~CTT*1~QTY*33*5",
+    ],
+)
+def test_an_amount_that_is_not_a_number_or_is_out_of_place_fails_the_query(database, fragment, text):
+    define(database, "846-4010")
+    content = quantity(text) if "SDQ" not in text else quantity("1", "A" + text[1:])
+    macro = "transactions_846_004010" if "CTT" in text else "items_846_004010"
+    with pytest.raises(duckdb.InvalidInputException, match=r"000000\.jsonl has an amount"):
+        select(database, fragment(content, "--to", "jsonl"), macro, "count(*)")
+
+
+def test_other_unmapped_data_fails_no_query(database, fragment):
+    define(database, "846-4010")
+    ran = fragment(quantity("7*EA*x*y*1,200~DTM*001*20241301~ZZZ*1*1,200"), "--to", "jsonl")
+    assert select(database, ran, "items_846_004010", QUANTITY) == [(7,)]
+
+
 def test_unmapped_data_has_columns(database, fragment):
     define(database, "846-4010")
     ran = fragment(quantity("1,200~ZZZ*x"), "--to", "jsonl")
     columns = 'item.quantity_QTY_loop[1].quantity_QTY."x-unmapped", item.quantity_QTY_loop[1]."x-unmapped"'
-    assert select(database, ran, "items_846_004010", columns) == [
+    assert select(database, ran, "items_846_004010", columns, ALLOWING) == [
         ({"02": "1,200"}, [{"segment": "ZZZ", "01": "x", "position": "5"}])
     ]
     assert check_lines(ran.files) == 2
@@ -167,6 +194,8 @@ def test_a_quarter_of_the_corpus_passes_its_schemas_and_loads(database, fragment
     loaded = 0
     for (kind, guide), files in pieces.items():
         define(database, guide)
-        query = f"SELECT hash(line) FROM {kind}_{guide.replace('-', '_')}(?) AS line"  # which reads every column
+        query = (
+            f"SELECT hash(line) FROM {kind}_{guide.replace('-', '_')}(?{ALLOWING}) AS line"  # which reads every column
+        )
         loaded += len(database.execute(query, [files]).fetchall())
     assert loaded == checked > 200

@@ -1,7 +1,7 @@
 """Every key that a guide's JSON Lines can have, with its type. Each format of schema is written from these shapes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import reduce
 from typing import NamedTuple
@@ -35,6 +35,8 @@ class Array:
 class Record:
     fields: dict[str, "Shape"]
     required: tuple[str, ...] = ()
+    numbers: frozenset[int] = frozenset()  # of a segment or composite: the positions of its elements that are numbers
+    segment: str = ""  # its id, if it is one
 
 
 @dataclass(frozen=True)
@@ -115,12 +117,14 @@ def _is_structure(node: Node) -> bool:
 
 
 def _entry(node: Node) -> Shape:
-    one = _loop(node.children) if node.children else _elements(node.segment.elements)
+    one = _loop(node.children) if node.children else replace(_elements(node.segment.elements), segment=node.segment.id)
     return Array(one) if node.repeats else one
 
 
-def _elements(elements: Iterable[Element]) -> Record:
-    return _record([*((each.key, _element(each)) for each in elements), (UNMAPPED, Value.UNMAPPED_ELEMENTS)])
+def _elements(elements: Sequence[Element]) -> Record:
+    record = _record([*((each.key, _element(each)) for each in elements), (UNMAPPED, Value.UNMAPPED_ELEMENTS)])
+    numbers = (each.position for each in elements if _BY_TYPE.get(each.type) in (Value.INTEGER, Value.DECIMAL))
+    return replace(record, numbers=frozenset(numbers))
 
 
 def _element(element: Element) -> Shape:
@@ -140,7 +144,8 @@ def _merged(one: Shape, other: Shape) -> Shape:
         case _ if one == other:
             return one
         case Record(), Record():
-            return _record([*one.fields.items(), *other.fields.items()])
+            fields = _record([*one.fields.items(), *other.fields.items()]).fields
+            return replace(one, fields=fields, numbers=one.numbers | other.numbers)
         case Array(), Array():
             return Array(_merged(one.of, other.of))
         case (Value.INTEGER, Value.DECIMAL) | (Value.DECIMAL, Value.INTEGER):
