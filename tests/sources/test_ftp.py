@@ -4,20 +4,17 @@ import gzip
 import os
 import socket
 import ssl
-import threading
 from contextlib import ExitStack
 from urllib.parse import quote
 
 import pytest
 import trustme
-from pyftpdlib.authorizers import DummyAuthorizer
-from pyftpdlib.handlers import FTPHandler, TLS_FTPHandler
-from pyftpdlib.ioloop import IOLoop
-from pyftpdlib.servers import FTPServer
+from pyftpdlib.handlers import FTPHandler
 
 from bytesaw import sources
 from bytesaw.errors import SourceError
 from bytesaw.servers import ftp
+from tests.delivery.ftp_server import serving_ftp
 from tests.support import run_job
 
 SECRET = "fake:p@ss/w#rd"
@@ -41,27 +38,9 @@ def serve(tmp_path, home, monkeypatch):
     monkeypatch.setenv(ftp.PASSWORD_VARIABLE, SECRET)
 
     def start(scheme, issuer=authority, name="127.0.0.1", **attributes):
-        users = DummyAuthorizer()
-        users.add_user("ann", SECRET, str(home))
-        users.add_anonymous(str(home))
-        attributes |= {"authorizer": users, "auth_failed_timeout": 0.001}
-        if scheme == "ftps":
-            issuer.issue_cert(name).private_key_and_cert_chain_pem.write_to_path(tmp_path / "server.pem")
-            attributes |= {"certfile": str(tmp_path / "server.pem"), "ssl_context": None}
-            attributes = {"tls_control_required": True, "tls_data_required": True, **attributes}
-        handler = type("Handler", (TLS_FTPHandler if scheme == "ftps" else FTPHandler,), attributes)
-        server, stop = FTPServer(("127.0.0.1", 0), handler, ioloop=IOLoop()), threading.Event()
-
-        def loop():
-            while not stop.is_set():
-                server.ioloop.loop(timeout=0.01, blocking=False)
-            server.close_all()
-
-        thread = threading.Thread(target=loop)
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(stop.set)
-        return f"{scheme}://ann@127.0.0.1:{server.address[1]}/in.txt"
+        certificate = issuer.issue_cert(name) if scheme == "ftps" else None
+        server = serving_ftp(home, certificate, "elr", ("ann", SECRET), anonymous=True, **attributes)
+        return f"{scheme}://ann@127.0.0.1:{stack.enter_context(server).port}/in.txt"
 
     with ExitStack() as stack:
         yield start
