@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bytesaw.pipeline.local import runner
-from bytesaw.sources import listing
+from bytesaw.sources import settling
 from tests.support import bytesaw, files, interchange, inventory
 
 
@@ -105,7 +105,7 @@ def test_the_events_of_an_interrupted_command_come_with_the_next(monkeypatch):
 def test_a_file_that_is_still_changing_is_left(monkeypatch):
     put("in/a.edi", 1)
     Path("in/b.edi").write_text("ISA")
-    monkeypatch.setattr(listing.time, "sleep", lambda seconds: Path("in/b.edi").write_text("ISA*00"))
+    monkeypatch.setattr(settling.time, "sleep", lambda seconds: Path("in/b.edi").write_text("ISA*00"))
     ran = bytesaw("fragment", "in", "out")
     assert (ran.status, cut()) == (0, ["a.edi"])
     assert "1 done, 1 still changing" in ran.out

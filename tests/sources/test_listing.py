@@ -1,7 +1,4 @@
-"""Remote folders and globs, and the wait for a file to stop changing."""
-
-import os
-from types import SimpleNamespace
+"""Remote folders and globs."""
 
 import boto3
 import pytest
@@ -11,6 +8,7 @@ from bytesaw import sources
 from bytesaw.errors import UsageError
 from bytesaw.servers import s3
 from bytesaw.sources import listing
+from bytesaw.sources.settling import Settling
 from tests.sources.partners import SCHEMES, partner_server
 
 NAMES = ["a.csv", "b [1] é.csv", "c.txt", "x/a.csv", "x/y/d.csv", ".e.csv", "f.csv.part", "g.tmp", ".git/h.csv"]
@@ -65,23 +63,6 @@ def test_globs_in_a_bucket():
 
 def test_listing_settling_and_reading_share_one_login(server):
     with listing.reusing_logins():
-        found = listing.settled(listing.matching(server.url), 0.01)
+        found = Settling(0.02).sort(listing.matching(server.url), lambda source: False)
         read = [b"".join(sources.stream(source)).decode() for source, still in found if still]
     assert (read, server.logins()) == (EXPECTED[""], 1)
-
-
-def test_a_file_that_grows_or_goes_during_the_wait_has_not_settled(server, monkeypatch):
-    def sleep(seconds):
-        server.put("a.csv", b"a.csv and more")
-        (server.folder / "c.txt").unlink()
-
-    monkeypatch.setattr(listing, "time", SimpleNamespace(**vars(listing.time) | {"sleep": sleep}))
-    local = [sources.find_source(str(server.folder / name)) for name in EXPECTED[""]]
-    found = listing.settled([*listing.matching(server.url), *local], 3600)
-    assert [still for _, still in found] == [False, True, False] * 2
-
-
-def test_an_old_local_file_needs_no_wait(tmp_path):
-    (tmp_path / "a").touch()
-    os.utime(tmp_path / "a", (1, 1))
-    assert [still for _, still in listing.settled([sources.find_source(str(tmp_path / "a"))], 3600)] == [True]

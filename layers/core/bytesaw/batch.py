@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -24,6 +25,7 @@ from bytesaw.pipeline import layout
 from bytesaw.pipeline.local import event_file, owed, runner
 from bytesaw.sources import archives, expanding, listing, standard_input
 from bytesaw.sources.expanding import STANDARD_INPUT, Found, Unreadable
+from bytesaw.sources.settling import Settling
 from bytesaw.stored import Source, Task
 from bytesaw.stores import lock
 from bytesaw.stores.base import Store
@@ -92,6 +94,7 @@ class Batch:
     worker_count: int | None = None
     stdin_name: str = "stdin"
     watcher: Watcher = field(default_factory=Watcher)
+    settle: float | None = None  # seconds for which a file in a folder or glob must stay the same
 
     def run(self, locations: Sequence[str]) -> Summary:
         """With one named file, an error is raised. Among many, it is that file's outcome."""
@@ -101,11 +104,11 @@ class Batch:
                 event_file.check(self.events, locations)
             if STANDARD_INPUT in locations:
                 piped = stack.enter_context(standard_input.spooled(self.stdin_name))
-            files: Iterable[Found | Unreadable]
             if len(locations) > 1 or expanding.is_pattern(locations[0]):
                 stack.enter_context(listing.reusing_logins())
-                files = expanding.expand(locations, self._outputs(store), piped)
-                return self._run_many(store, lambda session: session.run_all(files))
+                settling = Settling(self.settle, self.watcher.notice)
+                files = partial(expanding.expand, locations, self._outputs(store), piped, settling)
+                return self._run_many(store, lambda session: session.run_all(files(session.is_done)))
             source = piped or sources.find_source(locations[0])
             found = Found(source, source.name if piped else expanding.key_of(locations[0]))
             members = archives.members_or_refusal(source)
@@ -183,6 +186,9 @@ class _Session:
 
     def catch_up(self) -> Sequence[owed.Sent]:
         return self.runner.catch_up()
+
+    def is_done(self, file: Found) -> bool:
+        return self._finished(file) is not None
 
     def run_all(self, files: Iterable[Found | Unreadable]) -> Iterator[Handled]:
         for file in files:

@@ -32,6 +32,7 @@ class Invocation:
     direct: bool = False
     connections: Annotated[int, Meta(ge=1, le=limits.SFTP_CONNECTIONS)] | None = None
     stdin_name: str = "stdin"
+    settle: Annotated[int, Meta(ge=0, le=limits.SETTLE_SECONDS)] | None = None
 
     def run_job(self, job: str, options: object, watcher: Watcher) -> Summary:
         task = Task(job=job, options=encode_options(jobs.get(job).with_destinations(options, checked)))
@@ -55,7 +56,9 @@ class Invocation:
                 deliver=self._destination(task.deliver),
             )
 
-        batch = Batch(self.dest, with_options, webhooks, self.events, self.workers, self.stdin_name, watcher)
+        batch = Batch(
+            self.dest, with_options, webhooks, self.events, self.workers, self.stdin_name, watcher, self.settle
+        )
         return batch.run(self.source)
 
     def _destination(self, routed: Destination | None) -> Destination | None:

@@ -75,6 +75,8 @@ GUIDE_VARIANT_PAIRS = 100_000  # in a Stedi guide, whose variants are each compa
 CLAIM_UNITS = 50_000  # transactions in one record of what has gone out
 CLAIMS_READ = 500  # of those records, for partners who use one ISA13 again and again
 
+SETTLE_SECONDS = 24 * 3600  # the most that --settle may ask for
+
 # Delivery
 SFTP_CONNECTIONS = 16
 

@@ -38,6 +38,12 @@ def shared_options() -> list[click.Parameter]:
         ),
         click.Option(["--range-size"], type=_byte_count, metavar="BYTES", help="The size of a range, such as 16MB."),
         click.Option(["--stdin-name"], default="stdin", metavar="NAME", help="The name of the SOURCE that is -."),
+        click.Option(
+            ["--settle"],
+            type=click.IntRange(0, limits.SETTLE_SECONDS),
+            metavar="SECONDS",
+            help="How long a file in a folder or glob must stay the same.  [default: 5 to 120]",
+        ),
         click.Option(["--deliver"], metavar="URL", help="Also send the pieces to an sftp, ftps or ftp URL."),
         click.Option(["--done-file"], metavar="NAME", help="Deliver this empty file last, once every piece is there."),
         click.Option(["--direct"], is_flag=True, help="Deliver with no rename, for servers that allow none."),

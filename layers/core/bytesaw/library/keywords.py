@@ -30,6 +30,7 @@ class Shared(Reading, total=False):
     events: Location | None
     range_size: int | str | None
     stdin_name: str
+    settle: int | None
     deliver: str | None
     done_file: str | None
     direct: bool

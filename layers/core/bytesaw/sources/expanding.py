@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import starmap, takewhile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.sources import find_source, listing, local_file
+from bytesaw.sources.settling import Settling
 from bytesaw.stored import Source
 
 STANDARD_INPUT = "-"
@@ -61,7 +62,13 @@ def label(source: Source) -> str:
     return _joined(source.folder, source.name)
 
 
-def expand(locations: Sequence[str], outputs: Outputs, piped: Source | None) -> Iterator[Found | Unreadable]:
+def expand(
+    locations: Sequence[str],
+    outputs: Outputs,
+    piped: Source | None,
+    settling: Settling,
+    is_done: Callable[[Found], bool],
+) -> Iterator[Found | Unreadable]:
     """Each source's `folder` is its path below the deepest folder that all the locations share, so no two are alike."""
     starts = {location: _start(location) for location in locations if location != STANDARD_INPUT}
     shared = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, zip(*starts.values(), strict=False)))
@@ -72,14 +79,16 @@ def expand(locations: Sequence[str], outputs: Outputs, piped: Source | None) -> 
         folder = "/".join(starts[location][shared:])
         try:
             if is_pattern(location):
-                yield from _matching(location, folder, outputs)
+                yield from _matching(location, folder, outputs, settling, is_done)
             else:
                 yield Found(replace(find_source(location), folder=folder), key_of(location))
         except (UsageError, SourceError, OSError) as error:
             yield Unreadable(_without_secrets(location), error)
 
 
-def _matching(location: str, folder: str, outputs: Outputs) -> Iterator[Found | Unreadable]:
+def _matching(
+    location: str, folder: str, outputs: Outputs, settling: Settling, is_done: Callable[[Found], bool]
+) -> Iterator[Found | Unreadable]:
     unreadable: list[Unreadable] = []
     if _is_local(location):
         path, pattern = _split_local(location)
@@ -92,8 +101,11 @@ def _matching(location: str, folder: str, outputs: Outputs) -> Iterator[Found | 
         raise UsageError("This folder is DEST too, so pieces would be taken for sources. Choose another DEST.")
     if not outputs.holds(start_url):
         matches = (source for source in matches if not outputs.holds(source.url))
-    for source, is_settled in listing.settled(matches):
-        yield Found(replace(source, folder=_joined(folder, source.folder)), f"{start}/{label(source)}", is_settled)
+
+    def found(source: Source, is_settled: bool = True) -> Found:
+        return Found(replace(source, folder=_joined(folder, source.folder)), f"{start}/{label(source)}", is_settled)
+
+    yield from starmap(found, settling.sort(matches, lambda source: is_done(found(source))))
     yield from unreadable
 
 
@@ -119,7 +131,7 @@ class _LocalFolders:
         """In order. They are sorted on disk, as a folder may hold any number."""
         import sqlite3  # slow to import
 
-        with closing(sqlite3.connect("")) as database:
+        with closing(sqlite3.connect("", check_same_thread=False)) as database:  # as in `NameSet`
             database.execute("PRAGMA cache_size = -64")  # KB
             database.execute("CREATE TABLE names (name BLOB PRIMARY KEY) WITHOUT ROWID")
             try:

@@ -1,4 +1,4 @@
-"""The files in a remote folder or glob, and which of them have stopped changing.
+"""The files in a remote folder or glob.
 
 In a glob, `*` and `?` stay within one name, and `**` is any depth of folders. Brackets are ordinary characters.
 A folder is the same as `folder/*`.
@@ -7,19 +7,16 @@ A folder is the same as `folder/*`.
 import importlib
 import re
 import tempfile
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from bytesaw.errors import SourceError, UsageError
-from bytesaw.sources import SCHEMES, find_source, local_file, pinning
+from bytesaw.sources import SCHEMES
 from bytesaw.sources.sessions import Folders, pool
 from bytesaw.stored import Source, decode, encode
 
-QUIET_SECONDS = 5.0
 # What clients upload under before they rename.
 TEMPORARY_ENDINGS = (".part", ".filepart", ".partial", ".tmp", ".crdownload")
 
@@ -79,41 +76,3 @@ def is_skipped(name: str) -> bool:
 def reusing_logins() -> AbstractContextManager[None]:
     """Inside this, an SFTP or FTP connection is kept for the next file, by any thread of this process."""
     return pool.reusing()
-
-
-def settled(found: Iterable[Source], seconds: float | None = None) -> Iterator[tuple[Source, bool]]:
-    """Each source, local or remote, and whether it has stopped changing. Leave the others for the next run.
-
-    A file has stopped if it stays the same for `seconds`, by default `QUIET_SECONDS`. An object in a bucket appears
-    whole, and a local file's time shows how long it has been still, so those that need no wait come first. A server's
-    clock is not trusted: its files are looked at again. All share one wait, and are held on disk meanwhile.
-    """
-    seconds = QUIET_SECONDS if seconds is None else seconds
-    with tempfile.TemporaryFile() as waiting, pool.reusing():
-        until = 0.0
-        for source in found:
-            if (wait := _wait_for(source, seconds)) > 0:
-                until = max(until, time.monotonic() + wait)
-                waiting.write(encode(source) + b"\n")
-            else:
-                yield source, True
-        time.sleep(max(0.0, until - time.monotonic()))
-        waiting.seek(0)
-        for line in waiting:
-            source = decode(line, Source)
-            yield source, _is_still(source)
-
-
-def _wait_for(source: Source, seconds: float) -> float:
-    if local_file.is_local(source):
-        return min(seconds, seconds - (time.time() - int(source.version) / 1e9))
-    return seconds if source.url.startswith(("sftp:", "ftp:", "ftps:")) else 0
-
-
-def _is_still(source: Source) -> bool:
-    try:
-        return pinning.is_same(source, find_source(source.url))
-    except UsageError:  # it has gone
-        return False
-    except SourceError:  # reading it will report the trouble, and checks for a change too
-        return True
