@@ -50,3 +50,22 @@ def test_it_shows_the_faults_that_a_run_would_meet(tmp_path, content, message):
     (tmp_path / "in").write_bytes(content)
     ran = bytesaw("inspect", tmp_path / "in")
     assert (ran.status, message in ran.err) == (1, True)
+
+
+RECORDS = ["HDRA17  Mara Holt", "DTL007  0002", "DTL031  0001"] * 10
+
+
+@pytest.mark.parametrize(
+    ("end", "options", "expected"),
+    [
+        ("", [], "It looks like EBCDIC"),
+        ("\x85", [], "It looks like EBCDIC"),
+        ("\x85", ["--encoding", "cp037"], "Records of 21 bytes, with their line ends\nRecord types: DTL 20, HDR 10"),
+        ("", ["--encoding", "cp037", "--record-length", 20], "Records of 20 bytes, with no line ends\nRecord types"),
+        ("", ["--encoding", "cp037", "--record-length", 20], "8000 out/ --record-length 20 --encoding cp037"),
+    ],
+)
+def test_ebcdic_is_recognised_and_measured_in_its_own_bytes(tmp_path, end, options, expected):
+    (tmp_path / "a").write_bytes("".join(record.ljust(19) + "é" + end for record in RECORDS).encode("cp037"))
+    out = bytesaw("inspect", tmp_path / "a", *options).out
+    assert (expected in out, "EBCDIC" in out) == (True, not options)

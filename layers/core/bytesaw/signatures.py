@@ -94,5 +94,11 @@ def opens_in_ebcdic(start: bytes, word: str) -> bool:
     return _first_text(start).startswith(word.encode(_EBCDIC))
 
 
+def is_mostly_ebcdic(start: bytes) -> bool:
+    """Whether most of it is EBCDIC's spaces, digits and letters, and more of it than is ASCII's."""
+    ebcdic, plain = (len(re.findall("[ 0-9A-Za-z]", start.decode(each))) for each in (_EBCDIC, "latin-1"))
+    return ebcdic > max(plain, len(start) * 2 // 3)
+
+
 def _first_text(start: bytes) -> bytes:
     return start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")

@@ -12,11 +12,14 @@ from msgspec.structs import replace
 from bytesaw import jobs, names, settings, sizes, sources
 from bytesaw.cli import report
 from bytesaw.errors import UsageError
+from bytesaw.flat.dialect import RecordLength
 from bytesaw.jobs.base import Guess
+from bytesaw.jobs.split.command import parse_record_length
+from bytesaw.jobs.split.describe import of_length
 from bytesaw.pipeline.local import workers
 from bytesaw.pipeline.local.trial import try_out
 from bytesaw.sources import archives, expanding
-from bytesaw.stored import Source
+from bytesaw.stored import Source, Task, encode_options
 
 _LAST_RESORT = 1
 
@@ -25,12 +28,20 @@ _LAST_RESORT = 1
 @click.argument("source")
 @click.option("--encoding", metavar="NAME", help="The source's encoding.  [default: utf-8]")
 @click.option(
+    "--record-length",
+    callback=parse_record_length,
+    metavar="BYTES|rdw",
+    help="Read it as a flat file whose records have this length, and no line ends.",
+)
+@click.option(
     "--config",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Try the route that these settings give the source, instead of suggesting one.",
 )
-def command(source: str, encoding: str | None, config: Path | None) -> None:
+def command(source: str, encoding: str | None, record_length: RecordLength, config: Path | None) -> None:
     """Say what a file holds, and print the command and the route that would process it. It writes nothing."""
+    if record_length and config:
+        raise UsageError("With --config, the route says how to read the source. Leave out --record-length.")
     name = settings.encoding_name(encoding or "utf-8")
     routes = settings.load(config) if config else None
     found, key = sources.find_source(source), expanding.key_of(source)
@@ -38,12 +49,15 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
         _list_members(found, members, routes, posixpath.dirname(key))
         return
     task = routes.task_for(key) if routes else None
+    if guess := of_length(record_length) if record_length else None:
+        task = Task(job="split", options=encode_options(guess.options))
     workers.tune_memory()
     with report.progress() as progress:
         result = try_out(found, replace(task, encoding=name) if task and encoding else task, name, progress)
 
     job, findings = result.manifest.run.task.job, result.manifest.findings
-    kind = result.guess.kind if result.guess else f"routed to {job}"
+    guess = guess or result.guess
+    kind = guess.kind if guess else f"routed to {job}"
     click.secho(report.printable(f"{found.name}: {kind}, {sizes.show(found.size)}"), bold=True)
     for line in result.lines:
         click.echo(report.printable(line))
@@ -54,8 +68,8 @@ def command(source: str, encoding: str | None, config: Path | None) -> None:
     report.show_warnings(found.name, list(findings.warnings.values()))
     report.show_faults(found.name, findings.faults, findings.fault_count)
     # A source that fails even as the last resort, a flat file, is not text to be cut.
-    if result.guess and not (findings.fault_count and result.guess.certainty <= _LAST_RESORT):
-        _suggest(job, result.guess, found, found.url if "://" in source else source, encoding)
+    if guess and not (findings.fault_count and guess.certainty <= _LAST_RESORT):
+        _suggest(job, guess, found, found.url if "://" in source else source, encoding)
     if findings.fault_count:
         raise click.exceptions.Exit(1)
 

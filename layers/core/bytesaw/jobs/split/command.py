@@ -16,7 +16,7 @@ def _types(context: click.Context, parameter: click.Parameter, values: tuple[str
     return [each for value in values for each in listed(value)]
 
 
-def _record_length(context: click.Context, parameter: click.Parameter, value: Any) -> RecordLength:
+def parse_record_length(context: click.Context, parameter: click.Parameter, value: Any) -> RecordLength:
     if value is None:
         return None
     return "rdw" if value.lower() == "rdw" else int(_LENGTH.convert(value, parameter, context))
@@ -34,7 +34,7 @@ def _record_length(context: click.Context, parameter: click.Parameter, value: An
 @click.option("--type-at", type=_LENGTH, default=1, metavar="N", help="The character where the type starts.")
 @click.option(
     "--record-length",
-    callback=_record_length,
+    callback=parse_record_length,
     metavar="BYTES|rdw",
     help="For records with no line ends: their length, or rdw if each starts with its own.",
 )

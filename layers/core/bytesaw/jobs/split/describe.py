@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from bytesaw import signatures
 from bytesaw.flat import rdw
 from bytesaw.flat.delimited import USUAL_DELIMITERS
-from bytesaw.flat.dialect import Refused
+from bytesaw.flat.dialect import RecordLength, Refused
 from bytesaw.flat.records import Framer
 from bytesaw.jobs.base import Context, Guess
 from bytesaw.jobs.split.options import Options
@@ -21,22 +22,26 @@ _USUAL_TYPES = {"HDR", "DTL", "TRL", "TLR", "HD", "DT"}
 
 def guess(source: Reader, encoding: str) -> Guess[Options]:
     """Any file can be split."""
-    if rdw.describes(source.read(0, rdw.LONGEST), encoding):
-        return Guess(
-            "a flat file with RDWs",
-            Options(records=_RECORDS, record_length="rdw"),
-            ["--record-length", "rdw"],
-            {"records": _RECORDS, "record_length": "rdw"},
-            1,
-            before_dest=[str(_RECORDS)],
-        )
-    return Guess("a flat file", Options(records=_RECORDS), [], {"records": _RECORDS}, 1, before_dest=[str(_RECORDS)])
+    return of_length("rdw" if rdw.describes(source.read(0, rdw.LONGEST), encoding) else None)
+
+
+def of_length(record_length: RecordLength) -> Guess[Options]:
+    return Guess(
+        "a flat file with RDWs" if record_length == "rdw" else "a flat file",
+        Options(records=_RECORDS, record_length=record_length),
+        ["--record-length", str(record_length)] if record_length else [],
+        {"records": _RECORDS, **({"record_length": record_length} if record_length else {})},
+        1,
+        before_dest=[str(_RECORDS)],
+    )
 
 
 def describe(context: Context[Options]) -> Iterator[str]:
     lengths: set[int] = set()
     first: list[str] = []
     types: dict[int, Counter[bytes]] = {length: Counter() for length in _TYPE_LENGTHS}
+    if context.encoding == "utf-8" and signatures.is_mostly_ebcdic(context.source.read(0, signatures.START_BYTES)):
+        yield "It looks like EBCDIC. Name its code page, as in --encoding cp037."
     try:
         dialect = dialect_of(context)
         framer = Framer(context.text, dialect, context.options.record_length)
@@ -53,8 +58,10 @@ def describe(context: Context[Options]) -> Iterator[str]:
     except Refused:
         return  # the scan has reported it
     if lengths:
-        ends = "RDWs" if dialect.prefix else "line ends"
-        yield f"Records of {' to '.join(f'{length:,}' for length in sorted(lengths))} bytes, with their {ends}"
+        ends = (
+            "their RDWs" if dialect.prefix else "no line ends" if context.options.record_length else "their line ends"
+        )
+        yield f"Records of {' to '.join(f'{length:,}' for length in sorted(lengths))} bytes, with {ends}"
     is_delimited = any(2 * sum(mark in record for record in first) > len(first) for mark in USUAL_DELIMITERS)
     for counts in types.values():
         names = {start.decode(dialect.codec, "replace").strip(): count for start, count in counts.most_common()}

@@ -67,13 +67,16 @@ def _guess(store: FolderStore, source: Source, encoding: str) -> tuple[Source, T
     """The likeliest job, and the source as plain text, so that it is fetched and unpacked only once."""
     try:
         plain, _ = unpack(store, "guess", source, encoding, decodes=False)
+        decoded = plain, encoding
         # Decoding would spoil the lengths in RDWs.
         if not rdw.describes(sources.open_source(plain).read(0, rdw.LONGEST), encoding):
-            plain, encoding = unpack(store, "decoded", plain, encoding, decodes=True)
+            decoded = unpack(store, "decoded", plain, encoding, decodes=True)
     except Unreadable as error:
         raise SourceError(f"{source.name}: {error.fault.message}") from None
-    reader = sources.open_source(plain)
-    guesses = {name: guess for name in jobs.names() if (guess := jobs.get(name).guess(reader, encoding))}
+    reader = sources.open_source(decoded[0])
+    guesses = {name: guess for name in jobs.names() if (guess := jobs.get(name).guess(reader, decoded[1]))}
     name = max(guesses, key=lambda name: guesses[name].certainty)
+    if jobs.get(name).decodes:
+        plain, encoding = decoded
     task = Task(job=name, options=encode_options(guesses[name].options), encoding=encoding)
     return plain, task, guesses[name]
