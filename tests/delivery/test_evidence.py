@@ -77,6 +77,14 @@ def test_a_renamed_file_is_its_own_evidence_when_the_marker_is_gone(partner, spl
     assert (split(None, *options).status, len(partner.arrivals), partner.files()) == (0, 4, PIECES | DONE)
 
 
+def test_with_no_evidence_left_a_piece_goes_twice_rather_than_never(partner, split, killed, options):
+    partner.takes = "renamed"
+    killed(ABC, options, "delivered", saved=False)
+    clean_up(partner)
+    assert split(None, *options).status == 0
+    assert sorted(partner.arrivals) == sorted([*PIECES.items(), *(PIECES | DONE).items()])
+
+
 def test_yesterdays_file_of_the_same_name_and_size_is_no_evidence(partner, split, killed, options):
     split("x\ny\nz\n", *options, dest="yesterday")
     killed(ABC, [*options, "--overwrite"])

@@ -12,7 +12,7 @@ from bytesaw import settings, sources, stores
 from bytesaw.pipeline import runs, steps
 from bytesaw.pipeline.local import owed
 from tests.delivery.servers import PASSWORD
-from tests.support import bytesaw
+from tests.support import bytesaw, interchange, inventory
 
 MONDAY, TUESDAY = "a\nb\nc\n", "tuesday\n"
 LOGIN = "env:BYTESAW_SFTP_PASSWORD"
@@ -200,3 +200,18 @@ def test_a_retry_in_the_stack_leaves_a_newer_runs_files(partner, tmp_path, out, 
     late = steps.deliver(store, replace(monday, attempt=2), list)
     assert partner.files() == tuesdays
     assert "newer run" in late.findings.faults[0].message
+
+
+def test_verify_says_why_a_delivery_is_owed(partner, split, out, monkeypatch):
+    monkeypatch.setenv("BYTESAW_SFTP_PASSWORD", "wrong")
+    cause = split(MONDAY, "--deliver", partner.url()).outcome["detail"]["errors"][0]["message"]
+    assert cause in bytesaw("verify", out).err
+
+
+def test_overwrite_removes_a_changed_transactions_old_fragments_but_not_a_duplicates(partner, out, tmp_path):
+    for count in (3, 2):
+        (tmp_path / "in.edi").write_text(interchange(inventory(1), inventory(count, "0002")).replace("*T*:", "*P*:"))
+        options = "--batch-size", 1, "--overwrite", "--deliver", partner.url()
+        assert bytesaw("fragment", tmp_path / "in.edi", out, *options).status == 0
+    fragments = sorted(name[-25:] for name in partner.files() if "fragment" in name)
+    assert fragments == ["0001/fragment-000000.json", "0002/fragment-000000.json", "0002/fragment-000001.json"]

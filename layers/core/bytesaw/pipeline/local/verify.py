@@ -13,7 +13,7 @@ from bytesaw.pipeline.intact import has_content
 from bytesaw.pipeline.local import owed, place
 from bytesaw.pipeline.local.turns import Placed
 from bytesaw.pipeline.name_set import NameSet
-from bytesaw.stored import Manifest, Piece, Placement, Receipt, Run, decode
+from bytesaw.stored import Delivery, Manifest, Piece, Placement, Receipt, Run, decode
 from bytesaw.stores.base import Store
 
 _REDO = "Run its command again to redo it."
@@ -50,9 +50,18 @@ def verify(store: Store, checked: Checked) -> Iterator[str]:
                 key = error.key if isinstance(error, DamagedRecord) else layout.manifest(run_id)
                 yield f"{key}: damaged or missing. {_REDO}"
     for run in owed.owing_runs(store):
-        yield f"{run.source.name}: run {run.id} has not been delivered in full. `bytesaw deliver` sends the rest."
+        problem = f"{run.source.name}: run {run.id} has not been delivered in full."
+        yield f"{problem} {_why_owed(store, run)} `bytesaw deliver` sends the rest."
     for run_id in owed.unreadable(store):
         yield f"Run {run_id} may owe a delivery, but its records are damaged. {_REDO}"
+
+
+def _why_owed(store: Store, run: Run) -> str:
+    delivery = runs.find_sound(store, layout.delivery(run.id, run.attempt), Delivery)
+    if delivery is None or not delivery.findings.faults:
+        return "Its last attempt was stopped, or did not try to deliver."
+    more = delivery.findings.fault_count - 1
+    return f"The last attempt said: {delivery.findings.faults[0].message}" + f" ({more:,} more fault(s).)" * bool(more)
 
 
 def _pieces(store: Store, manifest: Manifest, later: NameSet, shares_dest: bool, checked: Checked) -> Iterator[str]:
