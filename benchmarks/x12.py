@@ -99,6 +99,13 @@ def small(bench: Bench, transactions: int = 100_000) -> None:
         _against_peer(bench, "JSON Lines", lines, theirs, 6)
 
 
+def interchanges(bench: Bench, transactions: int = 20_000) -> None:
+    shape = shapes.INTERCHANGES
+    given = bench, shape.file(bench, transactions), shape.loop
+    lines, theirs = bench.race(shape.label(bench, transactions), ours(*given, *JSONL), peer(*given))
+    _against_peer(bench, "JSON Lines", lines, theirs, 6)
+
+
 def corpus(bench: Bench, transactions: int = 20_000) -> None:
     if "BYTESAW_SHARED" not in os.environ:
         print("\nx12-corpus was left out, because BYTESAW_SHARED is not set.")
@@ -190,6 +197,7 @@ SUITES = {
     "x12-validate": validation,
     "x12-odd": odd,
     "x12-small": small,
+    "x12-interchanges": interchanges,
     "x12-corpus": corpus,
     "x12-entry-points": entry_points,
     "x12-scale": scale,

@@ -61,6 +61,13 @@ def _family(members: int, seed: int) -> Iterator[bytes]:
     return samples.interchange("BE", "005010X220A1", [[heading, *family]], "834")
 
 
+def _an_interchange_each(count: int, seed: int) -> Iterator[bytes]:
+    envelope, _, rest = b"".join(_in_production(samples.orders(count, seed))).partition(b"ST*")
+    for number, order in enumerate(re.findall(rb"ST\*850.*?~SE\*[^~]*~", b"ST*" + rest), 1):
+        control = b"%09d" % number
+        yield envelope.replace(b"000000001", control) + order + b"GE*1*1~IEA*1*%b~" % control
+
+
 def from_corpus(corpus: Path) -> Shape:
     """The corpus's 837Ps of one release and spelling, drawn at random."""
 
@@ -91,3 +98,4 @@ SMALL = (
     Shape("One-claim 837Ps", "CLM", samples.single_claims, "transactions"),
 )
 FAMILY = Shape("834, one family", "INS", _family, "members")
+INTERCHANGES = Shape("Small 850s, an interchange each", "PO1", _an_interchange_each, "transactions")
