@@ -200,3 +200,12 @@ def test_a_long_interchange_is_claimed_in_parts(send, monkeypatch):
     first = send(production(*transactions[:7]))
     assert (len(controls(first)), first.warnings) == (7, {})
     assert controls(send(production(*transactions), name="b.edi")) == ["0007"]
+
+
+def test_a_partner_who_never_changes_isa13_has_every_resend_held(send, monkeypatch):
+    monkeypatch.setattr(limits, "CLAIMS_READ", 2)
+    texts = [production(inventory(count), inventory(count)) for count in range(1, 7)]
+    assert [controls(send(text, name=f"{n}.edi")) for n, text in enumerate(texts)] == [["0001"]] * 6
+    again = [send(text, name=f"again{n}.edi") for n, text in enumerate(texts)]
+    assert [(ran.status, controls(ran), ran.warnings) for ran in again] == [(0, [], {})] * 6
+    assert controls(send(None, "--overwrite", name="5.edi")) == ["0001"]

@@ -73,7 +73,7 @@ GUIDE_VARIANT_PAIRS = 100_000  # in a Stedi guide, whose variants are each compa
 
 # Duplicates
 CLAIM_UNITS = 50_000  # transactions in one record of what has gone out
-CLAIMS_READ = 500  # of those records, for partners who use one ISA13 again and again
+CLAIMS_READ = 500  # of those records in one chain, for partners who use one ISA13 again and again
 
 SETTLE_SECONDS = 24 * 3600  # the most that --settle may ask for
 

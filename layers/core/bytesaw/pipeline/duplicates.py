@@ -2,7 +2,8 @@
 
 Units come in groups: an interchange's transactions, or one whole flat file. Each group has a chain of claims in the
 store, so a check reads only that chain, however much the store holds. A claim is made by a conditional write of the
-chain's next link, so of two runs that race, one sees the other's.
+chain's next link, so of two runs that race, one sees the other's. A partner who never changes ISA13 fills a chain, and
+from then on each of its units has a chain of its own.
 
 A claim counts once its run has announced its pieces. Until then it counts only while the attempt that made it is alive,
 so a run that fails first blocks no resend, and its retry has to claim again.
@@ -14,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from bytesaw import limits
+from bytesaw import ids, limits
 from bytesaw.jobs.base import Identity
 from bytesaw.overlap import overlapped
 from bytesaw.pipeline import layout, runs
@@ -106,13 +107,19 @@ class _Chains:
                     had = {key: claim.run for key in claim.units if key in wanted} | had
             fresh = [key for key in wanted if key not in had and key not in own]
             in_place = run.placement is Placement.IN_PLACE
+            if len(links) >= limits.CLAIMS_READ:
+                first_with = dict(zip(reversed(keys), reversed(units), strict=True))
+                answers = overlapped(self._claim_alone, [first_with[key] for key in fresh], self._store.in_flight)
+                had |= {key: other for key, other in zip(fresh, answers, strict=True) if other}
+                sent_contents |= {first_with[key].content for key in had}
+                break
             labels = [wanted[key] for key in fresh]
             new = _Claim(
                 run=run.id, attempt=run.attempt, in_place=in_place, first_unit=first, units=fresh, labels=labels
             )
             if not fresh or self._store.create(layout.claim(group, _following(links)), encode(new)):
                 break
-            links = [layout.claim(group, 0), *self._store.keys(layout.later_claims(group))][-limits.CLAIMS_READ :]
+            links = [layout.claim(group, 0), *self._store.keys(layout.later_claims(group))]
         earlier = []
         for unit, key in zip(units, keys, strict=True):
             if key in had:
@@ -122,6 +129,11 @@ class _Chains:
             return earlier, [units[0].byte], []
         changed = (unit.byte for unit in units if unit.label in sent_labels and unit.content not in sent_contents)
         return earlier, [], list(islice(changed, 1))
+
+    def _claim_alone(self, unit: Identity) -> str | None:
+        """The run that had it, if one did."""
+        earlier, _, _ = self.claim([unit._replace(group=ids.digest(unit.group, unit.content)[:32])])
+        return earlier[0][1] if earlier else None
 
     def _counts(self, claim: _Claim) -> bool:
         if claim.run == self._run.id:
