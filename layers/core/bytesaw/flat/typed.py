@@ -16,6 +16,7 @@ from bytesaw.flat.layout import Column, Layout
 Mark = Literal[".", ",", "shown", "unknown"]
 
 SAMPLE_BYTES = 64 * limits.KB
+may_have_fraction = re.compile(rb"\.[0-9]").search  # what has none need not be parsed for the sample
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkeys(
     ("false", "f", "no", "n", "0"), "false"
 )

@@ -161,8 +161,8 @@ class Records:
         return typed.mark_of(self._layout, self._first_values_with_points())
 
     def _first_values_with_points(self) -> Iterator[tuple[Column, str]]:
-        first = [record for record in self.split(self.read(self._format.start, typed.SAMPLE_BYTES)) if b"." in record]
-        for record in first:
+        first = self.read(self._format.start, typed.SAMPLE_BYTES)
+        for record in filter(typed.may_have_fraction, self.split(first)):
             with suppress(Misfit, UnicodeDecodeError):
                 code = self.types([record])[0]
                 if (kind := self._layout.records.get(code)) and kind.columns:

@@ -1,6 +1,7 @@
 """A record's fields and its key, as the scan, process and the rejects file all must see them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -45,9 +46,21 @@ class RowReader:
     def _first_values_with_points(self) -> Iterator[tuple[Column, str]]:
         shape = self._shape
         first = self.boundaries.read(self._source, shape.start, typed.SAMPLE_BYTES, self._source.size)
-        for record in self.boundaries.records(first) if b"." in first.data else ():
-            if b"." in record.data and len(row := self._fields(record)) >= shape.width:
-                yield from zip(shape.columns, (row[at] for at in shape.fields), strict=True)
+        numbers = [
+            (column, at) for column, at in zip(shape.columns, shape.fields, strict=True) if column.type == "number"
+        ]
+        for row in self._sound_rows(first) if typed.may_have_fraction(first.data) else ():
+            for column, at in numbers:
+                if at < len(row) and "." in row[at]:
+                    yield column, row[at]
+
+    def _sound_rows(self, block: Block) -> Iterator[list[str]]:
+        """All at once, which is quick, and one by one if a row is bad. Some may then come twice."""
+        if block.bad_quote is None:
+            with suppress(BadRow, UnicodeDecodeError):
+                yield from self.rows(block.data)
+                return
+        yield from map(self._fields, self.boundaries.records(block))
 
     def rows(self, data: bytes) -> Iterator[list[str]]:
         if self._syntax:
