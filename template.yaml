@@ -711,6 +711,9 @@ Resources:
             - Effect: Allow
               Action: s3:ListBucket
               Resource: [!GetAtt SettingsBucket.Arn, !GetAtt OutputBucket.Arn]
+            - Effect: Allow # to mark a run that owes a webhook, until a replay is accepted
+              Action: [s3:PutObject, s3:DeleteObject]
+              Resource: !Sub ${OutputBucket.Arn}/.bytesaw/webhooks/queued/*
             - Effect: Allow
               Action: sqs:SendMessage
               Resource: [!GetAtt WebhookQueue.Arn, !GetAtt WebhookLanes.Arn, !GetAtt WebhookErrors.Arn]

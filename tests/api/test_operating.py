@@ -1,19 +1,26 @@
 """Finding a file, learning what it still owes, and polling."""
 
 import os
+import random
+from bisect import bisect_left
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from moto import mock_aws
+from msgspec.structs import replace
 
 from bytesaw import limits
-from bytesaw.api import polling
+from bytesaw.api import failed_webhooks, polling, times
+from bytesaw.delivery import connections
 from bytesaw.pipeline import layout, runs, steps
 from bytesaw.servers import s3
+from bytesaw.stored import Placement, encode
 from bytesaw.stores import lease, lock, lock_state
 from bytesaw.stores.s3 import S3Store
+from bytesaw.webhooks import outbox
 from tests.api import troubled
 from tests.api.support import Counted, fetch
+from tests.delivery.servers import PASSWORD, serving
 from tests.support import bytesaw, run_job
 from tests.webhooks.receivers import receivers
 
@@ -39,6 +46,60 @@ def test_a_run_is_not_completed_until_its_webhooks_are_accepted(tmp_path, store)
         assert sorted(each["idempotencyKey"] for each in failed) == sorted(s.headers["webhook-id"] for s in server.seen)
         assert bytesaw("webhooks", "replay", store.root, "--config", tmp_path / "bytesaw.yaml").status == 0
     assert names(store.all("/executions", status="completed")) == ["refused.edi", "clean.edi"]
+
+
+def test_failed_webhooks_cost_a_page_the_same_however_many_there_are(tmp_path, store, monkeypatch):
+    monkeypatch.setattr(failed_webhooks, "MOST_COUNTED", 5)
+    with receivers() as start:
+        troubled.with_webhook(tmp_path, "refused.edi", 2, start(lambda tries: 500).url)
+    kept = outbox.Outbox(store)
+    message = next(kept.failed())
+    for number in range(300):
+        detail = message.event["detail"] | {"idempotencyKey": str(number)}
+        kept.keep(replace(message, event=message.event | {"detail": detail}), None)
+    [run] = store.all("/executions")
+    path = f"/executions/{run['executionId']}/webhooks"
+    assert run["failedWebhookCount"] == store.get("/webhooks")["failedCount"] == 5
+    assert len({each["idempotencyKey"] for each in store.all(path, pageSize=40)}) == 303
+    late = store.get(path, pageSize=290)["nextPageToken"]
+    assert max(store.cost("/executions")[0], store.cost(path, pageSize=2, pageToken=late)[0]) < 30
+
+
+def test_failed_webhooks_as_the_first_release_kept_them_are_found_and_replayed(tmp_path, store):
+    with receivers() as start:
+        server = start(lambda tries: 500 if tries < 3 else 200)
+        troubled.with_webhook(tmp_path, "refused.edi", 2, server.url)
+        for message in list(outbox.Outbox(store).failed()):
+            store.write(f".bytesaw/webhooks/failed/erp/{message.id}.json", encode(message))
+            store.delete(layout.failed_webhook(message.run_id, Placement.STAGED, "erp", message.id))
+        for attempts in (1, 2):
+            [run] = store.all("/executions", status="PARTIALLY_COMPLETED")
+            failed = store.all(f"/executions/{run['executionId']}/webhooks", pageSize=1)
+            assert (run["failedWebhookCount"], [each["attempts"] for each in failed]) == (3, [attempts] * 3)
+            bytesaw("webhooks", "replay", store.root, "--config", tmp_path / "bytesaw.yaml")
+    assert names(store.all("/executions", status="COMPLETED")) == ["refused.edi"]
+
+
+def test_what_a_large_run_owes_is_told_without_reading_its_receipts(tmp_path, store, monkeypatch):
+    (tmp_path / "in.txt").write_text("a line\n" * 30)
+    with serving(tmp_path / "server") as partner:
+        (tmp_path / ".ssh").mkdir()
+        (tmp_path / ".ssh" / "known_hosts").write_text(f"[127.0.0.1]:{partner.port} {partner.host_key}\n")
+        monkeypatch.setenv("HOME", str(tmp_path))
+        monkeypatch.delenv("SSH_AUTH_SOCK", raising=False)
+        monkeypatch.setattr(connections, "PAUSES", (0, 0))
+        monkeypatch.setenv("BYTESAW_SFTP_PASSWORD", "wrong")
+        run_job("split", tmp_path / "in.txt", store.root, "--range-size", 7, "--deliver", partner.url(), records=1)
+        path = f"/executions/{store.all('/executions')[0]['executionId']}/deliveries"
+        [exact], reads = store.all(path), store.cost(path)[0]
+        assert (exact["status"], exact["owedCount"], len(exact["owedNames"])) == ("OWED", 30, 20)
+        monkeypatch.setattr(limits, "PAGE_BUDGET", 40)
+        assert store.all(path) == [exact] and store.cost(path)[0] < 15 < reads
+        next(store.root.glob(".bytesaw/runs/*/ledgers/*/owed.json")).unlink()
+        assert store.all(path) == [exact | {"owedNames": []}]
+        monkeypatch.setenv("BYTESAW_SFTP_PASSWORD", PASSWORD)
+        assert bytesaw("deliver", store.root).status == 0
+    assert [(each["status"], each["owedCount"]) for each in store.all(path)] == [("DELIVERED", 0)]
 
 
 def test_a_run_is_stopped_once_no_command_is_at_work(tmp_path, store):
@@ -143,3 +204,20 @@ def test_polling_does_not_pass_a_run_that_has_yet_to_end(tmp_path, store, monkey
         assert poll(store, "executions", **token)[0] == ["slow", "quick"]
     monkeypatch.setattr(polling, "_SETTLING", timedelta(days=1))
     assert poll(store, "executions", **token)[0] == []
+
+
+def test_polling_finds_the_oldest_runs_without_listing_the_rest():
+    class Index:
+        def keys(self, prefix, start=""):
+            for key in keys[bisect_left(keys, start) :]:
+                listed.append(key)
+                yield key
+
+    chance, first = random.Random(1), datetime(2026, 1, 1, tzinfo=UTC)
+    moments = [first + timedelta(seconds=chance.choice([0, chance.random() * 1e8])) for _ in range(5000)]
+    keys = sorted(layout.started(times.place_of(moment), chance.randbytes(10).hex()) for moment in moments)
+    found, listed, last = [], [], (times.EARLIEST, "0" * 20)
+    while page := polling._just_after(Index(), last, 20):
+        assert len(page) <= 20 and len(listed) < 1000
+        found, listed, last = page + found, [], page[0]
+    assert found == list(map(layout.parse_started, keys))

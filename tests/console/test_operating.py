@@ -1,5 +1,6 @@
 """The console once something has gone wrong."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -82,3 +83,14 @@ def test_a_killed_run_is_stopped_and_a_clean_one_filtered_nothing(page):
     expect(page.get_by_text("Still running")).to_have_count(0)
     expect(open_file(page, "clean.edi")).to_contain_text("Envelope segments4")
     expect(page.get_by_text("Filtered")).to_have_count(0)
+
+
+def test_a_count_that_is_only_a_bound_says_so(page):
+    def changed(change):
+        return lambda route: route.fulfill(json=change(route.fetch().json()))
+
+    nameless = changed(lambda body: {"items": [each | {"owedNames": []} for each in body["items"]]})
+    page.route(re.compile(r"/deliveries\b"), nameless)
+    page.route(re.compile(r"/executions/[0-9a-f-]+\??$"), changed(lambda body: body | {"failedWebhookCount": 1000}))
+    expect(open_file(page, "owed.txt")).to_contain_text("Up to 2 files")
+    expect(open_file(page, "refused.edi")).to_contain_text("1,000 or more still owed")

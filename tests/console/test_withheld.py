@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.api.test_withheld import members, miscounted
+from tests.api.test_withheld import members, miscounted, sound
 from tests.console.samples import MARKUP
 from tests.console.test_console import document, follow, rows
 from tests.support import interchange, inventory, run_job
@@ -21,9 +21,12 @@ def store(browser, tmp_path_factory):
     odd[odd.index("QTY*33*310")], odd[odd.index("QTY*33*390")] = "YYY*1", "ZZZ*1"
     for name in ("odd.edi", "again.edi"):
         run("fragment", name, interchange(inventory(1), odd), "--batch-size", 200, "--ack")
-    run("fragment", "miscounted.edi", miscounted(120), "--range-size", 4000)
+    run("fragment", "miscounted.edi", miscounted(120))
+    run("fragment", "group.edi", sound(3).replace("GE*3", "GE*7"))
     run("fragment", "members.edi", members(30).replace("LOST29", "<img src=x>"))
     run("partition", "orders.csv", f"order,note\nA1,a\nA2,b\nA2,{MARKUP},c\n", "--by", "order", "--rejects", "bad.csv")
+    many = "".join(f"K{n},sound\nK{n},one,too many\nS{n},sound\n" for n in range(60))
+    run("partition", "many.csv", f"order,note\n{many}<b>x</b>,a,b\n", "--by", "order", "--rejects", "many-bad.csv")
     return folder / "out"
 
 
@@ -70,6 +73,21 @@ def test_what_was_held_back_is_paged_and_searched(page):
     search(page, "0119")
     expect(rows(page, "Not sent")).to_have_count(1)
     expect(rows(page, "Not sent")).to_contain_text(["transaction 0119: SE01 says 9"])
+    expect(rows(page, "Not sent")).to_contain_text(["846 · 0119"])
+
+
+def test_a_fault_of_the_group_is_the_reason_of_each_of_its_transactions(page):
+    follow(page, "group.edi", "Held back")
+    expect(rows(page, "Not sent")).to_contain_text(["GE01 says 7"] * 3)
+
+
+def test_rejected_rows_are_paged_and_searched(page):
+    follow(page, "many.csv", "Rejected rows", "Next")
+    expect(rows(page, "Rejected rows").first).to_contain_text("line 39K12")
+    search(page, "k59")
+    expect(rows(page, "Rejected rows")).to_contain_text(["another row of its key is bad", "3 field(s) where 2"])
+    search(page, "line 182")
+    expect(rows(page, "Rejected rows")).to_contain_text(["<b>x</b>"])
 
 
 def test_rejected_items_and_rows_show_their_reasons_and_their_text(page):

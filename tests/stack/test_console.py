@@ -9,12 +9,12 @@ from urllib.parse import parse_qsl
 import pytest
 from playwright.sync_api import expect
 
-from bytesaw.aws import queues
-from bytesaw.webhooks.message import Message
+from scripts.emulator import wait_for
 from tests.api.support import event, running
 from tests.aws.inventory import inventory
 from tests.console.conftest import browser  # noqa: F401
-from tests.stack.test_webhooks import drain
+from tests.stack.test_webhooks import drain, errors
+from tests.webhooks.receivers import receivers, settings
 
 pytestmark = pytest.mark.stack
 
@@ -51,7 +51,7 @@ def test_from_the_key_to_a_download_a_retry_and_a_replay(stack, browser):  # noq
     content = inventory(3).replace(b"WHSE", "ENTREPÔT".encode("latin-1"))
     stack.run("console.edi", content)
     key = stack.client("secretsmanager").get_secret_value(SecretId=stack.outputs["ApiKeySecret"])["SecretString"]
-    with function_url(stack) as url, browser.new_context() as context:
+    with function_url(stack) as url, receivers() as start, browser.new_context() as context:
         page = context.new_page()
         page.goto(f"{url}/#/files?name=console.edi&status=FAILED")
         page.get_by_label("API key").fill(key)
@@ -61,17 +61,24 @@ def test_from_the_key_to_a_download_a_retry_and_a_replay(stack, browser):  # noq
             page.get_by_role("button", name="Download source").click()
         assert download.value.path().read_bytes() == content
 
-        stack.configure({"bytesaw.yaml": b"routes: [{match: '*', job: fragment, encoding: latin-1}]"})
+        server, route = start(lambda tries: 500), {"match": "*", "job": "fragment", "encoding": "latin-1"}
+        stack.configure({"bytesaw.yaml": settings({"name": "erp", "url": server.url, "retries": 0}, routes=[route])})
         since, failed = len(stack.receive()), page.url
         page.get_by_role("button", name="Retry with current settings").click()
         page.wait_for_url(lambda address: address != failed)
         outcome = stack.collect("console.edi", since, 60)[-1]
         assert outcome["detail-type"] == "file.processed.v2"
         assert page.url.endswith(outcome["detail"]["fileExecutionId"])
-        refused = Message(destination="erp", event=outcome | {"resources": []}, reason="the receiver answered 500")
-        stack.sqs.send_message(QueueUrl=stack.outputs["WebhookErrors"], MessageBody=queues.pack(refused))
+        wait_for(lambda: errors(stack) == 3, "the webhooks to fail", 60)
+        page.reload()
+        expect(page.get_by_text("Partly completed")).to_be_visible(timeout=30_000)
+        expect(page.get_by_role("table", name="Failed webhooks").locator("tbody tr")).to_contain_text(["500"] * 3)
+        expect(page.get_by_role("button", name="Retry")).to_have_count(0)
+        server.answer = lambda tries: 200
+        page.get_by_role("button", name="Replay all").click()
+        expect(page.get_by_text("3 webhooks queued again")).to_be_visible(timeout=30_000)
+        wait_for(lambda: len(server.accepted) == 3, "the replay", 60)
+        drain(stack)
         page.reload()
         expect(page.get_by_text("Completed", exact=True)).to_be_visible(timeout=30_000)
-        expect(page.get_by_role("button", name="Retry")).to_have_count(0)
-        page.get_by_role("button", name="Replay all").click()
-        expect(page.get_by_text("1 webhook queued again")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("Failed webhooks")).to_have_count(0)

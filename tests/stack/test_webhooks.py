@@ -54,6 +54,11 @@ def call_api(stack, path, key):
     return json.load(functions.invoke(FunctionName=name, Payload=json.dumps(event))["Payload"])
 
 
+def ask(stack, path):
+    key = stack.client("secretsmanager").get_secret_value(SecretId=stack.outputs["ApiKeySecret"])["SecretString"]
+    return json.loads(call_api(stack, "/2023-08-01" + path, key)["body"])
+
+
 def test_a_drop_gives_stedis_bodies_whose_urls_the_api_serves_only_with_its_key(stack, receiver, shared):
     secrets, server = stack.client("secretsmanager"), receiver()
     secrets.create_secret(Name="bytesaw/webhooks/erp", SecretString=SECRET)
@@ -86,17 +91,26 @@ def test_an_unwell_receiver_gets_everything_and_a_dead_one_does_after_a_replay(s
         {"name": "down", "url": down.url, "retries": 1, "retry_delay": 1},
     ]
     stack.configure({"bytesaw.yaml": settings(*webhooks)})
-    keys = {event["detail"]["idempotencyKey"] for event in stack.run("stock.edi", inventory(2))}
+    events = stack.run("stock.edi", inventory(2))
+    keys = {event["detail"]["idempotencyKey"] for event in events}
     wait_for(lambda: flaky.keys() == keys and errors(stack) == 3, "the retries to end", 90)
     listing = bytesaw("webhooks", "list", "--stack", "bytesaw").out
     assert listing.count("2 attempt(s)  the receiver answered 503") == 3
     assert "PRIVATE" not in listing
+    run = f"/executions/{events[-1]['detail']['fileExecutionId']}"
+    assert (ask(stack, run)["status"], ask(stack, run)["failedWebhookCount"]) == ("PARTIALLY_COMPLETED", 3)
+    owed = ask(stack, f"{run}/webhooks")["items"]
+    assert {(each["webhook"], each["idempotencyKey"], each["reason"]) for each in owed} == {
+        ("down", key, "the receiver answered 503") for key in keys
+    }
 
     down.answer = lambda tries: 200
     assert bytesaw("webhooks", "replay", "--stack", "bytesaw", "--name", "flaky").out.startswith("0 event(s)")
     assert bytesaw("webhooks", "replay", "--stack", "bytesaw").out.startswith("3 event(s)")
     wait_for(lambda: down.keys() == keys, "the replay", 60)
     assert errors(stack) == 0
+    wait_for(lambda: ask(stack, run)["status"] == "COMPLETED", "the run's marks to be cleared", 60)
+    assert ask(stack, f"{run}/webhooks") == {"items": []}
 
 
 def test_a_hanging_destination_keeps_to_its_cap_and_holds_up_no_other(stack, receiver):

@@ -34,6 +34,26 @@ class Fault(Struct, frozen=True):
     unit: int | None = None  # if it is about one, and does not hold it back
 
 
+class Reason(Struct, frozen=True, array_like=True):
+    """The first fault that held back the units [first, end)."""
+
+    first: int
+    end: int
+    fault: Fault
+
+
+class Broken(Struct, frozen=True, array_like=True):
+    """A transaction that the scan refused, and of which nothing is written."""
+
+    unit: int | None  # None if it is outside any group. So is `number`.
+    number: int | None
+    set: str
+    control: str
+    start: int
+    end: int
+    fault: Fault | None = None  # if it has no unit that a `Reason` could name
+
+
 class WarningCount(Struct, frozen=True, omit_defaults=True):
     """One kind of warning, with the first few places where it arose."""
 
@@ -62,13 +82,15 @@ class Counts(Struct, frozen=True):
 
 
 class Findings(Struct):
-    """A running tally of counts, faults and warnings. Only `holds` grows with the input."""
+    """A running tally of counts, faults and warnings. The last three lists grow, and so stay with their range."""
 
     counts: Counts = Counts()
     faults: list[Fault] = []
     fault_count: int = 0
     warnings: dict[str, WarningCount] = {}
     holds: list[Units] = []
+    reasons: list[Reason] = []
+    broken: list[Broken] = []
 
     def count(
         self,
@@ -94,8 +116,18 @@ class Findings(Struct):
 
     def fault(self, fault: Fault, holds: Units | None = EVERYTHING) -> None:
         self._add_faults([fault], 1)
-        if holds and holds[0] < holds[1]:
-            self.holds.append(holds)
+        if holds:
+            self.hold(holds, fault)
+
+    def hold(self, units: Units, fault: Fault | None) -> None:
+        if units[0] >= units[1]:
+            return
+        if fault and units != EVERYTHING and not self._has_reason(units):
+            self.reasons.append(Reason(*units, fault))
+        self.holds.append(units)
+
+    def _has_reason(self, units: Units) -> bool:
+        return any((last.first, last.end) == units for last in self.reasons[-1:])
 
     def warn(self, code: str, message: str, byte: int) -> None:
         self._add_warning(WarningCount(code, message, 1, (byte,)))
@@ -114,7 +146,7 @@ class Findings(Struct):
         self.warnings = dict(sorted(self.warnings.items(), key=lambda pair: (pair[1].bytes, pair[0])))
 
     def add(self, other: "Findings") -> None:
-        """Take in everything but the holds, which stay with the receipt that they arose in."""
+        """Take in everything but the lists that stay with the receipt that they arose in."""
         self.counts += other.counts
         self._add_faults(other.faults, other.fault_count)
         for warning in other.warnings.values():
@@ -123,7 +155,8 @@ class Findings(Struct):
     def taken(self) -> "Findings":
         """All that has been tallied. This one starts again from nothing."""
         taken = Findings(*msgspec.structs.astuple(self))
-        self.counts, self.faults, self.fault_count, self.warnings, self.holds = Counts(), [], 0, {}, []
+        self.counts, self.faults, self.fault_count, self.warnings = Counts(), [], 0, {}
+        self.holds, self.reasons, self.broken = [], [], []
         return taken
 
     def _add_faults(self, faults: Iterable[Fault], count: int) -> None:

@@ -9,7 +9,7 @@ from msgspec import Meta, Raw, Struct
 
 from bytesaw import limits
 from bytesaw.errors import DamagedRecord
-from bytesaw.findings import Fault, Findings, Units
+from bytesaw.findings import Fault, Findings, Reason, Units
 
 NOTHING = Raw(b"null")
 NO_UNIT = -1  # of a file that speaks of the run as a whole, and that no fault holds back
@@ -250,6 +250,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     # What earlier receipts have of the unit that this one goes on with
     earlier_warnings: int = 0
     earlier_rejected_items: int = 0
+    reasons: tuple[Reason, ...] = ()  # those of its reasons that hold back units which end in another receipt
 
 
 class Duplicate(Struct, frozen=True, array_like=True):
@@ -299,7 +300,33 @@ class Delivery(Struct, kw_only=True):
     delivered: int = 0
     sent: int = 0  # of those, by this attempt
     stopped: str | None = None  # why no more was tried
+    owed_names: list[str] = []  # the first few
     findings: Findings = msgspec.field(default_factory=Findings)
+
+
+class Owed(Struct, frozen=True):
+    """What a recipient lacked when a delivery to it last ended."""
+
+    count: int
+    names: list[str]  # the first few
+    version: Literal[1] = 1
+
+
+class RejectedRow(Struct, frozen=True, array_like=True):
+    """A row of a rejects file: where the source has it, and why it is there. It quotes nothing but the key."""
+
+    line: int
+    byte: int
+    key: str | None
+    problem: str | None  # None if it is sound, and goes only with a bad row of its key
+
+
+class RejectedRows(Struct, frozen=True):
+    """One page of them."""
+
+    unit: str  # what a row's `line` counts: a line or a record
+    rows: list[RejectedRow]
+    version: Literal[1] = 1
 
 
 class Outcome(Struct, frozen=True, kw_only=True):

@@ -89,7 +89,15 @@ ENDPOINTS = (
         (*_PAGED, "transactionId", "search"),
     ),
     Endpoint(
-        f"{_EXECUTION}/rejected-rows", rejects.rows, "ListRejectedRows", "Rejected rows", "[RejectedRows]", _PAGED
+        f"{_EXECUTION}/rejected-rows",
+        rejects.rows,
+        "ListRejectedRows",
+        "Each row that a partition rejected, and why",
+        "[RejectedRow]",
+        (*_PAGED, "search"),
+    ),
+    Endpoint(
+        f"{_EXECUTION}/rejects", rejects.files_of_rows, "ListRejects", "The file of them", "[RejectedRows]", _PAGED
     ),
     Endpoint(f"{_EXECUTION}/location", withheld.location, "Locate", "The transaction at a byte", "Located", ("byte",)),
     Endpoint(

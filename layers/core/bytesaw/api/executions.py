@@ -9,7 +9,7 @@ from itertools import takewhile
 from msgspec import to_builtins
 
 from bytesaw import ids, jobs
-from bytesaw.api import documents, paging, results, times
+from bytesaw.api import documents, failed_webhooks, paging, results, times
 from bytesaw.api.documents import Download
 from bytesaw.api.links import with_api_urls
 from bytesaw.api.problems import bad_request, not_found
@@ -64,13 +64,13 @@ def describe(request: Request, run: Run) -> Json:
     outcome, manifest = runs.load_outcome(store, run), results.committed(store, run.id)
     stopped = is_local and _is_abandoned(store, lambda: not (outcome or runs.load_outcome(store, run)))
     unsent = is_local and _is_abandoned(store, lambda: store.size(layout.UNSENT + run.id) is not None)
-    failed_webhooks = request.failed_webhook_counts[ids.execution_id(run.id)] if is_local else None
+    refused = failed_webhooks.count(store, run, request.failed_webhook_counts)
     served = manifest.totals if manifest else _NO_TOTALS
     source, execution_id = run.source, ids.execution_id(run.id)
     detail = {
         "executionId": execution_id,
         "fileExecutionId": execution_id,
-        "status": "STOPPED" if stopped else _status(outcome, owes_events=unsent or bool(failed_webhooks)),
+        "status": "STOPPED" if stopped else _status(outcome, owes_events=unsent or bool(refused)),
         "job": run.task.job,
         "direction": "INBOUND",
         "createdAt": run.started_at,
@@ -79,7 +79,7 @@ def describe(request: Request, run: Run) -> Json:
         "attempt": run.attempt,
         "startedBy": "command" if is_local else "stack",
         "canRetry": request.can_retry and not is_local and outcome is not None and outcome.failed,
-        "failedWebhookCount": failed_webhooks,
+        "failedWebhookCount": refused,
         "eventsUnsent": unsent,
         "source": {"name": source.name},
         "sizeBytes": source.size,

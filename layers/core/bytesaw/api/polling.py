@@ -1,12 +1,11 @@
 """Stedi's polling routes. They go oldest first, and always give a token from which to ask again."""
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from bytesaw import limits
 from bytesaw.api import executions, paging, results, times, transactions
@@ -17,6 +16,7 @@ from bytesaw.errors import DamagedRecord
 from bytesaw.events import Json
 from bytesaw.pipeline import feed, layout
 from bytesaw.stored import Placement, Run
+from bytesaw.stores.base import Store
 
 _NO_RUN = "0" * 20
 # A stack's runs start side by side, so one may enter the index a little after one that started later.
@@ -47,8 +47,7 @@ def ended_executions(request: Request) -> Json:
     """It stops before a run that is under way, so that the token never passes one that has yet to be given."""
     token = paging.token(request.query, "pe", times.PLACE, executions.RUN_ID)
     last = (token[0], token[1]) if token else (_start(request), _NO_RUN)
-    later = takewhile(last.__gt__, filter(None, map(layout.parse_started, request.store.keys(layout.STARTED))))
-    oldest = deque(later, maxlen=limits.PAGE_BUDGET // executions.RUN_COST)
+    oldest = _just_after(request.store, last, limits.PAGE_BUDGET // executions.RUN_COST)
 
     def candidates() -> Iterator[Candidate]:
         nonlocal last
@@ -60,6 +59,31 @@ def ended_executions(request: Request) -> Json:
 
     page = paging.page(candidates(), request.query)
     return page | {"nextPageToken": "pe.{}.{}".format(*last)}
+
+
+def _just_after(store: Store, last: tuple[str, str], most: int) -> list[tuple[str, str]]:
+    """From one to `most` of the runs that started next after `last`, the newest first, unless there is none.
+
+    The index can only be read from newer to older, so this bisects for a place to read from. The places are taken as
+    numbers: reading from `crowded` gives too many runs, and from `empty` none.
+    """
+    place, empty = 0, _number(last)
+    crowded = None
+    while True:
+        digits = f"{place:037x}"
+        keys = store.keys(layout.STARTED, layout.started(digits[:17], digits[17:]))
+        found = list(islice(takewhile(last.__gt__, filter(None, map(layout.parse_started, keys))), most + 1))
+        if len(found) > most:
+            crowded = _number(found[0])
+        elif found or crowded is None or place == empty:
+            return found
+        else:
+            empty = place
+        place = (crowded + empty + 1) // 2
+
+
+def _number(position: tuple[str, str]) -> int:
+    return int("".join(position), 16)
 
 
 _WAIT: Json = {}

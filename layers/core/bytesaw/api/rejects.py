@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 
 import orjson
 from msgspec import to_builtins
@@ -15,9 +16,12 @@ from bytesaw.api.problems import bad_request, not_found
 from bytesaw.api.request import Request
 from bytesaw.events import Json, artifact
 from bytesaw.jobs.base import Sealed
-from bytesaw.stored import Manifest, Piece, Run, Source
+from bytesaw.jobs.partition import rejected_rows
+from bytesaw.pipeline import layout, runs
+from bytesaw.stored import Manifest, Piece, RejectedRow, RejectedRows, Run, Source
 
 _ROLES = {"fragment": "rejected", "partition": "other"}
+_SOUND = "it is sound, but another row of its key is bad"
 _SHOWN_CHARACTERS = 4000
 _SHOWN_ERRORS = 20
 _BYTES_PER_COST = 250  # of a line. It keeps a page well within a function's largest response.
@@ -72,12 +76,44 @@ def _item(request: Request, line: bytes, where: Json) -> Json | None:
 
 
 def rows(request: Request, execution_id: str) -> Json:
-    manifest, start = executions.manifest_of(request, execution_id), paging.offset(request.query, "j")
-    is_flat = manifest and manifest.run.task.job == "partition"
-    return paging.page(_rows(request, manifest, start) if manifest and is_flat else (), request.query)
+    manifest, start = _partitioned(request, execution_id), paging.offset(request.query, "k")
+    has_file = manifest and not manifest.is_partial  # a fault or a duplicate withholds the rejects too
+    return paging.page(_rows(request, manifest, start) if manifest and has_file else (), request.query)
 
 
 def _rows(request: Request, manifest: Manifest, start: int) -> Iterator[Candidate]:
+    size = rejected_rows.PAGE_ROWS
+    for number in count(start // size):
+        page = runs.find(
+            request.store, rejected_rows.page_key(layout.job_folder(manifest.run.id), number), RejectedRows
+        )
+        if page is None:
+            return
+        for index, row in enumerate(page.rows, number * size):
+            if index >= start:
+                yield Candidate(f"k.{index}", _row(request, row, page.unit))
+        if len(page.rows) < size:
+            return
+
+
+def _row(request: Request, row: RejectedRow, unit: str) -> Json | None:
+    code, message = ("REJECTED_KEY", _SOUND) if row.problem is None else ("REJECTED_ROW", row.problem)
+    if not receipts.has_search(request.query, [row.key, f"{unit} {row.line}", code, message]):
+        return None
+    return {unit: row.line, "byte": row.byte, "key": row.key, "code": code, "message": message}
+
+
+def files_of_rows(request: Request, execution_id: str) -> Json:
+    manifest, start = _partitioned(request, execution_id), paging.offset(request.query, "j")
+    return paging.page(_files_of_rows(request, manifest, start) if manifest else (), request.query)
+
+
+def _partitioned(request: Request, execution_id: str) -> Manifest | None:
+    manifest = executions.manifest_of(request, execution_id)
+    return manifest if manifest and manifest.run.task.job == "partition" else None
+
+
+def _files_of_rows(request: Request, manifest: Manifest, start: int) -> Iterator[Candidate]:
     reasons = [to_builtins(each) for each in manifest.findings.warnings.values() if each.code.startswith("REJECTED_")]
     for at, sealed in _receipts(request, manifest, start):
         found = _file(request, sealed, at, 0) | {"reasons": reasons} if _files(sealed) else None

@@ -1,9 +1,8 @@
 """What a run did not send, and why: transactions that were held back or duplicate, and every fault that it kept."""
 
-import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from operator import attrgetter
 
 from bytesaw import ids
@@ -12,15 +11,13 @@ from bytesaw.api.paging import Candidate
 from bytesaw.api.problems import bad_request
 from bytesaw.api.request import Request
 from bytesaw.events import Json
-from bytesaw.findings import Fault
+from bytesaw.findings import Broken, Fault
 from bytesaw.jobs.base import Sealed
 from bytesaw.jobs.fragment.plan import Transaction
 from bytesaw.pipeline import holds
-from bytesaw.stored import Manifest
+from bytesaw.stored import Manifest, Receipt
 
 _KINDS = ("heldBack", "duplicate", "fault")
-# A transaction with a broken envelope is named only by its faults.
-_CONTROL = re.compile(r"byte [\d,]+, transaction (.*?): ", re.DOTALL)
 # A transaction's bytes may be scanned in one range and written in the next.
 _NEARBY = (0, 1, -1, 2, -2)
 
@@ -38,7 +35,7 @@ def _candidates(request: Request, manifest: Manifest, first: int, start: int) ->
     fates = _Fates(manifest)
     for at in range(first, len(manifest.receipts)):
         sealed, skipped = results.load(request.store, manifest, manifest.receipts[at]), start if at == first else 0
-        size = len(sealed.receipt.pieces) + len(sealed.receipt.shares)
+        size = len(sealed.receipt.pieces) + len(sealed.receipt.shares) + len(sealed.receipt.findings.broken)
         yield Candidate(f"h.{at}.{skipped}", None, receipts.cost(size // 2))
         for number, row in enumerate(_rows(sealed, fates)[skipped:], skipped):
             yield Candidate(f"h.{at}.{number}", row if _matches(request, row) else None)
@@ -70,37 +67,67 @@ class _Fates:
 
 
 def _rows(sealed: Sealed, fates: _Fates) -> list[Json]:
-    receipt, transactions = sealed.receipt, receipts.transactions(sealed)
-    own = [each for each in transactions if each.range == receipt.range_number]
-    faults = [fault for fault in receipt.findings.faults if fault.unit is None]  # the others are about rejected items
+    receipt, findings = sealed.receipt, sealed.receipt.findings
+    own = [each for each in receipts.transactions(sealed) if each.range == receipt.range_number]
+    withheld: list[tuple[Transaction | Broken, Json]] = [(each, _held(each)) for each in findings.broken]
+    withheld += [pair for pair in zip(own, fates.of(sealed, own), strict=True) if pair[1]["kind"] != "sent"]
+    reasons = _reasons(sealed, sorted(each.unit for each, _ in withheld if each.unit is not None))
+    listed = [fault for fault in findings.faults if fault.unit is None]  # the others are about rejected items
+    of_whole_run = [fault for fault in sealed.manifest.findings.faults if fault.byte is None]
+
     rows: list[Json] = []
-    for transaction, fate in zip(own, fates.of(sealed, own), strict=True):
-        if fate["kind"] != "sent":
-            reasons = [fault for fault in faults if _has(transaction, fault.byte)]
-            faults = [fault for fault in faults if fault not in reasons] if reasons else faults
-            rows.append(fate | {"byte": transaction.start, "faults": list(map(_fault, reasons))})
-
-    def broken(fault: Fault) -> str | None:
-        found = _CONTROL.match(fault.message)
-        return found[1] if found and not any(_has(each, fault.byte) for each in transactions) else None
-
-    for control, group in groupby(faults, broken):
-        described = list(map(_fault, group))
-        if control is None:
-            rows += [{"kind": "fault", "byte": fault["byte"], "faults": [fault]} for fault in described]
-        else:
-            rows.append(
-                {"kind": "heldBack", "controlNumber": control, "byte": described[0]["byte"], "faults": described}
-            )
+    shown = {reason.fault for reason in sealed.entry.reasons}
+    for transaction, fate in withheld:
+        faults = _inside(transaction, listed) | reasons[transaction.unit]
+        if isinstance(transaction, Broken) and transaction.fault:
+            faults.add(transaction.fault)
+        shown |= faults
+        why = sorted(faults, key=_place) or (of_whole_run if fate["kind"] == "heldBack" else [])
+        rows.append(fate | {"byte": transaction.start, "faults": list(map(_fault, why))})
+    kept = dict.fromkeys([*listed, *(reason.fault for reason in findings.reasons)])
+    rows += [{"kind": "fault", "byte": each.byte, "faults": [_fault(each)]} for each in kept if each not in shown]
     rows.sort(key=lambda row: row["byte"] or 0)
-    if more := receipt.findings.fault_count - len(receipt.findings.faults):
-        byte = receipt.findings.faults[-1].byte
-        rows.append({"kind": "fault", "byte": byte, "faults": [], "unlistedFaultCount": more})
+    if more := _unlisted(receipt):
+        rows.append({"kind": "fault", "byte": findings.faults[-1].byte, "faults": [], "unlistedFaultCount": more})
     return rows
 
 
-def _has(transaction: Transaction, byte: int | None) -> bool:
-    return byte is not None and transaction.start <= byte < transaction.end
+def _held(broken: Broken) -> Json:
+    number = {"transactionNumber": broken.number} if broken.number else {}
+    return {"kind": "heldBack", **number, "set": broken.set, "controlNumber": broken.control}
+
+
+def _reasons(sealed: Sealed, units: list[int]) -> defaultdict[int | None, set[Fault]]:
+    """For each of these units, the first fault of its own and of each envelope around it, in whichever receipt."""
+    elsewhere = (reason for entry in sealed.manifest.receipts for reason in entry.reasons)
+    latest_first = sorted([*sealed.receipt.findings.reasons, *elsewhere], key=lambda each: -_place(each.fault)[0])
+    found = defaultdict[int | None, set[Fault]](set)
+    for (first, end), fault in {(each.first, each.end): each.fault for each in latest_first}.items():
+        for unit in units[bisect_left(units, first) : bisect_left(units, end)]:
+            found[unit].add(fault)
+    return found
+
+
+def _inside(transaction: Transaction | Broken, faults: list[Fault]) -> set[Fault]:
+    """A trailer is missed at the next ST, which is not to blame for it."""
+    first, end = (bisect_left(faults, (byte, ""), key=_place) for byte in (transaction.start, transaction.end))
+    return {each for each in faults[first:end] if each.byte != transaction.start or each.code != "FAILED_TO_PARSE"}
+
+
+def _unlisted(receipt: Receipt) -> int:
+    """How many of its faults are neither among its first nor a transaction's reason."""
+    findings = receipt.findings
+    others = {each.fault for each in findings.reasons} | {each.fault for each in findings.broken if each.fault}
+    own = sum(_place(fault)[0] >= receipt.start for fault in others.difference(findings.faults))
+    return max(findings.fault_count - len(findings.faults) - own, 0)
+
+
+def _place(fault: Fault) -> tuple[int, str]:
+    return fault.byte or 0, fault.message
+
+
+def _has(transaction: Transaction | Broken, byte: int) -> bool:
+    return transaction.start <= byte < transaction.end
 
 
 def _fault(fault: Fault) -> Json:
@@ -120,4 +147,7 @@ def location(request: Request, execution_id: str) -> Json:
                 if fate["kind"] == "sent" and not sealed.receipt.shares:
                     fate["transactionId"] = ids.transaction_id(manifest.run.id, found[0].range, found[0].unit)
                 return {"byte": byte} | fate
+            for broken in sealed.receipt.findings.broken:
+                if _has(broken, byte):
+                    return {"byte": byte} | _held(broken)
     return {"byte": byte}

@@ -18,20 +18,12 @@ from bytesaw.stores.s3 import S3Store
 logger = logging.getLogger(__name__)
 
 
-class _ErrorQueue(queues.ErrorQueue):
-    def count(self) -> int:
-        answer = queues.client().get_queue_attributes(
-            QueueUrl=self._errors, AttributeNames=["ApproximateNumberOfMessages"]
-        )
-        return int(answer["Attributes"]["ApproximateNumberOfMessages"])
-
-
 class Deployed:
     def __init__(self, store: S3Store, key_secret: str, start_function: str = "") -> None:
         self.store = store
         self._start_function = start_function
         errors = os.environ.get("WEBHOOK_ERRORS")
-        self._error_queue = _ErrorQueue(errors, os.environ["WEBHOOK_QUEUE"]) if errors else None
+        self._error_queue = queues.ErrorQueue(errors, os.environ["WEBHOOK_QUEUE"]) if errors else None
         self._key_secret = key_secret
         self._secrets = SecretsManager(limits.API_KEY_SECONDS)
 

@@ -1,4 +1,4 @@
-"""Messages in the stack's SQS queues, and the error queue as the command line sees it."""
+"""Messages in the stack's SQS queues, and the error queue as the command line and the API see it."""
 
 import json
 import uuid
@@ -55,6 +55,10 @@ class ErrorQueue:
     @classmethod
     def of_stack(cls, stack: str) -> "ErrorQueue":
         return cls(*stacks.outputs(stack, "WebhookErrors", "WebhookQueue"))
+
+    def count(self) -> int:
+        answer = client().get_queue_attributes(QueueUrl=self._errors, AttributeNames=["ApproximateNumberOfMessages"])
+        return int(answer["Attributes"]["ApproximateNumberOfMessages"])
 
     def failed(self, destination: str | None = None) -> Iterator[Message]:
         with self._held() as handles:

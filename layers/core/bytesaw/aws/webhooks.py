@@ -24,6 +24,8 @@ from bytesaw.aws.environment import environment, output_store
 from bytesaw.aws.observability import count, logger
 from bytesaw.aws.secrets_manager import SecretsManager
 from bytesaw.events import Json, now
+from bytesaw.pipeline import layout
+from bytesaw.stored import Placement, encode
 from bytesaw.webhooks import body, request
 from bytesaw.webhooks.destination import Webhook
 from bytesaw.webhooks.message import UNHANDLED, Message, Undeliverable, back_off
@@ -111,6 +113,8 @@ def send(message: Message, webhooks: Sequence[Webhook]) -> None:
         else:
             if refusal:
                 _retry(replace(message, attempts=message.attempts + 1), webhook, refusal)
+            elif message.replay and (mark := _mark(message)):
+                output_store().delete(mark)
 
 
 def _named(message: Message, webhooks: Sequence[Webhook]) -> list[Webhook]:
@@ -157,6 +161,15 @@ def _retry(message: Message, webhook: Webhook, refusal: request.Refusal) -> None
 
 def give_up(message: Message, reason: str) -> None:
     failed = replace(message, reason=reason, failed_at=now())
+    if mark := _mark(failed):
+        output_store().write(mark, encode(failed))  # first, so that no replay can clear it before it is there
     queues.client().send_message(QueueUrl=_variables().webhook_errors, MessageBody=queues.pack(failed))
     logger.warning("Webhook failed", destination=message.destination, key=message.key, reason=reason)
     count("WebhooksFailed")
+
+
+def _mark(message: Message) -> str | None:
+    """What tells the API that a run still owes this event, since the error queue cannot be searched."""
+    if message.run_id is None or message.destination is None:
+        return None
+    return layout.failed_webhook(message.run_id, Placement.IN_PLACE, message.destination, message.id)

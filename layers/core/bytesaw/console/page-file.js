@@ -102,7 +102,8 @@ async function acknowledgments(at, signal) {
 
 async function faults(at, file, signal) {
   const { items } = await list([...at, "faults"], {}, FINDINGS, signal);
-  const note = items.length < file.faultCount && `The first ${count(items.length)} of ${count(file.faultCount)}`;
+  const rest = file.job === "fragment" && file.records ? ". Not sent has every transaction" : "";
+  const note = items.length < file.faultCount && `The first ${count(items.length)} of ${count(file.faultCount)}${rest}`;
   return section("Faults", note, table("Faults", FAULT_COLUMNS, items));
 }
 

@@ -70,8 +70,8 @@ const reason = (code, message) => h("div", h("code.problem", code), " ", message
 
 function why({ kind, faults, duplicateOf, unlistedFaultCount }) {
   if (kind === "duplicate") return ["It went out with ", link(["files", duplicateOf], "the file that had it first"), "."];
-  if (unlistedFaultCount) return `${plural(unlistedFaultCount, "more fault")} in this part of the file went unrecorded.`;
-  if (!faults.length) return "It was held back by a fault in its envelope, or by one that is not on this row.";
+  if (unlistedFaultCount) return `This part of the file has ${plural(unlistedFaultCount, "more fault")}.`;
+  if (!faults.length) return "The version that ran this file did not record which fault held it back.";
   return faults.map((fault) => reason(fault.faultCode, fault.faultMessage.replace(/^byte [\d,]+[,:] /, "")));
 }
 
@@ -109,11 +109,19 @@ function items(at, request) {
   return searchable("Rejected items", [...at, "rejected-items"], columns, "Item id, control number or reason", request);
 }
 
-async function rows(at, { signal }) {
-  const [file] = (await list([...at, "rejected-rows"], {}, 1, signal)).items;
+async function rows(at, request) {
+  const { signal } = request;
+  const [file] = (await list([...at, "rejects"], {}, 1, signal)).items;
   if (!file) return h("div.card", empty("This file has no rejected rows"));
+  const columns = [
+    ["Where", (row) => (row.line ? `line ${row.line}` : `record ${row.record}`)],
+    ["Key", (row) => row.key ?? NONE, "name"],
+    ["Byte", (row) => count(row.byte), "figure.wide"],
+    ["Why", ({ code, message }) => (code === "REJECTED_KEY" ? h("span.muted", message) : reason(code, message)), "prose"],
+  ];
   const parts = [...at, "rejects", file.rejectsId, "output"];
   return [
+    await searchable("Rejected rows", [...at, "rejected-rows"], columns, "Key, line or reason", request),
     section("Reasons", "Bytes are those of the source", warningTable("Reasons", file.reasons)),
     viewer({ title: file.name, parts, artifact: file.artifacts[0], fileName: baseName(file.name), signal }),
   ];

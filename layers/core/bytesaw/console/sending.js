@@ -7,9 +7,11 @@ import { NONE, count, plural } from "./format.js";
 import { button, failure, section, status, table, when } from "./widgets.js";
 
 const SHOWN = 25;
+const MOST_COUNTED = 1000; // of a file's failed webhooks, by the API
 
 function owed({ owedCount, owedNames }) {
   if (!owedCount) return NONE;
+  if (!owedNames.length) return `Up to ${plural(owedCount, "file")}`;
   return `${plural(owedCount, "file")}: ${owedNames.join(", ")}${owedCount > owedNames.length ? ", …" : ""}`;
 }
 
@@ -48,22 +50,32 @@ const retryCommand = (file) =>
   file.startedBy === "stack" ? `bytesaw retry ${file.executionId} --stack NAME` : "bytesaw deliver DEST";
 
 export async function webhooks(at, file, signal) {
-  if (file.startedBy === "stack") return errorQueue(signal);
+  const inStack = file.startedBy === "stack";
   const unsent =
     file.eventsUnsent && advice("The command stopped before it had sent this file's events. Run it again.");
-  if (!file.failedWebhookCount) return unsent && section("Events", null, unsent);
+  if (!file.failedWebhookCount) return inStack ? errorQueue(signal) : unsent && section("Events", null, unsent);
   const { items, next } = await list([...at, "webhooks"], {}, SHOWN, signal);
-  const note = `${next ? `The first ${count(items.length)} of ` : ""}${count(file.failedWebhookCount)} still owed`;
-  const way = advice("To send them again: ", h("code", "bytesaw webhooks replay DEST"));
+  const all = `${count(file.failedWebhookCount)}${file.failedWebhookCount < MOST_COUNTED ? "" : " or more"}`;
+  const note = `${next ? `The first ${count(items.length)} of ` : ""}${all} still owed`;
+  const queue = inStack && (await get(["webhooks"], {}, signal).catch(() => null));
+  const way = queue?.canReplay
+    ? h("div.bar.foot", replayControls("This sends the failed webhooks of all of this stack's files."))
+    : advice("To send them again: ", h("code", `bytesaw webhooks replay ${inStack ? "--stack NAME" : "DEST"}`));
   return section("Failed webhooks", note, table("Failed webhooks", WEBHOOK_COLUMNS, items), way, unsent);
 }
 
-/** A stack's failed webhooks. Its queue cannot be searched, so they are those of every file. */
+/** The failed webhooks of all of a stack's files. */
 export async function errorQueue(signal) {
   const found = await get(["webhooks"], {}, signal).catch((error) => ({ error }));
   if (found.error) return section("Failed webhooks", null, failure(found.error));
   if (!found.canReplay || !found.failedCount) return null;
-  const state = h("span", { role: "status" }, "To see why: ", h("code", "bytesaw webhooks list --stack NAME"));
+  const note = h("span.problem", `About ${count(found.failedCount)} still owed, across all of this stack's files`);
+  const controls = replayControls("To see why: ", h("code", "bytesaw webhooks list --stack NAME"));
+  return section("Failed webhooks", note, h("div.bar", controls));
+}
+
+function replayControls(...words) {
+  const state = h("span", { role: "status" }, words);
   async function replay() {
     fill(state, "Replaying…");
     try {
@@ -73,8 +85,7 @@ export async function errorQueue(signal) {
       fill(state, h("span.problem", error.message));
     }
   }
-  const note = h("span.problem", `About ${count(found.failedCount)} still owed, across all of this stack's files`);
-  return section("Failed webhooks", note, h("div.bar", button("Replay all", replay), state));
+  return [button("Replay all", replay), state];
 }
 
 export function retryButtons({ executionId }) {

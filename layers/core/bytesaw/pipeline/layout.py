@@ -17,6 +17,11 @@ UNSENT = f"{HIDDEN_FOLDER}/unsent/"  # an empty mark for each ended run whose ev
 LAST_PLACED = f"{HIDDEN_FOLDER}/placed.json"
 OWED = f"{HIDDEN_FOLDER}/owed/"  # a mark for each staged run that may owe a delivery, holding its destination
 OWED_INDEXED = f"{OWED}indexed"  # present once the runs from before there were marks have been given theirs
+# A record for each webhook that has failed, by run. The stack's only mirror its error queue, so they are kept apart.
+FAILED_WEBHOOKS = {
+    Placement.STAGED: f"{HIDDEN_FOLDER}/webhooks/kept/",
+    Placement.IN_PLACE: f"{HIDDEN_FOLDER}/webhooks/queued/",
+}
 COLLECTED = f"{HIDDEN_FOLDER}/collected/"
 COLLECTED_OBJECTS = "collected/"  # in the input bucket
 
@@ -88,6 +93,19 @@ def ledgers(run_id: str) -> str:
 
 def ledger(run_id: str, destination_id: str) -> str:
     return f"{ledgers(run_id)}{destination_id}/"
+
+
+def still_owed(run_id: str, destination_id: str) -> str:
+    return f"{ledger(run_id, destination_id)}owed.json"
+
+
+def failed_webhooks(run_id: str, placement: Placement) -> str:
+    return f"{FAILED_WEBHOOKS[placement]}{run_id}/"
+
+
+def failed_webhook(run_id: str, placement: Placement, webhook: str, message_id: str) -> str:
+    """Spread over folders, because a folder can only be listed whole."""
+    return f"{failed_webhooks(run_id, placement)}{message_id[:2]}/{message_id}.{webhook}.json"
 
 
 def changed_destinations(run_id: str) -> str:

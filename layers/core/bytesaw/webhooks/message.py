@@ -29,6 +29,10 @@ class Message(Struct, frozen=True, kw_only=True, rename="camel"):
         return str(self.event["detail"]["idempotencyKey"])
 
     @property
+    def run_id(self) -> str | None:
+        return ids.parse_execution_id(self.event["detail"]["fileExecutionId"])
+
+    @property
     def id(self) -> str:
         """Unlike the key, it differs between two copies of a transaction, in one file or in two."""
         detail = self.event["detail"]

@@ -6,16 +6,18 @@ The body is kept because, by the time of a replay, a consumer may have taken the
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from bytesaw import ids
 from bytesaw.names import HIDDEN_FOLDER
 from bytesaw.pipeline import layout
-from bytesaw.stored import decode, encode
+from bytesaw.stored import Placement, decode, encode
 from bytesaw.stores.base import Store
 from bytesaw.webhooks.destination import Webhook
 from bytesaw.webhooks.message import Message
 
-FAILED = f"{HIDDEN_FOLDER}/webhooks/failed/"
+KEPT = layout.FAILED_WEBHOOKS[Placement.STAGED]
+UNSORTED = f"{HIDDEN_FOLDER}/webhooks/failed/"  # where the first release kept them, until each is tried again
 _BODIES = f"{HIDDEN_FOLDER}/webhooks/bodies/"
 
 
@@ -29,10 +31,11 @@ class Outbox:
 
     def accept(self, webhook: Webhook, message: Message) -> None:
         # The mark is written last. A kill then means a repeat, and never an accepted event listed as failed.
-        if self.store.size(FAILED + _name(message)) is not None:
+        keys = _key(message), UNSORTED + _name(message)
+        if any(self.store.size(key) is not None for key in keys):
             with self._changing:
-                self.store.delete(FAILED + _name(message))
-                self.store.delete(_BODIES + _name(message))
+                for key in (*keys, _BODIES + _name(message)):
+                    self.store.delete(key)
         self.store.write(_mark(webhook, message), b"")
 
     def forget_accepted(self, run_id: str) -> None:
@@ -42,7 +45,10 @@ class Outbox:
         with self._changing:
             if body is not None:
                 self.store.write(_BODIES + _name(message), body)
-            self.store.write(FAILED + _name(message), encode(message))
+            self.store.write(_key(message), encode(message))
+            if self.store.size(unsorted := UNSORTED + _name(message)) is not None:
+                self.store.sync()
+                self.store.delete(unsorted)
 
     def kept_body(self, message: Message) -> bytes | None:
         try:
@@ -51,8 +57,10 @@ class Outbox:
             return None
 
     def failed(self, destination: str | None = None) -> Iterator[Message]:
-        for key in self.store.keys(FAILED):
-            if destination in (None, key.split("/")[-2]):
+        # In this order, so that one which fails again and moves is not met twice.
+        kept = ((key, key.split(".")[-2]) for key in self.store.keys(KEPT))
+        for key, name in chain(kept, ((key, key.split("/")[-2]) for key in self.store.keys(UNSORTED))):
+            if destination in (None, name):
                 with suppress(FileNotFoundError):  # accepted since the listing
                     yield decode(self.store.read(key), Message)
 
@@ -61,12 +69,19 @@ def _name(message: Message) -> str:
     return f"{message.destination}/{message.id}.json"
 
 
+def _key(message: Message) -> str:
+    return layout.failed_webhook(_run_id(message), Placement.STAGED, str(message.destination), message.id)
+
+
+def _run_id(message: Message) -> str:
+    assert message.run_id is not None, "the command line sends only its own events"
+    return message.run_id
+
+
 def _marks(run_id: str) -> str:
     return f"{layout.run_folder(run_id)}webhooks/"
 
 
 def _mark(webhook: Webhook, message: Message) -> str:
     """A new URL is a new receiver, which has accepted nothing."""
-    run_id = ids.parse_execution_id(message.event["detail"]["fileExecutionId"])
-    assert run_id is not None, "the command line sends only its own events"
-    return f"{_marks(run_id)}{webhook.name}-{ids.digest(webhook.url)[:12]}/{message.id}"
+    return f"{_marks(_run_id(message))}{webhook.name}-{ids.digest(webhook.url)[:12]}/{message.id}"

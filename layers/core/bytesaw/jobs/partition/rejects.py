@@ -13,6 +13,7 @@ from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape
 from bytesaw.jobs.partition.reading import RowReader
+from bytesaw.jobs.partition.rejected_rows import Listing
 
 MOST_KEYS = 500_000
 _SOUGHT_KEYS = 50  # so few are searched for as text, and blocks without them are not parsed
@@ -28,7 +29,7 @@ class Rejects:
         self._digests: set[bytes] = set()
         self.is_empty = True
         sought: set[bytes] = set()
-        for _, keys in self._bad_rows():
+        for _, _, keys in self._bad_rows():
             self.is_empty = False
             self._digests.update(map(_digest, keys))
             if len(self._digests) > MOST_KEYS:
@@ -45,15 +46,18 @@ class Rejects:
             raise spill.too_large(what, "Run without `rejects` to see the bad rows and mend them, send smaller files")
 
     def chunks(self) -> Iterator[bytes]:
+        """It lists each row as it goes."""
         context, shape = self._context, self._shape
         reader, end = RowReader(context, shape), shape.rows_end(context.source.size)
         yield from context.source.chunks(shape.header_start, shape.start)
-        starts = (start for start, _ in self._bad_rows())
-        offset, next_bad = shape.start, next(starts, end)
+        bad_rows = ((start, problem) for start, problem, _ in self._bad_rows())
+        next_bad, problem = next(bad_rows, (end, ""))
+        offset, next_line, listing = shape.start, shape.line, Listing(context, reader.unit)
         above: tuple[str, ...] = ()
         while offset < end:
             block = reader.boundaries.read(context.source, offset, 4 * context.block_size, end)
-            offset = block.end
+            line, counted = next_line, 0
+            offset, next_line = block.end, line + reader.count_lines(block.data)
             sought = [key for key in self._sought if key in block.data]
             if not sought and next_bad >= block.end:
                 continue
@@ -65,20 +69,26 @@ class Rejects:
                 keys = reader.keys(record, above)
                 if keys and context.options.carries:
                     above = keys[0]
-                if is_bad:
-                    next_bad = next(starts, end)
                 if is_bad or (keys and _digest(spill.encoded_key(keys[0])) in self._digests):
                     rows.append(record.data)
+                    position = record.start - block.start
+                    line, counted = line + reader.count_lines(block.data[counted:position]), position
+                    # Of two keys that a bad row may have, one is another column's value.
+                    listing.add(line, record.start, keys[0] if len(keys) == 1 else None, problem if is_bad else None)
+                if is_bad:
+                    next_bad, problem = next(bad_rows, (end, ""))
             yield b"".join(rows)
+        listing.write_page()
 
-    def _bad_rows(self) -> Iterator[tuple[int, list[bytes]]]:
+    def _bad_rows(self) -> Iterator[tuple[int, str, list[bytes]]]:
         context, rest = self._context, b""
         for chunk in spill.read(context.store, context.scratch, self._ranges, self._shape.buckets):
             for at in range(0, len(chunk), 256 * limits.KB):
                 *rows, rest = (rest + chunk[at : at + 256 * limits.KB]).split(spill.ROW_END)
                 for row in rows:
-                    start, *keys = row.split(spill.KEY_END)
-                    yield int(start), keys
+                    described, *keys = row.split(spill.KEY_END)
+                    start, _, problem = described.partition(spill.SEPARATOR)
+                    yield int(start), problem.decode(), keys
 
 
 def _digest(key: bytes) -> bytes:

@@ -158,7 +158,7 @@ class _Rows:
             self._findings.count(read=1, rejected=1)
             if self._context.options.rejects:
                 self._findings.warn("REJECTED_ROW", f"A row was rejected: {error}", record.start)
-                self._reject(record, self._reader.keys(record, above))
+                self._reject(record, self._reader.keys(record, above), str(error))
             else:
                 mend = "Remove" if record.start == self._shape.units else "Mend"
                 self._fault(record, line, f"{error}. {mend} the row, or pass --rejects.{self._if_footer(record)}")
@@ -168,10 +168,11 @@ class _Rows:
         if self._carries:
             self._above = self._reader.last_key(record, above)
 
-    def _reject(self, record: Block, keys: list[Key]) -> None:
+    def _reject(self, record: Block, keys: list[Key], problem: str) -> None:
         keys = [key for key in keys if len(_SEPARATOR.join(key)) <= limits.KEY_CHARACTERS]
         start, encoded = b"%d" % record.start, list(map(spill.encoded_key, keys))
-        self._slots[-1] += spill.KEY_END.join([start, *encoded]) + spill.ROW_END
+        described = start + spill.SEPARATOR + problem.encode(errors="replace")
+        self._slots[-1] += spill.KEY_END.join([described, *encoded]) + spill.ROW_END
         for key, text in zip(keys, encoded, strict=True):
             mark = spill.REJECTED + text + spill.KEY_END + start + spill.ROW_END
             self._slots[spill.bucket_of(key, self._shape.buckets)] += mark

@@ -4,7 +4,8 @@ The object starts with the offset of each slot, and of the end.
 A row is its key, KEY_END, its values and ROW_END, in UTF-8, which never uses those bytes or SEPARATOR.
 
 A rejected row leaves a mark in its key's slot: a row whose key starts with REJECTED, and whose value is its offset in
-the source. The last slot lists all rejected rows, each as that offset and its keys, with KEY_END between them.
+the source. The last slot lists all rejected rows, each as that offset, SEPARATOR and what is wrong with it, and then
+its keys, each after a KEY_END.
 """
 
 import struct

@@ -31,13 +31,14 @@ from bytesaw.pipeline.delivery_state import (
 )
 from bytesaw.pipeline.newer_runs import NewerRuns
 from bytesaw.pipeline.series import Series, spared_runs
-from bytesaw.stored import Delivery, Destination, Piece, Placement, Run, decode, encode
+from bytesaw.stored import Delivery, Destination, Owed, Piece, Placement, Run, decode, encode
 from bytesaw.stores.base import Store
 
 if TYPE_CHECKING:
     from bytesaw.delivery.sender import Sender
 
 LoginFailures = dict[Destination, str]  # why logging in failed
+OWED_NAMES = 20
 
 
 class _Checkpoint(Struct):
@@ -80,6 +81,15 @@ def deliver(
     ):
         clear_owed(store, run.id)
     return report
+
+
+def file_count(recipient: Recipient) -> int:
+    if not recipient.takes_pieces:
+        return sum(1 for _ in recipient.files())
+    task, totals = recipient.run.task, recipient.manifest.totals
+    job = jobs.get(task.job)
+    roles = job.delivered_roles(decode(task.options, job.options))
+    return totals.pieces.announced + totals.transactions.announced * (len(roles) > 1)
 
 
 def _total(reports: list[Delivery]) -> Delivery:
@@ -139,15 +149,16 @@ class _Deliverer:
             report.pages += 1
             report.files += len(batch)
             report.delivered += len(arrived)
+            if len(arrived) < len(batch):
+                report.owed_names = [*report.owed_names, *(each.name for each in batch if not page.has(each))][
+                    :OWED_NAMES
+                ]
             progress(report.files, self._file_count)
         return True
 
     @cached_property
     def _file_count(self) -> int:
-        if not self.recipient.takes_pieces:
-            return sum(1 for _ in self._pieces())
-        totals, roles = self.manifest.totals, self.job.delivered_roles(self._options)
-        return totals.pieces.announced + totals.transactions.announced * (len(roles) > 1)
+        return file_count(self.recipient)
 
     def conclude(self) -> None:
         report = self.report
@@ -157,9 +168,13 @@ class _Deliverer:
                 self.ledger.mark_complete()
         if self._is_whole() and (done_file := self.recipient.done_file()):
             self._fail(*self._send(DONE_PAGE, [done_file])[1])
+        missing = report.files - report.delivered
         if report.stopped:
-            missing = report.files - report.delivered
             self._fail(f"{report.stopped} {missing:,} of {report.files:,} file(s) were not delivered.")
+        if not self._is_whole():  # so that the API need not read a large run's whole ledger
+            self.store.write(
+                layout.still_owed(self.run.id, self.recipient.id), encode(Owed(missing, report.owed_names))
+            )
 
     def _is_whole(self) -> bool:
         report = self.report

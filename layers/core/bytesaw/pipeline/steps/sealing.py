@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bytesaw import __version__, checksum, jobs, names
 from bytesaw.errors import LostWork
 from bytesaw.events import now
-from bytesaw.findings import EVERYTHING, Fault, Units
+from bytesaw.findings import EVERYTHING, Fault, Reason, Units
 from bytesaw.jobs.base import Verdicts
 from bytesaw.pipeline import duplicates, feed, holds, layout, runs
 from bytesaw.pipeline.balance import Balance
@@ -148,8 +148,17 @@ def _add_up(
     balance, entries = Balance(shared_holds, again), []
     for receipt, crc32 in _receipts(store, run, count):
         before = balance.pieces, balance.transactions, *balance.carried_into(receipt)
-        entries.append(Entry(receipt.range_number, crc32, len(balance.add(receipt)), *before))
+        entries.append(Entry(receipt.range_number, crc32, len(balance.add(receipt)), *before, _for_others(receipt)))
     return balance, entries
+
+
+def _for_others(receipt: Receipt) -> tuple[Reason, ...]:
+    """At most one for each level of envelope, and one for a unit that goes on."""
+    if not receipt.findings.reasons:
+        return ()
+    own = [each.unit for each in receipt.expected or ()]
+    first, end = (min(own), max(own) + 1) if own else (0, 0)
+    return tuple(each for each in receipt.findings.reasons if each.first < first or each.end > end)
 
 
 def _verdicts(store: Store, run: Run, count: int, shared_holds: list[Units]) -> Iterator[Verdicts]:

@@ -74,6 +74,10 @@ class Level(Struct, omit_defaults=True):
     warnings: int = 0
     implied: bool = False  # the source has no header for it, so no trailer is due
     flaws: set[Flaw] = set()
+    reason: Fault | None = None
+
+    def hold(self, fault: Fault) -> None:
+        self.held, self.reason = True, self.reason or fault
 
 
 class Nesting(Struct):
@@ -164,21 +168,23 @@ class Envelopes:
         if stated := [inner for inner in range(depth, self.depth) if self.is_stated(inner)]:
             *others, last = (_TRAILERS[inner] for inner in reversed(stated))
             trailers = f"{', '.join(others)} or {last}" if others else last
-            self.fault(f"{cause} with no {trailers} before it. {_RESEND}.", byte)
-            self.nesting.levels[stated[0]].held = True
+            self.nesting.levels[stated[0]].hold(self.fault(f"{cause} with no {trailers} before it. {_RESEND}.", byte))
         while self.depth > depth:
             self.nesting.levels[-1].flaws.add(Flaw.NO_TRAILER)
             self._leave()
 
-    def fault(self, message: str, byte: int, code: str = "FAILED_TO_PARSE", hold: bool = False) -> None:
+    def fault(self, message: str, byte: int, code: str = "FAILED_TO_PARSE", hold: bool = False) -> Fault:
         place = f"byte {byte:,}"
         if self.depth:
             level = self.nesting.levels[-1]
-            level.held |= hold
             level.flaws.add(Flaw.CONTENT)
             if not level.implied:
                 place += f", {_NAMES[self.depth - 1]} {level.control[:_SHOWN]}"
-        self.findings.fault(Fault(code, f"{place}: {message}", byte), None)
+        fault = Fault(code, f"{place}: {message}", byte)
+        self.findings.fault(fault, None)
+        if hold and self.depth:
+            self.nesting.levels[-1].hold(fault)
+        return fault
 
     def warn(self, finding: Finding) -> None:
         if self.strict:
@@ -207,6 +213,6 @@ class Envelopes:
         is_enveloped, level = self.is_stated(INTERCHANGE), self.nesting.levels.pop()
         if self.on_close and is_enveloped:
             self.on_close(Closed(self.nesting.units, self.depth, level.held, level.flaws, stated))
-        if level.held and level.first_unit < self.nesting.units:
-            self.findings.holds.append((level.first_unit, self.nesting.units))
+        if level.held:
+            self.findings.hold((level.first_unit, self.nesting.units), level.reason)
         return not level.held

@@ -5,6 +5,7 @@ from msgspec import Struct
 from bytesaw import limits
 
 _FRAGMENT_ITEMS = 800  # that are translated at a time
+_BROKEN = 1_000  # transactions. Each leaves a fault in a receipt, and a range can end only between pieces.
 
 
 class Filling(Struct):
@@ -16,6 +17,7 @@ class Filling(Struct):
     start: int = 0
     items: int = 0
     transactions: int = 0
+    broken: int = 0
 
     @classmethod
     def first(cls, batch_size: int, source_size: int) -> "Filling":
@@ -33,7 +35,8 @@ class Filling(Struct):
 
     def end_if_full(self, offset: int) -> bool:
         has_room = self.items < self.batch_size and self.transactions < min(self.batch_size, limits.LINES_TRANSACTIONS)
-        if has_room and offset - self.start < self.most_bytes:
+        if has_room and self.broken < _BROKEN and offset - self.start < self.most_bytes:
             return False
-        self.number, self.start, self.items, self.transactions = self.number + 1, offset, 0, 0
+        self.number, self.start = self.number + 1, offset
+        self.items = self.transactions = self.broken = 0
         return True

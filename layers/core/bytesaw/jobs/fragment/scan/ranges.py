@@ -6,8 +6,9 @@ from collections.abc import Callable
 from msgspec import Raw, Struct, field
 from msgspec.structs import astuple
 
+from bytesaw import limits
 from bytesaw.errors import LostWork
-from bytesaw.findings import Findings
+from bytesaw.findings import Broken, Findings
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Bundle, Loose, Part, RangeDetail, Rescan, Scanned, Setup, scanned_key
@@ -88,15 +89,27 @@ class RangeBuilder:
             self.close(transaction.end)
             fragments = []
         state.detail.add(Part(unit, fragments, scanned, True, filling.number if filling else 0))
+        if not transaction.sound:
+            names, span = (transaction.set, transaction.control), (transaction.start, transaction.end)
+            state.findings.broken.append(Broken(unit, transaction.number, *names, *span))
         state.expected.append(
             Expected(unit, scanned.extent.segments, None if filling else transaction.fragment_count + 2)
         )
-        if filling:
-            filling.transactions += 1
-        if not filling or filling.end_if_full(transaction.end):
-            state.pieces += 2
+        self._count_transaction(transaction.end, not transaction.sound)
         if needs_range or self._is_full(transaction.end):
             self.close(transaction.end)
+
+    def add_ungrouped(self, transaction: Broken) -> None:
+        """It has no files, but takes their room, so that a range lists only so many."""
+        self._open.findings.broken.append(transaction)
+        self._count_transaction(transaction.end, is_broken=True)
+
+    def _count_transaction(self, end: int, is_broken: bool) -> None:
+        if filling := self._open.filling:
+            filling.transactions += 1
+            filling.broken += is_broken
+        if not filling or filling.end_if_full(end) or is_broken:
+            self._open.pieces += 2
 
     def add_bundle(self, first: Scanned, found: Found) -> int:
         """Take its transactions until a piece or the range is full, and give how many. The range stays open."""
@@ -150,6 +163,8 @@ class RangeBuilder:
             return self._rescan.end is not None and end >= self._rescan.end
         if self._open.filling and not self._open.filling.is_empty:
             return False
+        if len(self._open.expected) >= limits.LINES_TRANSACTIONS << self._open.number // limits.RANGES:
+            return True  # a receipt has a row for each, and a reason for each that is held back
         return self._context.is_full(end - self._open.start, self._open.pieces, self._open.number)
 
 
@@ -166,6 +181,9 @@ class PieceCounter(RangeBuilder):
         self.last_starts.append(end or 0)
 
     def add_transaction(self, scanned: Scanned) -> None:
+        self.pieces += 2
+
+    def add_ungrouped(self, transaction: Broken) -> None:
         self.pieces += 2
 
     def add_bundle(self, first: Scanned, found: Found) -> int:

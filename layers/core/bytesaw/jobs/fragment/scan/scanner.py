@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.errors import LostWork
+from bytesaw.findings import Broken
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import writers
 from bytesaw.jobs.fragment.options import Options
@@ -244,6 +245,9 @@ class X12Scanner(Scanner):
             if not (segments := self._take_bundle(transaction, block, row)):
                 self._begin_transaction(transaction, row)  # its ST is walked with the rest
             return segments
+        if row[0] == "ST":
+            self._skip_ungrouped(row, start, block.end_of(index))
+            return 1
         self._findings.count(read=1, filtered=1)
         if row[0] == "GS":
             envelopes.abandon(GROUP, start, "GS comes")
@@ -258,13 +262,17 @@ class X12Scanner(Scanner):
         elif row[0] == "GE" and envelopes.is_stated(GROUP):
             envelopes.close(row, start)
             self._after_trailer(block.end_of(index))
-        elif row[0] == "ST":
-            envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
-            self._findings.count(transactions=1)
-            state.skipping = True
         elif not (was_skipping and row[0] == "SE"):
             envelopes.fault(f"{row[0]} closes nothing. Ask the sender for a whole file.", start)
         return 1
+
+    def _skip_ungrouped(self, row: list[str], start: int, end: int) -> None:
+        self._ranges.close_if_full(start)
+        fault = self._envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
+        set_id, control = (self._envelopes.value(row, position)[:_NOTED] for position in (1, 2))
+        self._ranges.add_ungrouped(Broken(None, None, set_id, control, start, end, fault))
+        self._findings.count(read=1, filtered=1, transactions=1)
+        self._state.skipping = True
 
     def _keep_loose(self, block: Block, index: int) -> None:
         state, start = self._state, block.start_of(index)

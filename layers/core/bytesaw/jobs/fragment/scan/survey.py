@@ -107,6 +107,7 @@ class _Surveyor(X12Scanner):
         self._after_trailer(self.offset)
         while self.offset < end and not self.done:
             self.step()
+            self._findings.taken()
         self._close_all()
         return self._found
 

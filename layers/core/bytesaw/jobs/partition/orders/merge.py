@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from decimal import localcontext
 from functools import partial
-from itertools import chain
 
 import orjson
 from msgspec.json import Decoder
 
 from bytesaw.findings import Fault, Findings
 from bytesaw.flat.layout import Layout
+from bytesaw.flat.typed_records import NO_TYPE, Records
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import spill
@@ -18,8 +18,9 @@ from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.merge import named_keys, shown_key
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.audit import EXACT, Audit
-from bytesaw.jobs.partition.orders.plan import End, Entry, Part, Shape, Span, Totals, Trailer
+from bytesaw.jobs.partition.orders.plan import Bad, End, Entry, Part, Shape, Span, Totals, Trailer
 from bytesaw.jobs.partition.orders.table import arrays_of
+from bytesaw.jobs.partition.rejected_rows import Listing
 from bytesaw.stored import decode
 
 _FIELDS = len(Part._fields)
@@ -45,9 +46,34 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
         ledger = partial(_ledger, context, ranges, shape.buckets)
         bad_keys = _settle(ledger(), layout, output.findings)
         if rejects and bad_keys:
-            spans = (entry for entry in ledger() if isinstance(entry, Span) and entry.key in bad_keys)
-            records = chain.from_iterable(context.source.chunks(span.start, span.end) for span in spans)
-            output.write(rejects, chain(context.source.chunks(0, shape.format.start), records), role="other")
+            output.write(rejects, _rejects(context, shape, ledger(), bad_keys), role="other")
+
+
+def _rejects(context: Context[Options], shape: Shape, ledger: Iterable[Entry], bad_keys: set[bytes]) -> Iterator[bytes]:
+    """The rejects file. It lists each record as it goes."""
+    assert context.options.layout
+    reader = Records(context.source, context.encoding, context.options.layout, shape.format)
+    listing, problems = Listing(context, reader.unit), dict[int, str]()
+    yield from context.source.chunks(0, shape.format.start)
+    for entry in ledger:
+        if isinstance(entry, Bad):
+            problems[entry.byte] = entry.problem
+        elif isinstance(entry, Span) and entry.key in bad_keys:
+            has_key = not entry.key.startswith(spill.REJECTED)
+            key = tuple(map(bytes.decode, entry.key.split(spill.SEPARATOR))) if has_key else None
+            byte, line = entry.start, entry.line
+            while byte < entry.end:
+                block = reader.read(byte, entry.end - byte, entry.end)
+                records = reader.split(block)
+                for record, code, at in zip(
+                    records, reader.types(records), reader.lines(block, records, line), strict=False
+                ):
+                    if code != NO_TYPE:
+                        listing.add(at, byte, key, problems.pop(byte, None))
+                    byte += len(record)
+                byte, line = block.end, line + reader.count_lines(block)
+                yield block.data
+    listing.write_page()
 
 
 def _parts(chunks: Iterable[bytes]) -> Iterator[tuple[Part, bytes]]:

@@ -63,6 +63,14 @@ class Span(Struct, tag=True, array_like=True):
     start: int
     end: int
     is_bad: bool
+    line: int
 
 
-Entry = Totals | Trailer | End | Span
+class Bad(Struct, tag=True, array_like=True):
+    """What is wrong with the record at `byte`. It comes before the span that has the record."""
+
+    byte: int
+    problem: str
+
+
+Entry = Totals | Trailer | End | Span | Bad

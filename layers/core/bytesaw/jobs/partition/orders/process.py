@@ -19,7 +19,7 @@ from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.audit import EXACT, Audit, checks_of
 from bytesaw.jobs.partition.orders.bulk import bulk_details
 from bytesaw.jobs.partition.orders.kind import Kind
-from bytesaw.jobs.partition.orders.plan import End, Entry, RangeDetail, Shape, Span, Totals, Trailer
+from bytesaw.jobs.partition.orders.plan import Bad, End, Entry, RangeDetail, Shape, Span, Totals, Trailer
 from bytesaw.jobs.partition.orders.table import Table, arrays_of
 from bytesaw.stored import decode, encode
 
@@ -154,7 +154,7 @@ class _Orders:
         ]
         order.slot.extend(b"".join((order.key, spill.KEY_END, spill.SEPARATOR.join(fields), spill.ROW_END)))
         if self._context.options.rejects:
-            self._note(Span(order.key, block.offsets[start], block.offsets[end], is_bad))
+            self._note(Span(order.key, block.offsets[start], block.offsets[end], is_bad, self._lines[start]))
         if self._audit.trailers:
             values = table.totals(self._order_checks, start, end)
             totals = Totals("order", self._lines[start], block.offsets[start], values, is_bad)
@@ -210,6 +210,7 @@ class _Orders:
             elif self._context.options.rejects:
                 message = f"An order was rejected for one of its records: {error}"
                 self._findings.warn("REJECTED_ROW", message, self._block.offsets[position])
+                self._note(Bad(self._block.offsets[position], str(error)))
             else:
                 self._fault(position, f"{error}. Mend the record, or pass --rejects")
 
