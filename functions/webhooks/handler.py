@@ -11,4 +11,4 @@ from bytesaw.events import Json
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
-    return batches.process(event, partial(webhooks.handle, webhooks=webhooks.sender().webhooks(event)))
+    return batches.process(event, partial(webhooks.handle, webhooks=webhooks.settings_for(event)))

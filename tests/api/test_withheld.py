@@ -43,6 +43,7 @@ def test_what_is_held_back_is_listed_and_found_past_the_first_hundred(fragment, 
     rows = store.all(path, pageSize=7)
     assert [(row["kind"], row["controlNumber"]) for row in rows] == [("heldBack", f"{n:04}") for n in range(150)]
     conforms(store, "Withheld", rows)
+    assert [row["controlNumber"] for row in store.all(path, search="119")] == ["0119"]
     [found] = store.all(path, search="0149")
     assert "SE01 says 9" in found["faults"][0]["faultMessage"]
     monkeypatch.setattr(limits, "PAGE_BUDGET", 60)

@@ -6,13 +6,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from bytesaw import ids
 from bytesaw.aws import bus, queues, webhooks
+from bytesaw.aws.environment import environment, output_store
 from bytesaw.events import Event
 from bytesaw.servers import s3
 from bytesaw.webhooks.message import Message
 from scripts import seed
 from tests.aws.cloud import sample_event
 from tests.aws.test_overlap import Gate
+from tests.stack.test_template import RESOURCES
 from tests.webhooks.receivers import serving
 
 
@@ -70,6 +73,28 @@ def test_settings_that_are_old_or_older_than_the_event_are_read_again(cloud, rec
         point_at(cloud, receiver, path)
         send_from_lane(cloud, time.time() + 1 if is_newer else 0)
     assert [path for path, _ in receiver.seen] == ["/old", "/new"]
+
+
+def test_an_event_that_invalid_settings_send_to_the_error_queue_is_marked_until_it_is_replayed(cloud, receiver):
+    def receive(count, **fields):
+        batch = sample_event("webhooks")
+        detail = {"idempotencyKey": "k", "fileExecutionId": ids.execution_id("a" * 20)}
+        event = {"detail-type": "file.processed.v2", "resources": [environment().state_machine_arn], "detail": detail}
+        batch["Records"][0]["attributes"]["ApproximateReceiveCount"] = str(count)
+        batch["Records"][0]["body"] = queues.pack(Message(event=event, **fields))
+        return cloud.invoke("webhooks", batch)
+
+    def marks():
+        return len(list(output_store().keys(f".bytesaw/webhooks/queued/{'a' * 20}/")))
+
+    last = RESOURCES["WebhookQueue"]["Properties"]["RedrivePolicy"]["maxReceiveCount"]
+    cloud.configure("bytesaw.yaml", "webhooks: [")
+    for count, marked in ((last - 1, 0), (last, 1)):
+        with pytest.raises(Exception, match=r"bytesaw\.yaml"):
+            receive(count)
+        assert marks() == marked
+    cloud.configure("bytesaw.yaml", "webhooks: []")
+    assert (receive(1, replay="a replay"), marks()) == ({"batchItemFailures": []}, 0)
 
 
 @pytest.mark.parametrize(

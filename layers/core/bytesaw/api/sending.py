@@ -87,7 +87,7 @@ def all_webhooks(request: Request) -> Json:
 
 def _webhook(message: Message) -> Json:
     return {
-        "webhook": message.destination,
+        "webhook": message.destination or "all",
         "eventType": message.event["detail-type"],
         "idempotencyKey": message.key,
         "attempts": message.attempts,

@@ -1,5 +1,6 @@
 """What a run did not send, and why: transactions that were held back or duplicate, and every fault that it kept."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from bytesaw.pipeline import holds
 from bytesaw.stored import Manifest, Receipt
 
 _KINDS = ("heldBack", "duplicate", "fault")
+_BYTE = re.compile(r"^byte [\d,]+")  # whose digits would pass for a control number in a search
 # A transaction's bytes may be scanned in one range and written in the next.
 _NEARBY = (0, 1, -1, 2, -2)
 
@@ -43,7 +45,7 @@ def _candidates(request: Request, manifest: Manifest, first: int, start: int) ->
 
 def _matches(request: Request, row: Json) -> bool:
     names = [row.get("set"), row.get("controlNumber")]
-    reasons = [fault[part] for fault in row["faults"] for part in ("faultCode", "faultMessage")]
+    reasons = [_BYTE.sub("", fault[part]) for fault in row["faults"] for part in ("faultCode", "faultMessage")]
     return request.query.get("kind", "") in ("", row["kind"]) and receipts.has_search(request.query, names + reasons)
 
 

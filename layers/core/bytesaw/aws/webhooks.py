@@ -35,6 +35,7 @@ _SECRET_SECONDS = 60
 _SETTINGS_SECONDS = 10
 _PAUSE_SECONDS = 20
 _MOST_RECEIVES = 10  # after this many errors of our own, a message leaves its lane so that later ones can go
+_LAST_RECEIVE = 10  # WebhookQueue's maxReceiveCount, after which SQS itself moves a message to the error queue
 
 
 class _Variables(msgspec.Struct, frozen=True, rename="upper"):
@@ -75,6 +76,17 @@ def sender() -> Sender:
     return Sender()
 
 
+def settings_for(event: Json) -> Sequence[Webhook]:
+    """If they cannot be read, the batch fails. What that sends to the error queue is marked on its run first."""
+    try:
+        return sender().webhooks(event)
+    except Exception:
+        for record in map(SQSRecord, event["Records"]):
+            if not batches.is_fifo(record) and int(record.attributes.approximate_receive_count) >= _LAST_RECEIVE:
+                _mark_failed(queues.unpack(record.body), UNHANDLED)
+        raise
+
+
 def handle(record: SQSRecord, webhooks: Sequence[Webhook]) -> None:
     """Dispatches a record from the queue, or sends one from a lane."""
     message = queues.unpack(record.body)
@@ -102,6 +114,8 @@ def dispatch(message: Message, message_id: str, webhooks: Sequence[Webhook]) -> 
             MessageGroupId=f"{webhook.name}/{checksum.crc32(message.id.encode()) % webhook.concurrency}",
             MessageDeduplicationId=ids.digest(message_id, webhook.name),
         )
+    if message.destination is None:
+        _clear_mark(message)
 
 
 def send(message: Message, webhooks: Sequence[Webhook]) -> None:
@@ -113,8 +127,8 @@ def send(message: Message, webhooks: Sequence[Webhook]) -> None:
         else:
             if refusal:
                 _retry(replace(message, attempts=message.attempts + 1), webhook, refusal)
-            elif message.replay and (mark := _mark(message)):
-                output_store().delete(mark)
+            else:
+                _clear_mark(message)
 
 
 def _named(message: Message, webhooks: Sequence[Webhook]) -> list[Webhook]:
@@ -160,16 +174,26 @@ def _retry(message: Message, webhook: Webhook, refusal: request.Refusal) -> None
 
 
 def give_up(message: Message, reason: str) -> None:
-    failed = replace(message, reason=reason, failed_at=now())
-    if mark := _mark(failed):
-        output_store().write(mark, encode(failed))  # first, so that no replay can clear it before it is there
+    failed = _mark_failed(message, reason)  # first, so that no replay can clear the mark before it is there
     queues.client().send_message(QueueUrl=_variables().webhook_errors, MessageBody=queues.pack(failed))
     logger.warning("Webhook failed", destination=message.destination, key=message.key, reason=reason)
     count("WebhooksFailed")
 
 
+def _mark_failed(message: Message, reason: str) -> Message:
+    failed = replace(message, reason=reason, failed_at=now())
+    if mark := _mark(failed):
+        output_store().write(mark, encode(failed))
+    return failed
+
+
+def _clear_mark(message: Message) -> None:
+    if message.replay and (mark := _mark(message)):
+        output_store().delete(mark)
+
+
 def _mark(message: Message) -> str | None:
     """What tells the API that a run still owes this event, since the error queue cannot be searched."""
-    if message.run_id is None or message.destination is None:
+    if message.run_id is None:
         return None
-    return layout.failed_webhook(message.run_id, Placement.IN_PLACE, message.destination, message.id)
+    return layout.failed_webhook(message.run_id, Placement.IN_PLACE, message.destination or "ALL", message.id)
