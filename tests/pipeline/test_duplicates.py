@@ -114,30 +114,10 @@ def test_the_digest_is_the_same_however_a_large_source_is_read(tmp_path):
     assert ("Duplicate" in first.out, "Duplicate: 260000" in second.out) == (False, True)
 
 
-@pytest.mark.parametrize("job", ["fragment", "split"])
-def test_overwrite_holds_back_a_resend_but_repeats_a_run(send, job):
-    text = production(inventory(1))
-    first = send(text, "--overwrite", job=job)
-    assert len(send(None, "--overwrite", job=job).events) == len(first.events) > 1
-    ran = send(text, "--overwrite", job=job)
-    assert (ran.status, len(ran.events), ran.files) == (0, 1, first.files)
-    assert bytesaw("verify", ran.dest).status == 0
-
-
-def test_overwrite_keeps_the_pieces_of_what_it_leaves_out_as_duplicate(send):
-    first = send(production(inventory(1), inventory(3, "0002")), "--batch-size", 1)
-    ran = send(production(inventory(1), inventory(2, "0002")), "--batch-size", 1, "--overwrite")
-    assert (ran.status, controls(ran)) == (0, ["0002"])
-    assert set(ran.files) == set(first.files) - {"in.edi.pieces/000002-846-0002/fragment-000002.json"}
-    assert bytesaw("verify", ran.dest).status == 0
-
-
-def test_overwrite_does_not_replace_lines_that_it_would_not_write_again(send):
-    first = send(production(inventory(1)), "--to", "jsonl")
-    ran = send(production(inventory(1), inventory(2, "0002")), "--to", "jsonl", "--overwrite")
-    assert (ran.status, ran.files, "--duplicates allow" in ran.err) == (1, first.files, True)
-    ran = send(None, "--to", "jsonl", "--overwrite", "--duplicates", "allow")
-    assert (ran.status, [len(data.splitlines()) for data in ran.files.values()]) == (0, [3, 2])
+def test_overwrite_keeps_the_latest_even_if_it_has_gone_out_before(send):
+    monday = send(production(inventory(1)), "--overwrite").files
+    assert send(production(inventory(2)), "--overwrite").files != monday
+    assert send(production(inventory(1)), "--overwrite").files == monday
 
 
 @pytest.mark.parametrize("unchanged", [[], [inventory(1, "0009")]])
@@ -147,7 +127,7 @@ def test_a_transaction_that_comes_again_with_other_content_is_warned_of(send, un
     assert (ran.status, controls(ran), "go out again" in ran.err) == (0, ["0001"], True)
 
 
-@pytest.mark.parametrize("option", [["--duplicates", "allow"], ["--duplicates", "allow", "--overwrite"]])
+@pytest.mark.parametrize("option", [["--duplicates", "allow"], ["--overwrite"]])
 @pytest.mark.parametrize("was_held", [False, True])
 def test_a_duplicate_is_taken_again_on_request(send, option, was_held):
     text = production(inventory(1))

@@ -121,7 +121,7 @@ class Task(Struct, frozen=True, kw_only=True):
 
     @property
     def holds_duplicates(self) -> bool:
-        return self.duplicates == "hold"
+        return self.duplicates == "hold" and not self.overwrite
 
 
 class Placement(Enum):

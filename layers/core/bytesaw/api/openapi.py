@@ -12,19 +12,6 @@ from bytesaw.api.endpoints import DOWNLOAD_ENDPOINTS, ENDPOINTS, REPLAY_RULE, RE
 from bytesaw.api.links import PREFIX
 from bytesaw.events import Json, to_json
 
-_REJECTED_ROW = {
-    "type": "object",
-    "required": ["byte", "key", "code", "message"],
-    "properties": {
-        "line": {"type": "integer", "description": "In the source, from 1."},
-        "record": {"type": "integer", "description": "Instead of `line`, where records have a fixed length."},
-        "byte": {"type": "integer"},
-        "key": {"type": ["string", "null"], "description": "Null if it cannot be told."},
-        "code": {"enum": ["REJECTED_ROW", "REJECTED_KEY"]},
-        "message": {"type": "string"},
-    },
-}
-
 
 def document(base_url: str) -> Json:
     paths: Json = {}
@@ -83,5 +70,4 @@ def _response(description: str, name: str) -> Json:
 @cache
 def _components() -> orjson.Fragment:
     components = yaml.safe_load((files("bytesaw.api") / "schemas.yaml").read_text("utf-8"))
-    components["schemas"].setdefault("RejectedRow", _REJECTED_ROW)
     return orjson.Fragment(to_json(components))

@@ -64,7 +64,7 @@ schemas:
       status: {enum: [IN_PROGRESS, COMPLETED, PARTIALLY_COMPLETED, FAILED, STOPPED]}
       startedBy: {enum: [command, stack]}
       canRetry: {type: boolean, description: Whether this API can start another attempt.}
-      failedWebhookCount: {type: [integer, "null"], description: "Null for a stack, whose error queue has them."}
+      failedWebhookCount: {type: integer, description: "It stops at 1,000."}
       eventsUnsent: {type: boolean, description: The command stopped before it had sent the run's events.}
       job: {type: string, description: Empty if the settings gave the file no job.}
       direction: {enum: [INBOUND]}
@@ -231,6 +231,16 @@ schemas:
       rejectsId: *text
       name: *text
       artifacts: *artifacts
+  RejectedRow:
+    type: object
+    required: [byte, key, code, message]
+    properties:
+      line: {type: integer, description: "In the source, from 1."}
+      record: {type: integer, description: "Instead of `line`, where records have a fixed length."}
+      byte: *count
+      key: {type: [string, "null"], description: Null if it cannot be told.}
+      code: {enum: [REJECTED_ROW, REJECTED_KEY]}
+      message: *text
   RejectedRows:
     type: object
     required: [rejectsId, name, reasons, artifacts]

@@ -4,7 +4,7 @@ Each run lists the pieces that it puts there. When a run of 3 pieces replaces a 
 last 2 are stale. Nothing that is on no list is ever removed.
 """
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from bytesaw import ids, jobs, names
@@ -12,7 +12,7 @@ from bytesaw.errors import DamagedRecord
 from bytesaw.jobs.base import run_fields
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.name_set import NameSet
-from bytesaw.stored import Manifest, Piece, Run, decode, decode_stored, encode_lines
+from bytesaw.stored import Piece, Run, decode, decode_stored, encode_lines
 from bytesaw.stores.base import Store, lines_of
 
 _LIST_HEADER = b'{"version":1}'
@@ -40,41 +40,17 @@ class Series:
     def pieces_of(self, run_id: str) -> Iterator[Piece]:
         return read_list(self._store, self._folder + run_id)
 
-    def stale(self, earlier: list[str], current: Iterable[Piece], spared: Container[str]) -> Iterator[Piece]:
-        """The pieces of the `earlier` runs whose names no `current` piece has.
-
-        Of a `spared` run, only those in a folder with a current piece.
-        """
+    def stale(self, earlier: list[str], current: Iterable[Piece]) -> Iterator[Piece]:
+        """The pieces of the `earlier` runs whose names no `current` piece has."""
         if not earlier:
             return
-        with NameSet() as in_use, NameSet() as filled:
-            has_spared = any(run_id in spared for run_id in earlier)
-            for piece in current:
-                in_use.add(piece.name)
-                if has_spared:
-                    filled.add(folder_of(piece))
+        with NameSet(piece.name for piece in current) as in_use:
             for run_id in earlier:
-                for piece in self.pieces_of(run_id):
-                    if piece.name not in in_use and (run_id not in spared or folder_of(piece) in filled):
-                        yield piece
+                yield from (piece for piece in self.pieces_of(run_id) if piece.name not in in_use)
 
     def drop(self, run_id: str) -> None:
         """Remove a run's list, once its stale pieces are gone."""
         self._store.delete(self._folder + run_id)
-
-
-def spared_runs(manifest: Manifest, earlier: list[str]) -> set[str]:
-    """The earlier runs whose pieces still count when this one overwrites.
-
-    Those are the runs that had its duplicates, which it does not write again. A run that only failed replaces none.
-    """
-    if manifest.is_partial and not (manifest.totals.pieces.announced or manifest.totals.transactions.announced):
-        return set(earlier)
-    return {duplicate.run for duplicate in manifest.duplicates}.intersection(earlier)
-
-
-def folder_of(piece: Piece) -> str:
-    return piece.name.rpartition("/")[0]
 
 
 def _series_id(run: Run) -> str:

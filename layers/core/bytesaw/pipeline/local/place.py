@@ -11,7 +11,8 @@ from bytesaw.findings import Fault
 from bytesaw.pipeline import layout, runs, series
 from bytesaw.pipeline.intact import has_content, is_folder
 from bytesaw.pipeline.local import turns
-from bytesaw.pipeline.series import Series, folder_of
+from bytesaw.pipeline.name_set import NameSet
+from bytesaw.pipeline.series import Series
 from bytesaw.stored import NO_UNIT, Manifest, Piece, Run, decode
 from bytesaw.stores.base import Store
 from bytesaw.stores.folder import FolderStore
@@ -36,7 +37,7 @@ def place(
     earlier = _earlier_runs(store, run, notify)
     if not just_sealed:
         _check_staged(store, manifest)
-    if fault := _name_clash_fault(store, manifest, _why_not_replace(manifest, earlier, overwrite)) or (
+    if fault := _name_clash_fault(store, manifest, overwrite) or (
         not overwrite and _leftover_fault(store, manifest, earlier)
     ):
         return fault
@@ -73,10 +74,9 @@ def _earlier_runs(store: Store, run: Run, notify: Notify) -> list[str]:
 
 
 def _remove_leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
-    spared = series.spared_runs(manifest, earlier)
     for run_id in earlier:
-        series.write_list(store, layout.retired(run_id) + manifest.run.id, _stale(store, manifest, [run_id], spared))
-        for piece in _leftovers(store, manifest, [run_id], spared):
+        series.write_list(store, layout.retired(run_id) + manifest.run.id, _stale(store, manifest, [run_id]))
+        for piece in _leftovers(store, manifest, [run_id]):
             try:
                 store.delete(piece.name)
             except OSError as error:
@@ -88,7 +88,7 @@ def _move(store: Store, manifest: Manifest) -> Fault | None:
     made = ""
     for staged, piece in _staging(store, manifest):
         try:
-            if "/" in piece.name and (folder := folder_of(piece)) != made and isinstance(store, FolderStore):
+            if "/" in piece.name and (folder := _folder(piece)) != made and isinstance(store, FolderStore):
                 store.make_folder(made := folder)
             if not store.move(staged, piece.name, piece.size):
                 _check_moved(store, staged, piece)
@@ -156,22 +156,15 @@ def _staging(store: Store, manifest: Manifest) -> Iterator[tuple[str, Piece]]:
                 yield key_of(number, piece.name), piece
 
 
-def _why_not_replace(manifest: Manifest, earlier: list[str], overwrite: bool) -> str | None:
-    """The remedy for a name that holds other content, or None if it may be replaced."""
-    if manifest.totals.transactions.in_lines and any(duplicate.run in earlier for duplicate in manifest.duplicates):
-        return _SHARED_REMEDY
-    return None if overwrite else _REMEDY
-
-
-def _name_clash_fault(store: Store, manifest: Manifest, remedy: str | None) -> Fault | None:
+def _name_clash_fault(store: Store, manifest: Manifest, overwrite: bool) -> Fault | None:
     if isinstance(store, FolderStore) and store.has_only_records():
         return None
     checked, absent = "", "/"  # a folder that DEST lacks, so that nothing in it can clash
     for staged, piece in _staging(store, manifest):
         if piece.name.startswith(absent):
             continue
-        if isinstance(store, FolderStore) and folder_of(piece) != checked:
-            checked = folder_of(piece)
+        if isinstance(store, FolderStore) and _folder(piece) != checked:
+            checked = _folder(piece)
             if name := store.non_folder(checked):
                 return _refusal(f"{name} is a file in DEST, where pieces need a folder. Move it, or change --name.")
             folders = accumulate(part + "/" for part in checked.split("/"))
@@ -182,15 +175,14 @@ def _name_clash_fault(store: Store, manifest: Manifest, remedy: str | None) -> F
             return _refusal(f"{piece.name} is a folder in DEST, where a piece should go. Move it, or change --name.")
         if store.url(piece.name) == manifest.run.source.url:
             return _refusal(f"The piece {piece.name} would replace the source. Choose another DEST or --name.")
-        if remedy and not has_content(store, piece.name, piece):
-            return _refusal(f"{piece.name} is already in DEST, with other content. {remedy}")
+        if not overwrite and not has_content(store, piece.name, piece):
+            return _refusal(f"{piece.name} is already in DEST, with other content. {_REMEDY}")
     return None
 
 
 def _leftover_fault(store: Store, manifest: Manifest, earlier: list[str]) -> Fault | None:
     if jobs.get(manifest.run.task.job).numbered:
-        # A run with faults or duplicates lacks some of its source's pieces, so only the folders that it fills count.
-        for piece in _leftovers(store, manifest, earlier, set(earlier if manifest.is_partial else ())):
+        for piece in _leftovers(store, manifest, earlier):
             return _refusal(f"{piece.name} is left from an earlier run, and would pass for part of this one. {_REMEDY}")
     return None
 
@@ -201,25 +193,31 @@ def _foreign_file_fault(store: Store, manifest: Manifest, earlier: list[str]) ->
     name = job.following_name(decode(manifest.run.task.options, job.options), manifest)
     if name is None or manifest.is_partial or store.size(name) is None:
         return None
-    if any(piece.name == name for piece in _leftovers(store, manifest, earlier, set())):
+    if any(piece.name == name for piece in _leftovers(store, manifest, earlier)):
         return None
     return _refusal(f"{name} would pass for one more piece, but bytesaw did not write it. Move it and any after it.")
 
 
-def _leftovers(store: Store, manifest: Manifest, earlier: list[str], spared: set[str]) -> Iterator[Piece]:
+def _leftovers(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
     """Pieces that only earlier runs of the series had, and that still stand as those runs wrote them."""
-    return (piece for piece in _stale(store, manifest, earlier, spared) if has_content(store, piece.name, piece))
+    return (piece for piece in _stale(store, manifest, earlier) if has_content(store, piece.name, piece))
 
 
-def _stale(store: Store, manifest: Manifest, earlier: list[str], spared: set[str]) -> Iterator[Piece]:
-    return Series(store, manifest.run).stale(earlier, pieces_of(store, manifest), spared)
+def _stale(store: Store, manifest: Manifest, earlier: list[str]) -> Iterator[Piece]:
+    """A run with faults or duplicates lacks some of its source's pieces, so only the folders that it fills count."""
+    stale = Series(store, manifest.run).stale(earlier, pieces_of(store, manifest))
+    if not earlier or not manifest.is_partial:
+        yield from stale
+        return
+    with NameSet(map(_folder, pieces_of(store, manifest))) as filled:
+        yield from (piece for piece in stale if _folder(piece) in filled)
+
+
+def _folder(piece: Piece) -> str:
+    return piece.name.rpartition("/")[0]
 
 
 _REMEDY = "Pass --overwrite to replace the earlier pieces, or put {run} in --name to keep both."
-_SHARED_REMEDY = (
-    "It may hold transactions that this run leaves out as duplicates. Put {run} in --name to keep both,"
-    " or pass --overwrite and --duplicates allow to write them all again."
-)
 
 
 def _refusal(message: str) -> Fault:

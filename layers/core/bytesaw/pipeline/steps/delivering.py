@@ -30,7 +30,7 @@ from bytesaw.pipeline.delivery_state import (
     with_owed_destination,
 )
 from bytesaw.pipeline.newer_runs import NewerRuns
-from bytesaw.pipeline.series import Series, spared_runs
+from bytesaw.pipeline.series import Series
 from bytesaw.stored import Delivery, Destination, Owed, Piece, Placement, Run, decode, encode
 from bytesaw.stores.base import Store
 
@@ -246,14 +246,14 @@ class _Deliverer:
 
     def _remove_stale(self) -> None:
         """A shorter run that replaces a longer one must not leave the longer one's last pieces behind it."""
-        if not self._overwrite or not self._numbered:
+        if not self._overwrite or not self._numbered or self.manifest.is_partial:
             return
         earlier = [run_id for run_id in self._series.other_runs() if run_id not in self._newer.run_ids]
-        stale = self._series.stale(earlier, self._pieces(), spared_runs(self.manifest, earlier))
+        stale = self._series.stale(earlier, self._pieces())
         try:
             for batch in batches(piece for piece in stale if not self._newer.has_sent(piece.name)):
                 self._fail(*self._sender.retire(batch))
-            if not self.report.findings.fault_count and not self.manifest.is_partial:
+            if not self.report.findings.fault_count:
                 for run_id in earlier:
                     self._series.drop(run_id)
         except Unreachable as error:
