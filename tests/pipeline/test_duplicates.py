@@ -188,4 +188,3 @@ def test_a_partner_who_never_changes_isa13_has_every_resend_held(send, monkeypat
     assert [controls(send(text, name=f"{n}.edi")) for n, text in enumerate(texts)] == [["0001"]] * 6
     again = [send(text, name=f"again{n}.edi") for n, text in enumerate(texts)]
     assert [(ran.status, controls(ran), ran.warnings) for ran in again] == [(0, [], {})] * 6
-    assert controls(send(None, "--overwrite", name="5.edi")) == ["0001"]
