@@ -69,6 +69,7 @@ class Outline:
             for entry in area.entries:
                 self._add(entry, self.root, number)
         self._occurrences = cache(self._find_occurrences)
+        self._shortest_name = cache(lambda loop: next(self._names(loop), None))
         self.top: Node | None = None  # the outermost repeating ancestor of the items
         self.item_key: str | None = None
         if loop:
@@ -101,13 +102,13 @@ class Outline:
         return sorted(outermost, key=lambda node: node.index)
 
     def name_of(self, loop: Node) -> str | None:
-        """The shortest name that means this repeating loop wherever it occurs, as a claim does at two depths."""
-        own, *outer = self._words(loop)
-        for count in range(len(outer) + 1):
-            paths = {(*(words[way] for words in outer[:count][::-1]), last) for way in range(3) for last in own}
-            for name in sorted(map("/".join, paths), key=lambda name: (len(name), name)):
-                if loop in self._occurrences(name):
-                    return name
+        """The shortest name that means this repeating loop wherever it occurs, as a claim does at two depths.
+
+        It means no loop that goes by another name. In the 856, I/O would take in some of the orders that are named O.
+        """
+        for name in self._names(loop):
+            if len(set(map(self._shortest_name, self._occurrences(name)))) == 1:
+                return name
         return None
 
     def path_of(self, node: Node) -> str:
@@ -118,6 +119,14 @@ class Outline:
     def around_items(self) -> frozenset[Node]:
         """The nodes that enclose the fragment loop, and so can span fragments."""
         return frozenset(parent for node in self.nodes if node.is_item for parent, _ in node.upwards())
+
+    def _names(self, loop: Node) -> Iterator[str]:
+        """Those that mean this loop, the shortest first."""
+        own, *outer = self._words(loop)
+        for count in range(len(outer) + 1):
+            paths = {(*(words[way] for words in outer[:count][::-1]), last) for way in range(3) for last in own}
+            names = sorted(map("/".join, paths), key=lambda name: (len(name), name))
+            yield from (name for name in names if loop in self._occurrences(name))
 
     def _find_occurrences(self, name: str) -> frozenset[Node]:
         """What the name means, if that is all one loop under one outermost loop."""
