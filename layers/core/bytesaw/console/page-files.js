@@ -31,10 +31,11 @@ const STATUSES = [
 
 const transactionsOf = (file) => file.transactionCount + (file.totals.transactions.inLines ?? 0);
 
-function findings({ faultCount, warningCount, failedWebhookCount, eventsUnsent }) {
+function findings({ faultCount, warningCount, failedWebhookCount, eventsUnsent, duplicateOf }) {
   if (faultCount) return h("span.problem", plural(faultCount, "fault"));
   if (failedWebhookCount) return h("span.problem", plural(failedWebhookCount, "failed webhook"));
   if (eventsUnsent) return h("span.problem", "Events not sent");
+  if (duplicateOf?.length) return h("span.caution", "Duplicates not sent");
   return warningCount ? h("span.caution", plural(warningCount, "warning")) : h("span.muted", NONE);
 }
 

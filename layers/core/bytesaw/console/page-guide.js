@@ -6,7 +6,7 @@ import { announce, fill, h } from "./dom.js";
 import { baseName } from "./format.js";
 import { command, settings } from "./recipes.js";
 import { isSameLoop, tree } from "./tree.js";
-import { copyButton, empty, heading, link } from "./widgets.js";
+import { button, copyButton, empty, heading, link } from "./widgets.js";
 
 const BATCH = { value: 800, min: 1, max: 50_000 };
 
@@ -20,6 +20,7 @@ export async function guidePage({ parts, query, signal }) {
   };
   const guide = await get(parts.slice(0, 2), used || {}, signal);
   const nodes = flattened(guide.areas.flatMap((area) => area.entries));
+  const usual = nodes.find((node) => node.isDefault);
   let chosen = query.loop && nodes.find((node) => node.loopName === query.loop);
 
   const [outline, panel, snippets] = [h("div.outline"), h("div"), h("div.stack")];
@@ -37,8 +38,18 @@ export async function guidePage({ parts, query, signal }) {
     showPanel();
     announce(panel.querySelector("h2").textContent);
   }
+  function chooseDefault() {
+    onchoose(usual);
+    showTree();
+    const item = outline.querySelector("[aria-selected=true]");
+    item.focus({ preventScroll: true });
+    item.firstChild.scrollIntoView({ block: "nearest" });
+  }
   function showPanel() {
-    if (!chosen) return fill(panel, empty("Choose a loop", h("p", "You get the settings that fragment on it.")));
+    if (!chosen) {
+      const shortcut = usual && button("Choose the default loop", chooseDefault);
+      return fill(panel, empty("Choose a loop", h("p", "You get the settings that fragment on it."), shortcut));
+    }
     if (!chosen.loopName) {
       const why = chosen.repeats ? "Choose one that is highlighted." : "It does not repeat. Choose one that does.";
       return fill(panel, empty("This loop cannot be fragmented", h("p", why)));
@@ -78,5 +89,7 @@ export async function guidePage({ parts, query, signal }) {
 
 function snippet(title, text) {
   const bar = h("figcaption.bar", title, h("div.actions", copyButton(() => text, `Copy ${title}`)));
-  return h("figure.card", { "aria-label": title }, bar, h("pre", text));
+  // A line would otherwise break between an option's two hyphens.
+  const parts = text.split(/(--[\w-]+ \S+)/).map((part, n) => (n % 2 ? h("span.option", part) : part));
+  return h("figure.card", { "aria-label": title }, bar, h("pre", parts));
 }

@@ -3,7 +3,7 @@
 import { href } from "./address.js";
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { count } from "./format.js";
+import { baseName, count } from "./format.js";
 import { empty, heading, link, loading } from "./widgets.js";
 
 /** Where on a transaction's page a warning's place is. `view` is "json", "x12", or nothing for the page itself. */
@@ -28,5 +28,7 @@ export async function locationPage({ parts: [, id, , byte], query, signal }) {
     sent: () => empty(`${name} went out as JSON Lines`, h("p", "Its lines are in the file's pieces.")),
   }[found.kind];
   const body = why?.() ?? empty("No transaction that was sent has this byte", withheld);
-  return { title, content: [heading(title, { crumbs: [link(["files"], "Files"), link(["files", id], "File")] }), h("div.card", body)] };
+  const file = await get(["executions", id], {}, signal);
+  const crumbs = [link(["files"], "Files"), link(["files", id], baseName(file.source.name))];
+  return { title, content: [heading(title, { crumbs }), h("div.card", body)] };
 }

@@ -7,7 +7,7 @@ import { baseName, count } from "./format.js";
 import { empty, heading, link, pager, table, when } from "./widgets.js";
 
 const FILTERS = [
-  ["set", "Transaction set", "846"],
+  ["set", "Transaction set", "Such as 846"],
   ["partner", "Partner", "Partnership, profile or ISA id"],
   ["transactionControlNumber", "Control number", "ST02"],
   ["controlNumber", "Any envelope's number", "ST02, GS06 or ISA13"],
@@ -49,7 +49,10 @@ export async function transactionsPage({ parts, query, signal }) {
 function nothing(filtered, later, more) {
   if (more) return empty("No match so far", h("p", "Choose Next to search older files."));
   if (later) return empty("No more transactions");
-  if (filtered) return empty("No transaction matches", h("p", "A filter takes a whole value, not a part of one."));
+  if (filtered) {
+    const unlisted = "For one that was held back, duplicate or written as JSON Lines, open its file.";
+    return empty("No transaction matches", h("p", "A filter takes a whole value, not a part of one."), h("p", unlisted));
+  }
   return empty("No transactions yet", h("p", "They appear here once an X12 file has been fragmented."));
 }
 

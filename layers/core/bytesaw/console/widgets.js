@@ -47,7 +47,8 @@ export const section = (title, note, ...body) =>
 export function table(label, columns, items) {
   const styled = (tag, classes) => (classes ? `${tag}.${classes}` : tag);
   const head = columns.map(([name, , classes]) => h(styled("th", classes), { scope: "col" }, name));
-  const cells = (item) => columns.map(([, cell, classes]) => h(styled("td", classes), cell(item)));
+  const cells = (item) =>
+    columns.map(([name, cell, classes]) => h(styled("td", classes), { "data-label": name }, cell(item)));
   const rows = items.map((item) => h("tr", { onclick: followRow }, cells(item)));
   return h("div.scroll", h("table", { "aria-label": label }, h("thead", h("tr", head)), h("tbody", rows)));
 }
