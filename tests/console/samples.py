@@ -28,12 +28,13 @@ summary: [{segment: CTT}, {segment: SE}]
 
 
 def large():
-    """Orders whose ST02 is their place. Some near the end are miscounted, and the last has a segment too odd to map."""
+    """Orders whose ST02 is their place. Some near the end are miscounted, and the last has an unknown segment."""
     miscounted = {f"*{number}~".encode() for number in HELD_BACK}
     parts = [
         b"SE*99" + part[-7:] if part.startswith(b"SE*") and part[-7:] in miscounted else part for part in orders(LAST)
     ]
-    parts[-3] = parts[-3].replace(b"DTM*002*20260201", b"ZZZ*1")
+    parts[-3] = b"BEG*00*SA*P1**20260115~PO1*1*2*EA~ZZZ*1~CTT*1~"
+    parts[-2] = f"SE*6*{LAST}~".encode()
     return b"".join(parts)
 
 
@@ -46,11 +47,12 @@ def fill_store(folder):
         ran = bytesaw(job, folder / name, *places, "--workers", 1, *options)
         assert ran.status == status, ran.err
 
-    run("fragment", "large.edi", large(), "--ack", status=1)
+    run("fragment", "large.edi", large(), status=1)
 
     run("partition", "keyed.csv", "order,n\n" + "".join(f"PO{n},{n}\n" for n in range(5_000)), "--by", "order")
     rows = f"order,note\n{MARKUP},first\nA2,second\nA2,one,too many\n"
     run("partition", "orders.csv", rows, "--by", "order", "--rejects", "bad.csv")
+    run("partition", "clash.csv", "order,n\nPO1,other\n", "--by", "order", status=1)
     fixed = "".join(f"R{n:04}<b>\x01" for n in range(503))
     run("split", "ebcdic.dat", fixed.encode("cp037"), "--encoding", "cp037", "--record-length", 9)
     run("split", "wide.txt", ("é one\rtwo\r" * 252).encode("utf-16"), "--encoding", "utf-16")

@@ -130,21 +130,20 @@ def test_markup_stays_text_and_numbers_keep_every_digit(page):
     inert(f'"order": "{MARKUP}"')
 
 
-@pytest.mark.parametrize(
-    ("label", "value", "found"),
-    [("Transaction set", "837", "837 · 0001"), ("Partner", PARTNER, "846 · 0666")],
-)
-def test_transactions_are_filtered(page, label, value, found):
+def test_transactions_are_filtered(page):
     follow(page, "Transactions")
     expect(rows(page, "Transactions")).to_have_count(25)
-    page.get_by_label(label).fill(value)
+    page.get_by_label("Partner").fill(PARTNER)
     page.keyboard.press("Enter")
-    expect(rows(page, "Transactions")).to_have_text([re.compile(found)])
+    expect(rows(page, "Transactions")).to_have_text([re.compile("846 · 0666")])
     page.reload()
-    expect(page.get_by_label(label)).to_have_value(value)
-    page.get_by_label(label).fill("none")
+    expect(page.get_by_label("Partner")).to_have_value(PARTNER)
+    page.get_by_label("Transaction set").fill("837")
     page.keyboard.press("Enter")
     expect(page.get_by_text("No transaction matches")).to_be_visible()
+    page.get_by_label("Partner").fill("")
+    page.keyboard.press("Enter")
+    expect(rows(page, "Transactions")).to_have_text([re.compile("837 · 0001")])
 
 
 def test_a_list_pages_both_ways(page):
@@ -163,7 +162,7 @@ def test_faults_and_warnings_are_located(page, store):
     expect(page.get_by_text(f"100,000 + {len(HELD_BACK)} held back").first).to_be_visible()
     follow(page, f"transaction {LAST:,} ({LAST})")
     expect(page).to_have_title(f"Fragment 0 of 850 · {LAST} · bytesaw")
-    expect(rows(page, "Warnings")).to_contain_text([f"transaction {LAST:,} ({LAST}), segment 3"])
+    expect(rows(page, "Warnings")).to_contain_text([f"transaction {LAST:,} ({LAST}), fragment 0, segment 4"])
 
 
 def test_the_tree_takes_the_keyboard(page):
@@ -177,12 +176,13 @@ def test_the_tree_takes_the_keyboard(page):
     expect(page.get_by_role("figure", name="Command")).to_contain_text("--loop LIN")
 
 
-def test_no_page_is_wider_than_a_phone(page):
+def test_no_page_or_table_is_wider_than_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     for name in ("large.edi", "850 · 0001", "850-004010", "Transactions", "Files"):
         follow(page, name)
         expect(page).to_have_title(re.compile(name.split("-")[0] + (" Pur" if "-" in name else "")))
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.locator(".scroll").evaluate_all("all => all.every((each) => each.scrollWidth <= each.clientWidth)")
 
 
 def test_an_empty_store_gives_a_command_that_fills_it(page, tmp_path, monkeypatch):
@@ -242,6 +242,7 @@ def test_the_key_is_asked_for_and_goes_only_to_the_api(page, url, errors):
 
 
 def test_a_duplicate_leads_to_its_original_and_its_acknowledgment_downloads(page):
+    expect(rows(page, "Files").filter(has_text="again.edi")).to_contain_text("Duplicates not sent")
     follow(page, "again.edi")
     expect(page.get_by_text("0 + 110 duplicate").first).to_be_visible()
     with page.expect_download() as download:

@@ -58,3 +58,16 @@ def test_mainframe_and_utf16_pieces_are_shown_as_records(page):
     follow(page, "wide.txt")
     rows(page, "Pieces").nth(1).get_by_role("link").click()
     expect(lines).to_have_text(["two", "é one", "two"])
+
+
+def test_polling_goes_through_the_store_oldest_first(page):
+    script = """async ([kind, query]) => {
+        const { get } = await import("./console/api.js");
+        return get(["polling", kind], query);
+    }"""
+    first = page.evaluate(script, ["transactions", {"startDateTime": "2020-01-01", "pageSize": 500}])
+    [following] = page.evaluate(script, ["transactions", {"pageToken": first["nextPageToken"], "pageSize": 1}])["items"]
+    controls = [each["x12"]["metadata"]["transaction"]["controlNumber"] for each in (*first["items"], following)]
+    assert controls == [f"{number:04}" for number in range(1, 502)]
+    runs = page.evaluate(script, ["executions", {"startDateTime": "2020-01-01", "pageSize": 2}])["items"]
+    assert [run["source"]["name"].rpartition("/")[2] for run in runs] == ["large.edi", "keyed.csv"]
