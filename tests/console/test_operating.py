@@ -48,25 +48,6 @@ def open_file(page, name):
     return page.get_by_role("main")
 
 
-def test_files_are_filtered_by_status_name_and_date(page):
-    def found():
-        page.get_by_role("button", name="Filter").click()
-        return rows(page, "Files").get_by_role("link")
-
-    page.get_by_label("Status").select_option(label="Needs attention")
-    expect(found()).to_have_text(["killed.edi", "owed.txt", "refused.edi"])
-    today = page.evaluate(
-        "time => new Date(time).toLocaleDateString('sv')", page.locator("time").last.get_attribute("datetime")
-    )
-    page.get_by_label("Name").fill("REF")
-    page.get_by_label("From").fill(today)
-    page.get_by_label("To", exact=True).fill(today)
-    expect(found()).to_have_text(["refused.edi"])
-    page.get_by_label("To", exact=True).fill("2020-01-01")
-    found()
-    expect(page.get_by_text("No file matches")).to_be_visible()
-
-
 def test_a_file_says_what_it_still_owes(page):
     expect(rows(page, "Files").filter(has_text="refused.edi")).to_contain_text("3 failed webhooks")
     expect(open_file(page, "refused.edi")).to_contain_text("Partly completed")

@@ -84,6 +84,9 @@ def run_as_shown(page, start, **values):
 
 def test_a_warning_about_the_last_transaction_leads_to_its_fragment_and_its_line(page):
     follow(page, "large.edi")
+    page.get_by_label("Control number").fill(str(LAST))
+    page.get_by_role("button", name="Find").click()
+    expect(rows(page, "Transactions")).to_have_text([re.compile(f"850 · {LAST}")])
     rows(page, "Warnings").get_by_role("link", name="segment 4").click()
     expect(document(page, "The transaction as it was sent").locator("[aria-current]")).to_have_text("ZZZ*1~")
     expect(page).to_have_title(f"850 · {LAST} · bytesaw")
@@ -99,6 +102,7 @@ def test_what_was_not_sent_is_listed_and_found_past_the_first_hundred(page):
     search(page, str(HELD_BACK[-1]))
     expect(rows(page, "Not sent")).to_have_text([re.compile(f"{HELD_BACK[-1]}.*SE01 says 99")])
     open_file(page, "again.edi")
+    expect(rows(page, "Duplicates")).to_contain_text(["first.edi"])
     follow(page, "Duplicate transactions")
     search(page, "D109")
     expect(rows(page, "Not sent")).to_have_text([re.compile("846 · D109.*Duplicate")])
@@ -174,8 +178,7 @@ def test_what_a_file_still_owes_is_sent_by_the_command_on_its_page(partners, pag
     expect(open_file(page, "refused.edi")).to_contain_text("Partly completed")
     expect(rows(page, "Failed webhooks")).to_contain_text(["500"] * 3)
     partners.receiver.answer = lambda tries: 200
-    monkeypatch.chdir(store.parent)  # which has bytesaw.yaml
-    run_as_shown(page, "bytesaw webhooks replay", DEST=store)
+    run_as_shown(page, "bytesaw webhooks replay", DEST=store, SETTINGS=store.with_name("bytesaw.yaml"))
     assert len(partners.receiver.accepted) == 3
     is_completed()
 

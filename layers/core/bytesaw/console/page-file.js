@@ -6,13 +6,14 @@ import { h } from "./dom.js";
 import { NONE, baseName, count, duration, size } from "./format.js";
 import { transactionTable } from "./page-transactions.js";
 import { deliveries, retryButtons, webhooks } from "./sending.js";
-import { keyOf, pieceSearch } from "./piece-search.js";
+import { keyOf, pieceSearch, transactionSearch } from "./piece-search.js";
 import { withheldLinks } from "./page-withheld.js";
 import { warnings } from "./warnings.js";
 import { button, downloadButton, empty, facts, heading, link, pager, section, status, table, when } from "./widgets.js";
 
 const FINDINGS = 100;
 const ACKNOWLEDGMENTS = 100;
+const NAMED = 10; // of the files that had its duplicates, as each takes a request
 
 const FAULT_COLUMNS = [
   ["Where", (fault) => (Number.isInteger(fault.byte) ? `byte ${count(fault.byte)}` : "the whole file")],
@@ -33,7 +34,7 @@ export async function filePage({ parts, query, signal }) {
     deliveries(at, file, signal),
     webhooks(at, file, signal),
     file.warningCount > 0 && warnings(at, file.warningCount, signal),
-    file.duplicateOf?.length > 0 && duplicates(file),
+    file.duplicateOf?.length > 0 && duplicates(file, signal),
     !running && file.job === "fragment" && acknowledgments(at, signal),
     running
       ? h("div.card", empty("Still running", h("p", "Results appear once the run is sealed.")))
@@ -81,10 +82,14 @@ const total = (of) =>
     of.duplicate > 0 && h("span.muted", ` + ${count(of.duplicate)} duplicate`),
   ];
 
-function duplicates(file) {
-  const columns = [["Went out with", (id) => link(["files", id], id), "name"]];
+async function duplicates(file, signal) {
+  const named = async (id, place) => {
+    const other = place < NAMED && (await get(["executions", id], {}, signal).catch(() => null));
+    return link(["files", id], other ? other.source.name : id);
+  };
+  const [columns, links] = [[["Went out with", (each) => each, "name"]], await Promise.all(file.duplicateOf.map(named))];
   const note = "What had gone out before was not sent again";
-  return section("Duplicates", note, table("Duplicates", columns, file.duplicateOf));
+  return section("Duplicates", note, table("Duplicates", columns, links));
 }
 
 async function acknowledgments(at, signal) {
@@ -111,13 +116,20 @@ async function results(at, file, { parts, query, signal }) {
   const x12 = hasFragments(file);
   const title = x12 ? "Transactions" : "Pieces";
   const kind = title.toLowerCase();
-  const { items, next } = await list([...at, kind], { pageToken: query.page, key: query.key }, 25, signal);
-  const search = !x12 && file.pieceCount > 0 && pieceSearch(parts, file, query.key);
+  const sought = { key: query.key, transactionControlNumber: query.control };
+  const { items, next } = await list([...at, kind], { pageToken: query.page, ...sought }, 25, signal);
+  const search = x12
+    ? file.transactionCount > 25 && transactionSearch(parts, query.control)
+    : file.pieceCount > 0 && pieceSearch(parts, file, query.key);
+  if (query.control && !items.length && !next) {
+    const how = "One that was held back or duplicate is under Not sent.";
+    return section(title, null, search, empty("No transaction has this number", h("p", how)));
+  }
   if (query.key && !items.length) {
     const how = "Give a whole key. Join the parts of a key of several columns with _.";
     return section(title, null, search, empty("No piece has this key", h("p", how)));
   }
-  const pages = !query.key && Math.ceil((x12 ? file.transactionCount : file.pieceCount) / 25);
+  const pages = !query.key && !query.control && Math.ceil((x12 ? file.transactionCount : file.pieceCount) / 25);
   const rows = x12 ? transactionTable(items, { files: false }) : pieceTable(parts, items);
   const nothing = query.page
     ? empty(`No more ${kind}`)

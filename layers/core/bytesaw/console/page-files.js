@@ -4,6 +4,7 @@ import { go, href, reload } from "./address.js";
 import { list } from "./api.js";
 import { h } from "./dom.js";
 import { NONE, baseName, count, duration, plural, size } from "./format.js";
+import { webhookCount } from "./sending.js";
 import { errorQueue } from "./sending.js";
 import { button, empty, heading, link, pager, status, table, when } from "./widgets.js";
 
@@ -33,7 +34,8 @@ const transactionsOf = (file) => file.transactionCount + (file.totals.transactio
 
 function findings({ faultCount, warningCount, failedWebhookCount, eventsUnsent, duplicateOf }) {
   if (faultCount) return h("span.problem", plural(faultCount, "fault"));
-  if (failedWebhookCount) return h("span.problem", plural(failedWebhookCount, "failed webhook"));
+  if (failedWebhookCount > 1) return h("span.problem", `${webhookCount(failedWebhookCount)} failed webhooks`);
+  if (failedWebhookCount) return h("span.problem", "1 failed webhook");
   if (eventsUnsent) return h("span.problem", "Events not sent");
   if (duplicateOf?.length) return h("span.caution", "Duplicates not sent");
   return warningCount ? h("span.caution", plural(warningCount, "warning")) : h("span.muted", NONE);

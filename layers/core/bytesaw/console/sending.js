@@ -9,6 +9,8 @@ import { button, failure, section, status, table, when } from "./widgets.js";
 const SHOWN = 25;
 const MOST_COUNTED = 1000; // of a file's failed webhooks, by the API
 
+export const webhookCount = (number) => `${count(number)}${number < MOST_COUNTED ? "" : " or more"}`;
+
 function owed({ owedCount, owedNames }) {
   if (!owedCount) return NONE;
   if (!owedNames.length) return `Up to ${plural(owedCount, "file")}`;
@@ -55,12 +57,12 @@ export async function webhooks(at, file, signal) {
     file.eventsUnsent && advice("The command stopped before it had sent this file's events. Run it again.");
   if (!file.failedWebhookCount) return inStack ? errorQueue(signal) : unsent && section("Events", null, unsent);
   const { items, next } = await list([...at, "webhooks"], {}, SHOWN, signal);
-  const all = `${count(file.failedWebhookCount)}${file.failedWebhookCount < MOST_COUNTED ? "" : " or more"}`;
-  const note = `${next ? `The first ${count(items.length)} of ` : ""}${all} still owed`;
+  const note = `${next ? `The first ${count(items.length)} of ` : ""}${webhookCount(file.failedWebhookCount)} still owed`;
   const queue = inStack && (await get(["webhooks"], {}, signal).catch(() => null));
+  const where = inStack ? "--stack NAME" : "DEST --config SETTINGS";
   const way = queue?.canReplay
     ? h("div.bar.foot", replayControls("This sends the failed webhooks of all of this stack's files."))
-    : advice("To send them again: ", h("code", `bytesaw webhooks replay ${inStack ? "--stack NAME" : "DEST"}`));
+    : advice("To send them again: ", h("code", `bytesaw webhooks replay ${where}`));
   return section("Failed webhooks", note, table("Failed webhooks", WEBHOOK_COLUMNS, items), way, unsent);
 }
 
