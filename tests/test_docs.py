@@ -223,7 +223,7 @@ def test_make_targets_exist(page):
     assert {word for word in named if re.fullmatch(r"\w[\w-]*", word)} <= targets
 
 
-@each_page
+@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", *MANUAL], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     broken = []
     for token in inline(page):
