@@ -13,7 +13,7 @@ from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, Scanned, Transaction
 from bytesaw.jobs.fragment.reporting import Reporter
 from bytesaw.jobs.fragment.scan.transactions import scanned_alone
-from bytesaw.jobs.fragment.writers.base import Small, Writer
+from bytesaw.jobs.fragment.writers.base import BundleSlice, Writer
 from bytesaw.x12.findings import Finding
 from bytesaw.x12.grammar import totals, vouching
 from bytesaw.x12.grammar.spans import Span
@@ -37,20 +37,20 @@ def write(writer: Writer, part: Part, table: Table, detail: Object | None, is_an
         if walked := walker.translate(bundle.starts[place], bundle.ends[-1], buffer, tallies):
             unbalanced = _unbalanced(context, part.scanned, table, walked)
             if not tallies:
-                del walked.rows[_sound(context, first, table, walked) :]
+                del walked.rows[_sound_count(context, first, table, walked) :]
                 del walked.rows[next((place for place, _ in unbalanced), len(walked.rows)) :]
             if taken := len(walked.rows):
-                small = Small(first, bundle, place, table, walked, detail, Counter())
-                _warn(writer, small, dict(unbalanced) if tallies else {})
+                sliced = BundleSlice(first, bundle, place, table, walked, detail, Counter())
+                _warn(writer, sliced, dict(unbalanced) if tallies else {})
                 writer.begin(part)
-                writer.bundle(small)
+                writer.bundle(sliced)
         walker.took(taken)
         if not taken:
             yield scanned_alone(context, table, part, bundle.transaction(first, place))
         place += taken or 1
 
 
-def _sound(context: Context[Options], first: Transaction, table: Table, walked: Walked) -> int:
+def _sound_count(context: Context[Options], first: Transaction, table: Table, walked: Walked) -> int:
     """How many come before the first that may break a rule."""
     if not context.options.validate:
         return len(walked.rows)
@@ -73,7 +73,7 @@ def _unbalanced(
         is_settled = not row.total
         if before_count and row.total > 0:
             right = b"%b%d" % (before_count, row.items)
-            is_settled = walked.window.startswith((right + terminator, right + element), row.total)
+            is_settled = walked.data.startswith((right + terminator, right + element), row.total)
         if strictly or not is_settled:
             start, trailer, frame = walked.base + row.start, walked.base + row.trailer, _frame(row, walked.base)
             extent = replace(first.extent, start=start, trailer=trailer, frame=frame, items=row.items)
@@ -82,7 +82,7 @@ def _unbalanced(
 
 
 def _frame(row: Row, base: int) -> list[Span]:
-    """With no state, since totals need none."""
+    """The spans of a transaction's frame. They lack the walker's state, which totals do not need."""
     if not row.body:
         return [Span(base + row.start, base + row.end, 1, WalkerState())]
     after = row.heading_segments + row.body_segments + 1
@@ -90,22 +90,22 @@ def _frame(row: Row, base: int) -> list[Span]:
     return [Span(base + start, base + end, position, WalkerState()) for start, end, position in spans]
 
 
-def _warn(writer: Writer, small: Small, unbalanced: dict[int, list[Finding]]) -> None:
+def _warn(writer: Writer, sliced: BundleSlice, unbalanced: dict[int, list[Finding]]) -> None:
     """Report the warnings, and count those of each file."""
-    walked, rows = small.walked, small.walked.rows
+    walked, rows = sliced.walked, sliced.walked.rows
 
     def owner(offset: int) -> tuple[int, bool]:
         place = bisect_right(rows, offset, key=_START) - 1
         return place, rows[place].body <= offset < rows[place].tail
 
     for offset, count in walked.counts():
-        small.warnings[owner(offset)] += count
+        sliced.warnings[owner(offset)] += count
     for place, found in unbalanced.items():
-        small.warnings[place, False] += len(found)
+        sliced.warnings[place, False] += len(found)
     located = [(owner(finding.byte - walked.base), finding, count) for finding, count in walked.findings()]
     located += [((place, False), finding, 1) for place, found in unbalanced.items() for finding in found]
     for (place, is_in_fragment), finding, count in located:
-        transaction = small.bundle.transaction(small.first, small.start + place)
+        transaction = sliced.transaction(place)
         report = Reporter(writer.output.findings, False, transaction.unit, transaction.number, transaction.control)
         report.fragment = 0 if is_in_fragment else -1
         report.count(finding, count)

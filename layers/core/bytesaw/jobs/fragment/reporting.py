@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 from bytesaw.findings import Fault, Findings, Location
 from bytesaw.x12.findings import Finding, Kind
-
-_SHOWN = 20  # characters of a control number; more than that is not one
+from bytesaw.x12.syntax.envelopes import SHOWN_CHARACTERS
 
 
 class HeldBack(Exception):
@@ -62,7 +61,7 @@ class Reporter:
 
     def count(self, finding: Finding, count: int) -> None:
         self._warnings += count
-        location = Location(finding.byte, self.number, self.control[:_SHOWN], self.fragment, finding.position)
+        location = Location(finding.byte, self.number, self.control[:SHOWN_CHARACTERS], self.fragment, finding.position)
         self.findings.warn_at(
             location, finding.kind.code, finding.message, finding.segment or None, finding.element_name, count
         )
@@ -81,7 +80,7 @@ class Reporter:
         return count
 
     def fault(self, message: str, byte: int, holds_back: bool) -> None:
-        place = f"byte {byte:,}" + (f", transaction {self.control[:_SHOWN]}" if self.number else "")
+        place = f"byte {byte:,}" + (f", transaction {self.control[:SHOWN_CHARACTERS]}" if self.number else "")
         holds = (self.unit, self.unit + 1) if holds_back else None
         self.findings.fault(
             Fault("FAILED_TO_TRANSLATE", f"{place}: {message}", byte, None if holds else self.unit), holds

@@ -1,6 +1,5 @@
 """Hands whole iterations of a loop to the kernel, and takes over again where it stops."""
 
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -12,23 +11,20 @@ from bytesaw import kernel, limits
 from bytesaw.kernel import x12 as binding
 from bytesaw.reader import Reader
 from bytesaw.x12.findings import Finding
-from bytesaw.x12.grammar.packing import Packed, spellings
+from bytesaw.x12.grammar.kernel_walks import View, give_hl_ids, is_worth_trying, library_for, new_walk
+from bytesaw.x12.grammar.packing import Packed
 from bytesaw.x12.grammar.punctuation import Style
 from bytesaw.x12.grammar.table import Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.isa import Delimiters
-from bytesaw.x12.syntax.values import FIRST_YEAR_OF_1900S
 
 _WINDOW = limits.MB  # within the limit on a segment, so that the kernel never accepts one that is too long
-_MARGIN = 64 * limits.KB  # the least that a window has after the place where the kernel starts
-_SEAM = 16 * limits.MB  # so near a pause, nothing is read but what is walked
+_MARGIN = 64 * limits.KB  # the least that the view has after the place where the kernel starts
+_SEAM = 16 * limits.MB  # within this of a pause, the view ends where the walk does
 _OUT = limits.MB
 _OUT_KEPT = 3 * limits.MB  # JSON that is left where the kernel wrote it, which saves a copy for most fragments
 _NOTES = 16_384  # from one call
-_MOST_WORDS = 2**21
-_PLAIN_HL_ID = re.compile("[1-9][0-9]{0,14}")
-_PATIENCE = 16
 
 
 @dataclass(slots=True)
@@ -61,7 +57,7 @@ class JsonBuffer:
         walk.most_items = sys.maxsize
 
     def notes(self, count: int) -> memoryview:
-        """Three words for each: what it stands for, its offset in the window, and its segment's number."""
+        """Three words for each: what it stands for, its offset in the view, and its segment's number."""
         return self._notes[: 3 * count]
 
     def take(self, size: int) -> bytes:
@@ -85,9 +81,9 @@ class BulkWalker:
         encoding: str,
         style: Style,
     ) -> None:
-        self._library, self._source, self._table, self._style = library, source, table, style
+        self._library, self._table, self._style = library, table, style
         self._walk = new_walk(delimiters, encoding)
-        self._base = self._end = 0
+        self._view = View(source, self._walk)
         self._failures = 0
         self.pause: int | None = None  # as the framer's
 
@@ -120,7 +116,7 @@ class BulkWalker:
             iterations.text = buffer.take(walk.written)
             if walk.note_count:
                 notes = buffer.notes(walk.note_count)
-                iterations.findings = list(findings_in(notes, self._packed, self._base, position))
+                iterations.findings = list(findings_in(notes, self._packed, self._view.start, position))
         return iterations
 
     def _run(
@@ -129,16 +125,14 @@ class BulkWalker:
         self._failures += 1
         if start >= end or not is_worth_trying(self._failures):
             return None
-        walk = self._walk
+        walk, view = self._walk, self._view
         if state.node.hl_depth and not give_hl_ids(walk, walker.hl_ids_before(move)[: state.node.hl_depth]):
             return None
-        if not self._base <= start < self._end or (self._end < end and self._end - start < _MARGIN):
+        if view.lacks(start, end, _MARGIN):
             is_short = end_closes or (self.pause is not None and self.pause - start < _SEAM)
-            self._base, stop = (start, min(start + _WINDOW // 2, end)) if is_short else _window_around(start)
-            self._end = min(stop, self._source.size)
-            walk.source = self._source.read(self._base, self._end)
-        walk.offset, walk.end = start - self._base, min(end, self._end) - self._base
-        walk.end_closes = end_closes and end <= self._end
+            view.move(*((start, min(start + _WINDOW // 2, end)) if is_short else _block_around(start)))
+        view.aim(start, end)
+        walk.end_closes = end_closes and end <= view.end
 
         packed = self._packed = packed_table(self._table, self._style)
         if call(binding.walk, self._library, walk, packed, state, move.loop):
@@ -148,17 +142,15 @@ class BulkWalker:
         self._failures = 0
         walker.state = packed.states[walk.state]
         walker.hl_ids = tuple(map(str, walk.hl_ids[: walker.state.node.hl_depth]))
-        return Iterations(self._base + walk.offset, walk.segments, walk.items)
+        return Iterations(view.start + walk.offset, walk.segments, walk.items)
 
 
 def bulk_walker(
     source: Reader, table: Table, delimiters: Delimiters, style: Style = Style.DOCUMENT, *, encoding: str
 ) -> BulkWalker | None:
     """None where there is no kernel, or where it could do nothing."""
-    library = kernel.library()
-    if library is None or not are_plain(delimiters):
-        return None
-    return BulkWalker(library, source, table, delimiters, encoding, style)
+    library = library_for(delimiters)
+    return BulkWalker(library, source, table, delimiters, encoding, style) if library else None
 
 
 def call(
@@ -175,8 +167,8 @@ def call(
         packed.lend(walk)
         function(library, walk)
         answered = packed.answer(walk)
-        if len(packed.words) > _MOST_WORDS or (walk.wanted_id and packed.is_full):
-            packed_table.cache_clear()  # or one source's oddities would slow the next
+        if packed.is_overgrown(walk):
+            packed_table.cache_clear()
     return answered
 
 
@@ -192,36 +184,7 @@ def findings_in(notes: memoryview, packed: Packed, base: int, position: int) -> 
                 yield finding._replace(byte=byte, position=own_position), 1 if number < placed else count - placed + 1
 
 
-def is_worth_trying(failures: int) -> bool:
-    """After many failures in a row, the kernel is tried only now and then."""
-    return failures <= _PATIENCE or not failures % _PATIENCE
-
-
-def new_walk(delimiters: Delimiters, encoding: str) -> binding.Walk:
-    walk = binding.Walk()
-    walk.element, walk.component, walk.terminator = map(ord, delimiters.marks[:3])
-    walk.repetition = ord(delimiters.repetition) if delimiters.repetition else -1
-    walk.wrapped = delimiters.wrapped
-    walk.is_utf8, walk.spellings = encoding == "utf-8", spellings(encoding)
-    walk.first_of_1900s = int(FIRST_YEAR_OF_1900S)
-    return walk
-
-
-def give_hl_ids(walk: binding.Walk, hl_ids: tuple[str, ...]) -> bool:
-    """False if the kernel cannot hold them."""
-    if not all(map(_PLAIN_HL_ID.fullmatch, hl_ids)):
-        return False
-    walk.hl_ids[: len(hl_ids)] = [int(each) for each in hl_ids]
-    return True
-
-
-@lru_cache(maxsize=16)
-def are_plain(delimiters: Delimiters) -> bool:
-    single = all(len(mark) == 1 for mark in delimiters.marks)
-    return single and (delimiters.component + (delimiters.repetition or "")).isascii()
-
-
-def _window_around(start: int) -> tuple[int, int]:
+def _block_around(start: int) -> tuple[int, int]:
     """One of a file's blocks, which comes with no copy, or else a short span across the edge of one."""
     base = start - start % _WINDOW
     return (base, base + _WINDOW) if base + _WINDOW - start >= _MARGIN else (start, start + 2 * _MARGIN)

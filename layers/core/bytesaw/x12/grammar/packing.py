@@ -37,6 +37,7 @@ _TYPES = {
 _QUALIFIED_DATE = 6
 _ID_BASE = 43
 _SLACK = 64
+_MOST_WORDS = 2**21
 _SPARE_COLUMNS = 100  # for ids that the guide does not know
 # These change how bytes are framed, or end the transaction early.
 _LEFT_ALONE = ENVELOPE - {"ST", "SE"} | {"BIN", "BDS"}
@@ -68,10 +69,12 @@ class Packed:
         codes = [word for code, dates in DATE_FORMATS.items() for word in (int.from_bytes(code.encode()), dates)]
         self._date_formats = self._add([len(DATE_FORMATS), *codes])
 
-    @property
-    def is_full(self) -> bool:
-        """Whether ids that the guide does not know have taken the last of the columns."""
-        return self._known < len(self._ids) == self._width
+    def is_overgrown(self, walk: Walk) -> bool:
+        """Whether to drop the table after this walk, so that one source's oddities do not slow the next.
+
+        It is too large, or the walk wanted a column and ids that the guide does not know have taken the last.
+        """
+        return len(self.words) > _MOST_WORDS or (walk.wanted_id != 0 and self._known < len(self._ids) == self._width)
 
     def lend(self, walk: Walk) -> None:
         """Point a walk at the table. Hold the lock from here until its call has been answered."""

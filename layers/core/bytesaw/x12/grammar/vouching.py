@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bytesaw import kernel, limits
 from bytesaw.kernel import x12_rules as binding
 from bytesaw.reader import Reader, SourceText
-from bytesaw.x12.grammar.bulk import are_plain, give_hl_ids, new_walk
+from bytesaw.x12.grammar.kernel_walks import View, give_hl_ids, library_for, new_walk
 from bytesaw.x12.grammar.packed_rules import PLACES, PackedRules, PackedSums
 from bytesaw.x12.grammar.spans import Span
 from bytesaw.x12.grammar.table import Move, State, Table
@@ -17,7 +17,6 @@ from bytesaw.x12.syntax.isa import Delimiters
 
 _WINDOW = 512 * limits.KB
 _AFTER = limits.KB  # past a span, for the segment that closes it
-_MOST_WORDS = 2**21
 
 
 class Vouched(NamedTuple):
@@ -37,7 +36,7 @@ class Voucher:
     ) -> None:
         self._library, self._source, self._packed = library, source, packed
         self._walk = new_walk(delimiters, encoding)
-        self._base = self._end = 0
+        self._view = View(source, self._walk)
         self.items_seen = 0  # that `spans` came to, sound or not
 
     def spans(self, table: Table, spans: list[Span]) -> bool:
@@ -72,24 +71,25 @@ class Voucher:
     def _run(
         self, check: binding.Check, state: State, hl_ids: tuple[str, ...], move: Move | None, start: int, end: int
     ) -> bool:
-        walk, packed = self._walk, self._packed
+        walk, packed, view = self._walk, self._packed, self._view
         walk.segments = walk.items = check.sound_segments = 0
         if state.node.hl_depth and not give_hl_ids(walk, hl_ids[: state.node.hl_depth]):
             return False
-        if not self._base <= start < self._end:
-            self._read(start, end)
-        walk.offset, check.stop = start - self._base, end
+        if view.lacks(start, end):
+            self._move_view(start, end)
+        view.aim(start, view.end)
+        check.stop = end
         with packed.lock:
             walk.state, walk.loop = packed.row(state), packed.member(move.loop) if move and move.loop else 0
-        while self._call(check) and self._read(self._base + walk.offset, end):
-            walk.offset = 0
-        if len(packed.words) > _MOST_WORDS or (walk.wanted_id and packed.is_full):
-            packed_table.cache_clear()  # or one source's oddities would slow the next
+        while self._call(check) and self._move_view(view.start + walk.offset, end):
+            view.aim(view.start, view.end)
+        if packed.is_overgrown(walk):
+            packed_table.cache_clear()
         return bool(check.sound_segments)
 
     def _call(self, check: binding.Check) -> bool:
-        """Give the kernel all that it asks for, and say whether it came to the end of the window."""
-        walk, packed, check.base = self._walk, self._packed, self._base
+        """Give the kernel all that it asks for, and say whether it came to the end of the view."""
+        walk, packed, check.base = self._walk, self._packed, self._view.start
         with packed.lock:
             while True:
                 packed.lend(walk)
@@ -100,13 +100,12 @@ class Voucher:
                 elif not packed.answer(walk):
                     return ran_out
 
-    def _read(self, start: int, end: int) -> bool:
-        """Move the window, unless that would show nothing new."""
+    def _move_view(self, start: int, end: int) -> bool:
+        """False if that would show nothing new."""
         stop = min(start + _WINDOW, max(start, end) + _AFTER, self._source.size)
-        if self._base <= start and stop <= self._end:
+        if self._view.start <= start and stop <= self._view.end:
             return False
-        self._base, self._end = start, stop
-        self._walk.source, self._walk.end = self._source.read(start, stop), stop - start
+        self._view.move(start, stop)
         return True
 
 
@@ -120,10 +119,8 @@ def voucher(
     source: Reader, delimiters: Delimiters, encoding: str, make: Callable[..., PackedSums], *arguments: object
 ) -> Voucher | None:
     """With the table that `make` gives for these arguments. None where there is no kernel, or it could do nothing."""
-    library = kernel.library()
-    if library is None or not are_plain(delimiters):
-        return None
-    return Voucher(library, source, packed_table(make, *arguments), delimiters, encoding)
+    library = library_for(delimiters)
+    return Voucher(library, source, packed_table(make, *arguments), delimiters, encoding) if library else None
 
 
 @lru_cache(maxsize=16)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from bytesaw import kernel, limits
+from bytesaw import limits
 from bytesaw.kernel import x12 as binding
 from bytesaw.reader import Reader
 from bytesaw.x12.findings import Finding
 from bytesaw.x12.grammar import bulk
+from bytesaw.x12.grammar.kernel_walks import View, is_worth_trying, library_for, new_walk
 from bytesaw.x12.grammar.packing import Packed
 from bytesaw.x12.grammar.punctuation import Style
 from bytesaw.x12.grammar.table import Table
@@ -22,7 +23,7 @@ _NO_NOTES = memoryview(b"")
 
 
 class Row(Struct, gc=False):
-    """One transaction, as x12.h describes it. Offsets are in `Walked.window`."""
+    """One transaction, as x12.h describes it. Offsets are in `Walked.data`."""
 
     start: int
     header_end: int
@@ -42,7 +43,7 @@ _WORDS = len(Row.__struct_fields__)
 
 @dataclass(slots=True)
 class Walked:
-    window: bytes  # of the source
+    data: bytes  # of the source
     base: int  # where that starts
     rows: list[Row]
     packed: Packed
@@ -66,13 +67,13 @@ class WholeWalker:
     def __init__(
         self, source: Reader, table: Table, delimiters: Delimiters, style: Style = Style.DOCUMENT, *, encoding: str
     ) -> None:
-        self._library = kernel.library() if bulk.are_plain(delimiters) else None
-        self._source, self._table, self._style = source, table, style
-        self._walk = bulk.new_walk(delimiters, encoding) if self._library else binding.Walk()
+        self._library = library_for(delimiters)
+        self._table, self._style = table, style
+        self._walk = new_walk(delimiters, encoding) if self._library else binding.Walk()
         self._before_header = table.state(0, frozenset(), frozenset())
         rows, self._walk.rows = binding.new_buffer(_MOST_ROWS * _WORDS * 8)
         self._rows = rows.cast("q")
-        self._window, self._base = b"", 0
+        self._view = View(source, self._walk)
         self._walk.most_rows, self._failures = _MOST_ROWS, 0
 
     def skip(self, start: int, end: int, most_items: int) -> Walked | None:
@@ -92,19 +93,18 @@ class WholeWalker:
 
     def _run(self, start: int, end: int) -> Walked | None:
         self._failures += 1
-        if self._library is None or not bulk.is_worth_trying(self._failures):
+        if self._library is None or not is_worth_trying(self._failures):
             return None
-        walk, reach = self._walk, self._base + len(self._window)
-        if not self._base <= start < reach or (reach < end and reach - start < _MARGIN):
-            self._base = start
-            walk.source = self._window = self._source.read(start, min(start + _WINDOW, end))
+        walk, view = self._walk, self._view
+        if view.lacks(start, end, _MARGIN):
+            view.move(start, min(start + _WINDOW, end))
         while True:
-            walk.offset, walk.end = start - self._base, min(end - self._base, len(self._window))
+            view.aim(start, end)
             packed = bulk.packed_table(self._table, self._style)
             learned = bulk.call(binding.walk_transactions, self._library, walk, packed, self._before_header, None)
             if walk.row_count:
                 words = self._rows[: walk.row_count * _WORDS].tolist()
                 rows = list(map(Row, *(words[field::_WORDS] for field in range(_WORDS))))
-                return Walked(self._window, self._base, rows, packed)
+                return Walked(view.data, view.start, rows, packed)
             if not learned or packed is not bulk.packed_table(self._table, self._style):
                 return None

@@ -52,7 +52,7 @@ class Divisible(NamedTuple):
 FindDivisible = Callable[[str, str], Mapping[str, frozenset[Divisible]]]
 
 
-class Survey(Struct):
+class DelimiterSearch(Struct):
     """A first reading of the source, a block at a time, for its delimiters."""
 
     start: int
@@ -123,7 +123,7 @@ def opens(source: Reader) -> bool:
     return bool(_OPENING.match(_head(source)))
 
 
-def begin(source: Reader, release: str) -> Survey:
+def begin(source: Reader, release: str) -> DelimiterSearch:
     """For a source that `opens` at ST or GS."""
     text = _head(source)
     opening = _OPENING.match(text)
@@ -137,19 +137,21 @@ def begin(source: Reader, release: str) -> Survey:
     ).match(text, start)
     if not first:
         raise Unclear(f"with no ISA, it is unclear which character ends the {opening['id']} segment.", start)
-    survey = Survey(start, has_groups, opening["element"], first["mark"] or first["lf"] or first["cr"], release, start)
+    search = DelimiterSearch(
+        start, has_groups, opening["element"], first["mark"] or first["lf"] or first["cr"], release, start
+    )
     sample = source.read(start, start + wrapping.SAMPLE_BYTES).decode("latin-1")
-    survey.wrapped = wrapping.is_wrapped(sample, Header(0, 1, [], survey.delimiters), starts_the_file=True)
-    return survey
+    search.wrapped = wrapping.is_wrapped(sample, Header(0, 1, [], search.delimiters), starts_the_file=True)
+    return search
 
 
 def stated_release(source: Reader) -> str | None:
     """GS08 or ST03 of the first segment."""
     try:
-        survey = begin(source, "")
+        search = begin(source, "")
     except Unclear:
         return None
-    return _release_in(_head(source)[survey.start :].partition(survey.segment)[0].split(survey.element))
+    return _release_in(_head(source)[search.start :].partition(search.segment)[0].split(search.element))
 
 
 def _release_in(row: list[str]) -> str | None:

@@ -19,7 +19,8 @@ _TRAILERS = ("IEA", "GE", "SE")
 _COUNTED = ("group", "transaction", "segment")
 _RESEND = "Ask the sender for a whole file"
 _MOST_STATED = 999_999  # that AK902 can hold
-_SHOWN = 20  # characters of an identifier; more than that is not one
+IDENTIFIER_CHARACTERS = 80  # that are kept of an element of GS or ST
+SHOWN_CHARACTERS = 20  # of an identifier in a message. A longer value may be someone's data.
 
 
 class Party(Struct, frozen=True, array_like=True):
@@ -124,7 +125,7 @@ class Envelopes:
         self.nesting.levels += [Level("", self.nesting.units, implied=True) for _ in range(1 + group)]
 
     def open_group(self, row: list[str]) -> None:
-        values = [self.value(row, position)[:80] for position in range(9)]
+        values = [self.value(row, position)[:IDENTIFIER_CHARACTERS] for position in range(9)]
         outer = self.nesting.envelope
         assert outer is not None
         self.nesting.envelope = replace(
@@ -155,12 +156,12 @@ class Envelopes:
         trailer, count, control = _TRAILERS[depth], self.value(row, 1), self.value(row, 2)
         if (stated := control_number(count)) != level.count:
             level.flaws.add(Flaw.COUNT)
-            said = f"says {count[:_SHOWN]} {_COUNTED[depth]}(s)" if count.isdigit() else "is not a number"
+            said = f"says {count[:SHOWN_CHARACTERS]} {_COUNTED[depth]}(s)" if count.isdigit() else "is not a number"
             self._disagree(trailer, 1, f"{trailer}01 {said}, but there are {level.count}", byte)
         if control_number(control) != control_number(level.control):
             level.flaws.add(Flaw.CONTROL)
-            said = f"{trailer}02 is {control[:_SHOWN] or 'empty'}"
-            self._disagree(trailer, 2, f"{said}, but {_HEADERS[depth]} is {level.control[:_SHOWN]}", byte)
+            said = f"{trailer}02 is {control[:SHOWN_CHARACTERS] or 'empty'}"
+            self._disagree(trailer, 2, f"{said}, but {_HEADERS[depth]} is {level.control[:SHOWN_CHARACTERS]}", byte)
         return self._leave(stated if isinstance(stated, int) and stated <= _MOST_STATED else None)
 
     def abandon(self, depth: int, byte: int, cause: str) -> None:
@@ -179,7 +180,7 @@ class Envelopes:
             level = self.nesting.levels[-1]
             level.flaws.add(Flaw.CONTENT)
             if not level.implied:
-                place += f", {_NAMES[self.depth - 1]} {level.control[:_SHOWN]}"
+                place += f", {_NAMES[self.depth - 1]} {level.control[:SHOWN_CHARACTERS]}"
         fault = Fault(code, f"{place}: {message}", byte)
         self.findings.fault(fault, None)
         if hold and self.depth:
@@ -198,7 +199,7 @@ class Envelopes:
             level = self.nesting.levels[-1]
             level.warnings += 1
             level.flaws.add(Flaw.CONTENT)
-            location = Location(finding.byte, self.nesting.transactions, level.control[:_SHOWN])
+            location = Location(finding.byte, self.nesting.transactions, level.control[:SHOWN_CHARACTERS])
         self.findings.warn_at(
             location, finding.kind.code, finding.message, finding.segment or None, finding.element_name
         )

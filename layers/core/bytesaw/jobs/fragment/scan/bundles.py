@@ -14,7 +14,7 @@ from bytesaw.x12.grammar.whole import Row, Walked, WholeWalker
 _BREAKS = b"\r\n"
 
 
-class Found(NamedTuple):
+class FoundBundle(NamedTuple):
     bundle: Bundle
     rows: list[Row]
 
@@ -23,25 +23,27 @@ class BundleFinder:
     def __init__(self, context: Context[Options]) -> None:
         self._walker = lru_cache(maxsize=8)(partial(WholeWalker, context.source, encoding=context.encoding))
 
-    def find(self, first: Transaction, header: list[str], table: Table, end: int, most_items: int) -> Found | None:
+    def find(
+        self, first: Transaction, header: list[str], table: Table, end: int, most_items: int
+    ) -> FoundBundle | None:
         """From `first`, whose ST is `header`, to no further than `end`."""
         walker = self._walker(table, first.delimiters)
         if len(header) < 3 or not (walked := walker.skip(first.start, end, most_items)):
             return None
         bundle = _bundle(walked, _like(first.delimiters.element, header[1], tuple(header[3:])), first)
         walker.took(len(bundle.starts))
-        return Found(bundle, walked.rows[: len(bundle.starts)]) if bundle.starts else None
+        return FoundBundle(bundle, walked.rows[: len(bundle.starts)]) if bundle.starts else None
 
 
 def _bundle(walked: Walked, header: re.Pattern[bytes], first: Transaction) -> Bundle:
     """Up to the first whose ST is of another kind, or whose SE does not plainly agree."""
-    bundle, window, base = Bundle(), walked.window, walked.base
+    bundle, data, base = Bundle(), walked.data, walked.base
     separator, largest = first.delimiters.element.encode("latin-1"), min(limits.FRAGMENT_BYTES, limits.UNCUT_BYTES)
     span = walked.rows[0].start, walked.rows[-1].end
-    has_breaks = any(window.find(mark, *span) >= 0 for mark in _BREAKS)
+    has_breaks = any(data.find(mark, *span) >= 0 for mark in _BREAKS)
     for row in walked.rows:
-        whole = window[row.start : row.end]
-        opening, closing = window[row.start : row.header_end], window[row.trailer : row.end - 1]
+        whole = data[row.start : row.end]
+        opening, closing = data[row.start : row.header_end], data[row.trailer : row.end - 1]
         if has_breaks:
             whole, opening, closing = (each.translate(None, _BREAKS) for each in (whole, opening, closing))
         found, trailer = header.fullmatch(opening), closing.split(separator)

@@ -12,7 +12,7 @@ from bytesaw.findings import Broken, Findings
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Bundle, Loose, Part, RangeDetail, Rescan, Scanned, Setup, scanned_key
-from bytesaw.jobs.fragment.scan.bundles import Found
+from bytesaw.jobs.fragment.scan.bundles import FoundBundle
 from bytesaw.jobs.fragment.scan.filling import Filling
 from bytesaw.stored import Expected, Range, encode
 from bytesaw.x12.grammar.spans import Fragment
@@ -111,7 +111,7 @@ class RangeBuilder:
         if not filling or filling.end_if_full(end) or is_broken:
             self._open.pieces += 2
 
-    def add_bundle(self, first: Scanned, found: Found) -> int:
+    def add_bundle(self, first: Scanned, found: FoundBundle) -> int:
         """Take its transactions until a piece or the range is full, and give how many. The range stays open."""
         state, filling, unit = self._open, self._open.filling, first.transaction.unit
         piece, taken = filling.number if filling else 0, 0
@@ -186,7 +186,7 @@ class PieceCounter(RangeBuilder):
     def add_ungrouped(self, transaction: Broken) -> None:
         self.pieces += 2
 
-    def add_bundle(self, first: Scanned, found: Found) -> int:
+    def add_bundle(self, first: Scanned, found: FoundBundle) -> int:
         """No more than would fill a range, as a jump is never divided."""
         taken = pieces = 0
         for end, fragments in zip(found.bundle.ends, found.bundle.fragment_counts, strict=True):

@@ -1,7 +1,9 @@
-"""The scan of an X12 source: what stands around its transactions, and where each one begins and ends."""
+"""The scan of an X12 source: it reads in order, and follows what stands around the transactions.
 
-from msgspec import Raw, Struct, field
-from msgspec.structs import replace
+`bounds` opens and closes each transaction, and `transactions` follows it in between.
+"""
+
+from msgspec import Raw
 
 from bytesaw import limits
 from bytesaw.errors import LostWork
@@ -9,43 +11,24 @@ from bytesaw.findings import Broken
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.fragment import writers
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Loose, Rescan, Scanned, Transaction
+from bytesaw.jobs.fragment.plan import Loose, Rescan, Transaction
+from bytesaw.jobs.fragment.scan.bounds import TransactionBounds
 from bytesaw.jobs.fragment.scan.bundles import BundleFinder
-from bytesaw.jobs.fragment.scan.cutter import Cutter
 from bytesaw.jobs.fragment.scan.filling import Filling
 from bytesaw.jobs.fragment.scan.jumps import Jump, Stretch
+from bytesaw.jobs.fragment.scan.noting import NoteTaker
 from bytesaw.jobs.fragment.scan.ranges import OpenRange, RangeBuilder
+from bytesaw.jobs.fragment.scan.state import ScanState
 from bytesaw.jobs.fragment.scan.transactions import OpenTransaction, TransactionScanner
 from bytesaw.jobs.fragment.setups import Setups
-from bytesaw.stored import NOTHING, Range, decode, encode
+from bytesaw.stored import Range, decode, encode
 from bytesaw.x12.findings import Finding, Kind
-from bytesaw.x12.grammar import loop_counts
-from bytesaw.x12.grammar.spans import Extent, Fragment, Span
-from bytesaw.x12.grammar.walker import WalkerState
 from bytesaw.x12.syntax import bare, isa
-from bytesaw.x12.syntax.envelopes import ENVELOPE, GROUP, INTERCHANGE, TRANSACTION, Closed, Envelopes, Nesting
+from bytesaw.x12.syntax.envelopes import ENVELOPE, GROUP, IDENTIFIER_CHARACTERS, INTERCHANGE, TRANSACTION, Envelopes
 from bytesaw.x12.syntax.framing import Block, Framer, Stray, Unframed
-from bytesaw.x12.syntax.isa import Delimiters, Header
-from bytesaw.x12.syntax.notes import GroupOpened, InterchangeOpened, TransactionOpened
-from bytesaw.x12.writing.segments import SegmentWriter
+from bytesaw.x12.syntax.isa import Header
 
 _BETWEEN_GROUPS = frozenset({"TA1", "ISB", "ISE"})
-_NOTED = 80  # characters of an element of GS or ST; more than that is no identifier
-
-
-class ScanState(Struct):
-    offset: int = 0
-    delimiters: Delimiters | None = None
-    nesting: Nesting = field(default_factory=Nesting)
-    open: OpenTransaction | None = None
-    loose: Loose | None = None
-    skipping: bool = False  # through a transaction that is outside any group
-    seen_isa: bool = False  # or the first segment of a source that may go without
-    survey: bare.Survey | None = None
-    unused: set[str] = set()  # options that the command line gave, and that no transaction has had a use for
-    headers: list[tuple[int, int]] = []  # where the open ISA and GS are
-    planner: Raw = NOTHING
-    range: OpenRange = field(default_factory=OpenRange)
 
 
 class X12Scanner(Scanner):
@@ -57,8 +40,7 @@ class X12Scanner(Scanner):
         self._framer = Framer(context.source, state.offset, context.source.size, state.delimiters, context.block_size)
         self._findings = state.range.findings
         self._ranges = self._range_builder(state.range)
-        self._acknowledges = options.acknowledges
-        on_close = self._ranges.add_note if self._acknowledges else None
+        on_close = self._ranges.add_note if options.acknowledges else None
         self._envelopes = Envelopes(
             state.nesting, self._findings, context.encoding, options.lenient, options.strict, on_close
         )
@@ -66,7 +48,11 @@ class X12Scanner(Scanner):
         if self._planner.fills_pieces and not checkpoint:
             state.range.filling = Filling.first(options.items_in_a_piece, context.source.size)
         self._transactions = TransactionScanner(context, self._framer, self._ranges, self._planner)
-        self._bundle = BundleFinder(context) if self._planner.takes_bundles else None
+        self._notes = NoteTaker(context, self._envelopes, self._ranges)
+        self._bounds = TransactionBounds(
+            context, state, self._setups, self._planner, self._envelopes, self._ranges, self._notes, self._transactions
+        )
+        self._bundle_finder = BundleFinder(context) if self._planner.takes_bundles else None
         self._jumps = (jump for summary in context.summaries(state.offset) for jump in decode(summary, list[Jump]))
         self._next_jump = next(self._jumps, None)
 
@@ -88,10 +74,10 @@ class X12Scanner(Scanner):
 
     def step(self) -> list[Range]:
         state = self._state
-        if state.survey or (
+        if state.search or (
             self._context.options.release and not self.offset and not state.seen_isa and self._is_bare()
         ):
-            self._survey()
+            self._find_delimiters()
             return self._ranges.take()
         if self._jumped():
             return self._ranges.take()
@@ -144,58 +130,39 @@ class X12Scanner(Scanner):
             self._after_trailer(jump.end)
 
     def _after_trailer(self, end: int) -> None:
+        """A survey does something else here, and in `_range_builder` and `_next_transaction`."""
         self._ranges.close_if_full(end)
 
     def _is_bare(self) -> bool:
         return bare.opens(self._context.source)
 
-    def _survey(self) -> None:
+    def _find_delimiters(self) -> None:
         """A source with no envelope is read once for its delimiters, before the scan proper."""
         state, context = self._state, self._context
         release = context.options.release or ""
         state.seen_isa = True
         try:
-            survey = state.survey = state.survey or bare.begin(context.source, release)
-            if survey.step(context.source, context.block_size, self._setups.divisible):
+            search = state.search = state.search or bare.begin(context.source, release)
+            if search.step(context.source, context.block_size, self._setups.divisible):
                 return
         except bare.Unclear as error:
             self._envelopes.fault(str(error), error.byte)
             self._finish(error.byte, "reading stops")
         else:
-            self._framer.offset, self._framer.delimiters = survey.start, survey.delimiters
-            self._envelopes.imply(release, group=not survey.has_groups)
+            self._framer.offset, self._framer.delimiters = search.start, search.delimiters
+            self._envelopes.imply(release, group=not search.has_groups)
             state.headers = [(0, 0), (0, 0)]
-        state.survey = None
+        state.search = None
 
     def _header(self, header: Header) -> None:
         self._abandon(INTERCHANGE, header.start, "ISA comes")
         self._state.seen_isa = True
         self._envelopes.open_interchange(header.row)
-        if self._takes_notes:
-            self._note_interchange(header)
+        self._notes.interchange(header)
         self._findings.count(read=1, filtered=1)
         self._state.headers = [(header.start, header.end)]
         if not header.is_padded:
             self._envelopes.warn(Finding(Kind.ISA_WIDTH, header.start))
-
-    @property
-    def _takes_notes(self) -> bool:
-        return self._acknowledges and self._envelopes.is_stated(INTERCHANGE)
-
-    def _note_interchange(self, header: Header) -> None:
-        nesting, span = self._state.nesting, (header.start, header.end)
-        assert nesting.envelope is not None
-        ending = SegmentWriter(self._context.source, span, span).ending
-        self._ranges.close_if_full(header.start)  # or envelopes with nothing in them would pile up
-        self._ranges.add_note(
-            InterchangeOpened(nesting.units, header.padded_row, nesting.envelope, header.delimiters, ending)
-        )
-
-    def _note_group(self, row: list[str], start: int) -> None:
-        nesting = self._state.nesting
-        assert nesting.envelope is not None
-        self._ranges.close_if_full(start)
-        self._ranges.add_note(GroupOpened(nesting.units, [each[:_NOTED] for each in row[:9]], nesting.envelope))
 
     def _stray(self, stray: Stray) -> None:
         if self._framer.done and not self._state.seen_isa:
@@ -222,7 +189,7 @@ class X12Scanner(Scanner):
         """Gives the next segment's index."""
         index, ending = self._transactions.follow(current, self._setups.table(current.transaction), block, first)
         if ending == "SE":
-            self._trailer(current, block.row(index), block.start_of(index), block.end_of(index))
+            self._bounds.close(current, block.row(index), block.start_of(index), block.end_of(index))
             self._after_trailer(block.end_of(index))
             return index + 1
         if ending:
@@ -243,7 +210,7 @@ class X12Scanner(Scanner):
         if row[0] == "ST" and envelopes.depth > GROUP:
             transaction = self._next_transaction(block, row, start)
             if not (segments := self._take_bundle(transaction, block, row)):
-                self._begin_transaction(transaction, row)  # its ST is walked with the rest
+                self._bounds.open(transaction, row)  # its ST is walked with the rest
             return segments
         if row[0] == "ST":
             self._skip_ungrouped(row, start, block.end_of(index))
@@ -252,8 +219,7 @@ class X12Scanner(Scanner):
         if row[0] == "GS":
             envelopes.abandon(GROUP, start, "GS comes")
             envelopes.open_group(row)
-            if self._takes_notes:
-                self._note_group(row, start)
+            self._notes.group(row, start)
             state.headers = [state.headers[0], (start, block.end_of(index))]
         elif row[0] == "IEA" and envelopes.is_stated(INTERCHANGE):
             envelopes.abandon(GROUP, start, "IEA comes")
@@ -269,7 +235,7 @@ class X12Scanner(Scanner):
     def _skip_ungrouped(self, row: list[str], start: int, end: int) -> None:
         self._ranges.close_if_full(start)
         fault = self._envelopes.fault("ST comes with no GS before it. Ask the sender for a whole file.", start)
-        set_id, control = (self._envelopes.value(row, position)[:_NOTED] for position in (1, 2))
+        set_id, control = (self._envelopes.value(row, position)[:IDENTIFIER_CHARACTERS] for position in (1, 2))
         self._ranges.add_ungrouped(Broken(None, None, set_id, control, start, end, fault))
         self._findings.count(read=1, filtered=1, transactions=1)
         self._state.skipping = True
@@ -295,7 +261,7 @@ class X12Scanner(Scanner):
         state, envelopes = self._state, self._envelopes
         envelope = state.nesting.envelope
         assert envelope is not None
-        set_id, control, convention = (envelopes.value(row, position)[:80] for position in (1, 2, 3))
+        set_id, control, convention = (envelopes.value(row, position)[:IDENTIFIER_CHARACTERS] for position in (1, 2, 3))
         # ST03 overrides GS08 where it names an implementation guide.
         release = convention if convention.startswith("00") else envelope.release or envelope.version
         setup = self._setups.choose(envelope, set_id, release)
@@ -304,85 +270,23 @@ class X12Scanner(Scanner):
         unit, number = state.nesting.units, state.nesting.transactions + 1
         return Transaction(unit, number, set_id, control, release, envelope, block.delimiters, setup, start)
 
-    def _begin_transaction(self, transaction: Transaction, row: list[str]) -> None:
-        state, start = self._state, transaction.start
-        self._envelopes.open_inner(transaction.control)
-        if self._takes_notes:
-            self._note_transaction(transaction.unit, row)
-        self._envelopes.new_unit()
-        state.nesting.transactions += 1
-        self._findings.count(transactions=1)
-        cutter = Cutter(self._ranges.batch_size(transaction.setup), Span(start, start, 1, WalkerState()))
-        state.open = OpenTransaction(transaction, cutter, start)
-
-    def _note_transaction(self, unit: int, row: list[str]) -> None:
-        self._ranges.add_note(TransactionOpened(unit, [each[:_NOTED] for each in row[:4]]))
-
     def _take_bundle(self, first: Transaction, block: Block, row: list[str]) -> int:
         """Gives how many segments it has, or 0 if none begins here."""
-        if self._bundle is None or first.setup.guide_id is None:
+        if self._bundle_finder is None or first.setup.guide_id is None:
             return 0
         table, limit = self._setups.table(first), self._framer.pause or self._context.source.size
-        if not (found := self._bundle.find(first, row, table, limit, self._ranges.batch_size(first.setup))):
+        if not (found := self._bundle_finder.find(first, row, table, limit, self._ranges.batch_size(first.setup))):
             return 0
-        header, group = self._state.headers
-        extent = Extent(header, group, first.start, 0, 0, [])
-        taken = self._ranges.add_bundle(Scanned(replace(first, sound=True), extent), found)
-        counts, end = [each.segments for each in found.rows[:taken]], found.bundle.ends[taken - 1]
-        for place, count in enumerate(counts) if self._takes_notes else ():
-            self._note_transaction(first.unit + place, [*row[:2], found.bundle.controls[place], *row[3:]])
-            self._ranges.add_note(Closed(first.unit + place + 1, TRANSACTION, False, set(), count))
-        self._envelopes.add_sound(taken)
-        self._findings.count(read=sum(counts), transactions=taken)
+        segments, end = self._bounds.add_bundle(first, row, found)
         if end > block.end:
             self._framer.jump(end)
         self._after_trailer(end)
-        return sum(counts)
-
-    def _trailer(self, current: OpenTransaction, row: list[str], start: int, end: int) -> None:
-        transaction, cutter = current.transaction, current.cutter
-        level = self._state.nesting.levels[-1]
-        level.count = current.segments
-        last, extent = cutter.finish(end, current.segments), self._extent(current, start)
-        if current.located_damage and self._takes_notes:
-            self._ranges.add_note(current.located_damage)
-        if current.damage:
-            byte, message = current.damage
-            remedy = "It is in no item that could be rejected alone. Ask the sender for a whole file."
-            self._envelopes.fault(f"{message}. {remedy}", byte, "FAILED_TO_TRANSLATE", hold=True)
-        elif cutter.oversized and (loop := transaction.setup.loop):
-            table, source = self._setups.table(transaction), self._context.source
-            message = loop_counts.too_large(source, cutter.oversized, table, transaction.delimiters, loop)
-            self._envelopes.fault(message, cutter.oversized.start, "FAILED_TO_TRANSLATE", hold=True)
-        elif cutter.index > 1 and (refusal := self._planner.refusal(transaction, extent)):
-            self._envelopes.fault(refusal, transaction.start, "FAILED_TO_TRANSLATE", hold=True)
-        if cutter.index == 0 and self._planner.uncut_is_a_piece:
-            cutter.index, last = 1, Fragment(0, [], [])
-        sound = self._envelopes.close(row, start)
-        self._end_transaction(current, last, extent, end, sound, level.warnings)
-
-    def _extent(self, current: OpenTransaction, trailer: int) -> Extent:
-        header, group = self._state.headers
-        start, cutter = current.transaction.start, current.cutter
-        return Extent(header, group, start, trailer, current.segments, cutter.frame, cutter.earlier_items)
-
-    def _end_transaction(
-        self, current: OpenTransaction, last: Fragment | None, extent: Extent, end: int, sound: bool, warnings: int = 0
-    ) -> None:
-        transaction, self._state.open = current.transaction, None
-        self._transactions.sum(current, end)
-        self._findings.count(read=current.segments)
-        transaction.end, transaction.sound, transaction.fragment_count = end, sound, current.cutter.index
-        if last:
-            self._ranges.add_fragment(transaction.unit, last, None)
-        first_piece = self._planner.count(transaction) if sound else 0
-        self._ranges.add_transaction(Scanned(transaction, extent, first_piece, warnings))
+        return segments
 
     def _abandon(self, depth: int, offset: int, cause: str) -> None:
         self._envelopes.abandon(depth, offset, cause)
         if current := self._state.open:
-            last = current.cutter.finish(offset, current.segments)
-            self._end_transaction(current, last, self._extent(current, offset), offset, sound=False)
+            self._bounds.abandon(current, offset)
         self._close_loose(offset)
 
     def _finish(self, offset: int, cause: str) -> None:

@@ -14,7 +14,8 @@ from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Transaction
 from bytesaw.jobs.fragment.scan.jumps import Jump, Siblings
 from bytesaw.jobs.fragment.scan.ranges import OpenRange, PieceCounter
-from bytesaw.jobs.fragment.scan.scanner import ScanState, X12Scanner
+from bytesaw.jobs.fragment.scan.scanner import X12Scanner
+from bytesaw.jobs.fragment.scan.state import ScanState
 from bytesaw.jobs.fragment.scan.stretches import StretchFinder
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.jobs.fragment.writers.base import Planner

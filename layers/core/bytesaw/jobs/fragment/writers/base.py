@@ -67,7 +67,7 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Small:
+class BundleSlice:
     """Some transactions of a bundle, which the kernel has translated."""
 
     first: Transaction  # of the bundle
@@ -77,6 +77,14 @@ class Small:
     walked: Walked
     detail: Object | None  # as a `Folder`'s, for those that have a fragment
     warnings: Counter[tuple[int, bool]]  # by the place among these, and whether they are in the fragment
+
+    @property
+    def controls(self) -> list[str]:
+        return self.bundle.controls[self.start : self.start + len(self.walked.rows)]
+
+    def transaction(self, place: int) -> Transaction:
+        """The one at this place among these."""
+        return self.bundle.transaction(self.first, self.start + place)
 
 
 class Writer(ABC):
@@ -99,7 +107,7 @@ class Writer(ABC):
     def frame(self, folder: Folder) -> None:
         """Write transaction.json, which accounts for the segments that are in no fragment."""
 
-    def bundle(self, small: Small) -> None:
+    def bundle(self, sliced: BundleSlice) -> None:
         """Write all of these transactions' files. Only a writer with a `translator` is asked to."""
         raise NotImplementedError
 

@@ -8,7 +8,7 @@ from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Loose
 from bytesaw.jobs.fragment.reporting import HeldBack, Reporter
-from bytesaw.jobs.fragment.writers.base import Folder, Small, Writer
+from bytesaw.jobs.fragment.writers.base import BundleSlice, Folder, Writer
 from bytesaw.jobs.output import Output
 from bytesaw.x12.grammar.no_guide import NoGuideTable
 from bytesaw.x12.grammar.punctuation import tokens_in
@@ -38,20 +38,19 @@ class JsonWriter(Writer):
         build = partial(JsonBuilder.frame, spans=folder.scanned.extent.frame, detail=folder.detail)
         self._in_folder(folder, "transaction.json", build, role="transaction")
 
-    def bundle(self, small: Small) -> None:
-        frames, tokens = Frames(small.table.outline, small.detail), iter(tokens_in(small.walked.text))
-        write, warnings, walked = self.output.write, small.warnings, small.walked
-        controls = small.bundle.controls[small.start : small.start + len(walked.rows)]
-        names = naming.folders(self.context, small.first, small.first.number + small.start, controls)
+    def bundle(self, sliced: BundleSlice) -> None:
+        frames, tokens = Frames(sliced.table.outline, sliced.detail), iter(tokens_in(sliced.walked.text))
+        write, warnings, walked = self.output.write, sliced.warnings, sliced.walked
+        names = naming.folders(self.context, sliced.first, sliced.first.number + sliced.start, sliced.controls)
         for place, (row, folder) in enumerate(zip(walked.rows, names, strict=True)):
-            unit, before, after = small.first.unit + small.start + place, next(tokens), b""
+            unit, before, after = sliced.first.unit + sliced.start + place, next(tokens), b""
             if row.body:
                 text, after, count = frames.fragment_start + next(tokens), next(tokens), warnings.get((place, True), 0)
                 write(f"{folder}/fragment-000000.json", text, unit=unit, records=row.body_segments, warnings=count)
             text, records = frames.document(before, after), row.segments - row.body_segments
             count = warnings.get((place, False), 0)
             write(f"{folder}/transaction.json", text, unit=unit, records=records, warnings=count, role="transaction")
-            write(f"{folder}/input.edi", walked.window[row.start : row.end], unit=unit, role="input")
+            write(f"{folder}/input.edi", walked.data[row.start : row.end], unit=unit, role="input")
 
     def loose(self, loose: Loose, name: str, report: Reporter) -> None:
         build = partial(JsonBuilder.frame, spans=[Span(loose.start, loose.end, 1, WalkerState())], detail=None)

@@ -15,7 +15,7 @@ from bytesaw.jobs.base import Amendment, Context, Verdicts
 from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Part, Transaction, transactions_of
-from bytesaw.jobs.fragment.writers.base import Folder, Planner, Small, Writer
+from bytesaw.jobs.fragment.writers.base import BundleSlice, Folder, Planner, Writer
 from bytesaw.jobs.fragment.writers.json import Build, built
 from bytesaw.jobs.output import GrowingPiece, Output
 from bytesaw.stored import Share
@@ -87,23 +87,22 @@ class LinesWriter(Writer):
         fields = _about(transaction), _envelope(transaction), extent.items, areas and areas + b",", others
         self._add("transactions", transaction, _TRANSACTION % fields, 1)
 
-    def bundle(self, small: Small) -> None:
-        first, outline, rows = small.first, small.table.outline, small.walked.rows
-        frames, items, tokens = Frames(outline), lines.ItemLines(outline.top), iter(tokens_in(small.walked.text))
+    def bundle(self, sliced: BundleSlice) -> None:
+        first, outline, rows = sliced.first, sliced.table.outline, sliced.walked.rows
+        frames, items, tokens = Frames(outline), lines.ItemLines(outline.top), iter(tokens_in(sliced.walked.text))
         template, envelope, texts = _about_template(first.set, first.envelope), _envelope(first), []
-        controls = small.bundle.controls[small.start : small.start + len(rows)]
-        for number, control, row in zip(count(first.number + small.start), controls, rows):
+        for number, control, row in zip(count(first.number + sliced.start), sliced.controls, rows):
             about, before = template % (number, orjson.dumps(control)), next(tokens)
             others: list[bytes] = []
             after = items.add(tokens, _ITEM_START % about, 0, count(), others) if row.body else b""
             areas = frames.members(before, after) + b","
             texts.append(_TRANSACTION % (about, envelope, row.items, areas, b",".join(others)))
-        self.output.shares += map(Share, count(first.unit + small.start), [row.segments for row in rows], repeat(True))
+        self.output.shares += map(Share, count(first.unit + sliced.start), [row.segments for row in rows], repeat(True))
         # A piece is known by its first unit, and the pieces are listed in the order in which they got a line.
         with_items = next((place for place, row in enumerate(rows) if row.items), 0)
         added = [(with_items, "items", items.take()), (0, "transactions", (b"".join(texts), len(texts)))]
         for place, kind, text in sorted(added):
-            self._add(kind, small.bundle.transaction(first, small.start + place), *text)
+            self._add(kind, sliced.transaction(place), *text)
 
     @staticmethod
     def amendments(store: Store, verdicts: Iterator[Verdicts]) -> Iterator[Amendment]:
