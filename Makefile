@@ -27,8 +27,10 @@ local: $(BIN)/bytesaw $(EMULATOR)
 seed: $(BIN)/bytesaw .tools/ministack/.done
 	$(BIN)/python -m scripts.seed
 
+# Tests start hundreds of commands, which are quicker with bytecode. They also wait on servers, so a third worker helps.
 test: tools $(KERNEL)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/python -m compileall -q layers/core/bytesaw
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 tools: .venv/.dev $(EMULATOR) .tools/layer-lambda/.done .tools/zig/.done \
 	$(if $(shell command -v npm),.tools/asl/.done) .tools/runtime/.done

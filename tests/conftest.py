@@ -36,6 +36,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A worker takes a whole file, or a whole folder whose fixture is costly. The slowest folders go first."""
+    slow = ["stack", "console", "released", "faults"]
+    items.sort(key=lambda item: [*slow, item.path.parent.name].index(item.path.parent.name))
+    for item in items:
+        shares_a_fixture = item.path.parent.name in ("stack", "console")
+        item.add_marker(
+            pytest.mark.xdist_group(item.path.parent.name + ("" if shares_a_fixture else f"-{item.path.stem}"))
+        )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def only_loopback():
     """A call to AWS that no mock caught fails here, before it is sent."""

@@ -121,8 +121,8 @@ def start(arguments):
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
 @pytest.mark.parametrize(("job", "how"), [("fragment", "kill"), ("split", "ctrl-c"), ("split", "worker")])
 def test_a_run_with_workers_that_is_stopped_resumes(tmp_path, job, how):
-    wanted, log = clean(tmp_path, job, 300), tmp_path / "events"
-    arguments = [*command(tmp_path, job, 300, workers=2, range_size=1), "--events", log]
+    wanted, log = clean(tmp_path, job, 900), tmp_path / "events"  # enough to be stopped on a busy machine
+    arguments = [*command(tmp_path, job, 900, workers=2, range_size=1), "--events", log]
     process, receipts = start(arguments), random.Random(how).randint(1, 20)
     while len(list(tmp_path.glob("out/.bytesaw/runs/*/receipts/*"))) < receipts and process.poll() is None:
         time.sleep(0.002)

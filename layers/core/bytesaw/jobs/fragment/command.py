@@ -20,7 +20,7 @@ from bytesaw.x12.guides import catalog
     "--batch-size",
     type=click.IntRange(1, limits.LINES_BATCH_SIZE),
     metavar="N",
-    help="Iterations of the loop in a piece.  [default: 800, or 250000 for jsonl]",
+    help="Items in a piece: at most 50000, but for jsonl.  [default: 800, or 250000 for jsonl]",
 )
 @click.option("--no-fragments", is_flag=True, help="Write each transaction whole.")
 @click.option("--guide", metavar="FILE", help="A guide of your own, in place of the built-in one.")
@@ -39,7 +39,7 @@ from bytesaw.x12.guides import catalog
 @click.option("--ack", is_flag=True, help="Answer each interchange with a 999 or 997, and a TA1 where one is due.")
 @click.option("--ack-deliver", metavar="URL", help="Send the acknowledgments to an sftp, ftps or ftp URL.")
 @click.option("--lenient", is_flag=True, help="Make a trailer that disagrees a warning.")
-@click.option("--strict", is_flag=True, help="Make every warning a fault.")
+@click.option("--strict", is_flag=True, help="Make every warning about the data a fault.")
 @click.option(
     "--name",
     default="{source}.pieces/{transaction}",
