@@ -54,6 +54,14 @@ def test_another_value_can_show_that_the_point_marks_decimals(cut, other):
     assert values(cut(f"order;amount\nB;1.250\nC;{other}\n", PRICES)) == {"B": ["1.250"], "C": [other]}
 
 
+@pytest.mark.parametrize(
+    ("last", "options"), [("C;24.12;5", []), ('C;24.12;"5"x"', []), ("Version;1.0", ["--skip-footer", 1])]
+)
+def test_a_footer_or_a_row_that_does_not_fit_shows_nothing_about_the_point(cut, last, options):
+    ran = cut(f"order;amount\nA;7\nB;1.250\n{last}\n", PRICES, "--rejects", "bad", *options)
+    assert values(ran) == {"A": ["7"]}
+
+
 def test_the_point_is_judged_in_the_same_way_with_record_types(cut):
     layout = """
     type: {length: 1}

@@ -123,12 +123,12 @@ class BulkRows:
         return len(data) - len(text[stop:].decode()), count  # in the source, a character is a byte
 
 
-def bulk_rows(context: Context[Options], shape: BucketedShape, reader: RowReader) -> BulkRows | None:
+def bulk_rows(context: Context[Options], shape: BucketedShape, reader: RowReader, mark: typed.Mark) -> BulkRows | None:
     """None if there is no kernel, or it cannot read this source."""
     library, layout = kernel.library(), context.options.layout
     if not library or not can_read(context.encoding) or context.options.carries:
         return None
     if shape.syntax:
-        return BulkRows(library, context, shape, shape.syntax.delimiter, reader.mark) if shape.syntax.is_plain else None
+        return BulkRows(library, context, shape, shape.syntax.delimiter, mark) if shape.syntax.is_plain else None
     has_lines = layout and not layout.record_length
-    return BulkRows(library, context, shape, reader.cutter, reader.mark) if has_lines else None
+    return BulkRows(library, context, shape, reader.cutter, mark) if has_lines else None

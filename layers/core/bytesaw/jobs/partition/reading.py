@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -39,28 +38,28 @@ class RowReader:
             first = fixed_width.sample(context.source, shape.start, layout)
             self.cutter = fixed_width.Cutter(layout, context.encoding, first, shape.key)
 
-    @cached_property
-    def mark(self) -> typed.Mark:
-        return typed.mark_of(self._layout, self._first_values_with_points()) if self._layout else "unknown"
+    def mark(self, end: int) -> typed.Mark:
+        """As the first rows show it. They stop at `end`, where any footer starts."""
+        return typed.mark_of(self._layout, self._first_values_with_points(end)) if self._layout else "unknown"
 
-    def _first_values_with_points(self) -> Iterator[tuple[Column, str]]:
+    def _first_values_with_points(self, end: int) -> Iterator[tuple[Column, str]]:
         shape = self._shape
-        first = self.boundaries.read(self._source, shape.start, typed.SAMPLE_BYTES, self._source.size)
+        first = self.boundaries.read(self._source, shape.start, typed.SAMPLE_BYTES, end)
         numbers = [
             (column, at) for column, at in zip(shape.columns, shape.fields, strict=True) if column.type == "number"
         ]
-        for row in self._sound_rows(first) if typed.may_have_fraction(first.data) else ():
-            for column, at in numbers:
-                if at < len(row) and "." in row[at]:
-                    yield column, row[at]
+        for row in self._readable_rows(first) if typed.may_have_fraction(first.data) else ():
+            with suppress(BadRow):  # the values of a row that does not fit may belong to other columns
+                fitted = self.fitted(row)
+                yield from ((column, fitted[at]) for column, at in numbers if "." in fitted[at])
 
-    def _sound_rows(self, block: Block) -> Iterator[list[str]]:
+    def _readable_rows(self, block: Block) -> Iterator[list[str]]:
         """All at once, which is quick, and one by one if a row is bad. Some may then come twice."""
         if block.bad_quote is None:
             with suppress(BadRow, UnicodeDecodeError):
                 yield from self.rows(block.data)
                 return
-        yield from map(self._fields, self.boundaries.records(block))
+        yield from (self._fields(each) for each in self.boundaries.records(block) if each.bad_quote is None)
 
     def rows(self, data: bytes) -> Iterator[list[str]]:
         if self._syntax:

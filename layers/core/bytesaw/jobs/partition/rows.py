@@ -84,12 +84,13 @@ class _Rows:
         self._names = set(filter(None, shape.header or ()))
         self._key, self._values = _picker(shape.key), _picker(shape.fields)
         layout, self._carries = context.options.layout, context.options.carries
+        mark = self._reader.mark(shape.rows_end(context.source.size))
         self._typed = [
-            (position, column.name, typed.converter(column, self._reader.mark))
+            (position, column.name, typed.converter(column, mark))
             for position, column in enumerate(shape.columns)
             if layout and column.type != "string"
         ]
-        self._bulk = bulk_rows(context, shape, self._reader)
+        self._bulk = bulk_rows(context, shape, self._reader, mark)
 
     def take(self, block: Block, line: int, lines: int) -> None:
         read = self._findings.counts.read
