@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from bytesaw import checksum, ids, jobs, limits, sources
+from bytesaw import checksum, ids, limits, sources
 from bytesaw.api.problems import gone, not_found
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.jobs.base import Sealed
-from bytesaw.pipeline import layout
+from bytesaw.pipeline import layout, runs
 from bytesaw.sources import local_file
 from bytesaw.stored import Piece, Placement, Run, Source
 from bytesaw.stores import folder
@@ -41,10 +41,6 @@ def of_piece(sealed: Sealed, piece: Piece, media_type: str) -> Download:
     return Download(found, media_type)
 
 
-def source_media_type(run: Run) -> str:
-    return jobs.get(run.task.job).media_type if run.task.job else "application/octet-stream"
-
-
 def of_source(store: Store, run: Run) -> Download:
     source = run.source
     if not sources.is_seekable(source):
@@ -64,7 +60,7 @@ def of_source(store: Store, run: Run) -> Download:
         unchanged = False
     if not unchanged:
         raise gone(f"{run.source.name} has been changed, moved or deleted since this run read it.")
-    return Download(replace(source, name=run.source.name), source_media_type(run))
+    return Download(replace(source, name=run.source.name), runs.source_media_type(run))
 
 
 def _is_same_file(recorded: Source, found: Source) -> bool:

@@ -83,7 +83,7 @@ def describe(request: Request, run: Run) -> Json:
         "eventsUnsent": unsent,
         "source": {"name": source.name},
         "sizeBytes": source.size,
-        "artifacts": [artifact(documents.source_media_type(run), "input", "execution", source.url, source.size)],
+        "artifacts": [artifact(runs.source_media_type(run), "input", "execution", source.url, source.size)],
         "transactionCount": served.transactions.announced,
         "pieceCount": served.pieces.announced,
         "faultCount": outcome.fault_count if outcome else manifest.findings.fault_count if manifest else 0,

@@ -157,4 +157,4 @@ def _download(sealed: Sealed, piece: Piece) -> Download:
 
 
 def _media_type(run: Run) -> str:
-    return "application/x-ndjson" if run.task.job == "fragment" else documents.source_media_type(run)
+    return "application/x-ndjson" if run.task.job == "fragment" else runs.source_media_type(run)

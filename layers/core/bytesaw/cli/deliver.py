@@ -76,7 +76,7 @@ def _change_destinations(store: Store, redirect: tuple[str, str] | None, overwri
 
 def _check_redirect(run_id: str, owing: list[Recipient]) -> None:
     if not owing:
-        raise UsageError(f"No run {run_id!r} owes a delivery. `bytesaw verify` names those that do.")
+        raise owed.owes_nothing(run_id)
     if not any(each.takes_pieces for each in owing):
         remedy = f"Send them yourself, and then pass --forget {run_id}."
         raise UsageError(f"Run {run_id} owes only acknowledgments, and --redirect is for pieces. {remedy}")

@@ -76,6 +76,11 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     def is_fixed(self) -> bool:
         return self.columns[0].length is not None
 
+    @property
+    def all_columns(self) -> list[Column]:
+        """With those of every record type."""
+        return [*self.columns, *(column for record in self.records.values() for column in record.columns)]
+
 
 _START = re.compile("start(?:_from_([01]))?")
 
@@ -135,7 +140,7 @@ def _checked(layout: Layout, document: Document) -> Layout:
             raise document.at("columns").error("every column is omitted.")
         _check_names(kept, [layout.rows] if any(c.lift and c.name == layout.rows for c in kept) else [], document)
     if layout.record_length:
-        columns = [*layout.columns, *(column for record in layout.records.values() for column in record.columns)]
+        columns = layout.all_columns
         if not layout.is_fixed:
             raise document.at("record_length").error("`record_length` goes with columns that have a `length`.")
         if width(columns) > layout.record_length:

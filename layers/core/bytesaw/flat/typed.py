@@ -36,8 +36,7 @@ def mark_of(layout: Layout, sample: Iterable[tuple[Column, str]]) -> Mark:
     """`3.50` or `0.125` shows what the point of `1.250` is. Every range must be given the same `sample` of values."""
     if layout.decimal_mark:
         return layout.decimal_mark
-    columns = [*layout.columns, *(column for record in layout.records.values() for column in record.columns)]
-    if all(column.type != "number" for column in columns):
+    if all(column.type != "number" for column in layout.all_columns):
         return "unknown"
     numbers = (text.strip() for column, text in sample if column.type == "number")
     is_shown = any(_FRACTION.fullmatch(text) and not _GROUP_OR_FRACTION.fullmatch(text) for text in numbers)

@@ -88,7 +88,7 @@ class _Chains:
         run, group, first = self._run, units[0].group, units[0].unit
         keys = [f"{unit.content} {unit.settings}" for unit in units]
         wanted = {key: unit.label for key, unit in zip(keys, units, strict=True)}
-        contents = {unit.content for unit in units}
+        contents, own_labels = {unit.content for unit in units}, set(wanted.values())
         links: list[str] = []  # the first try takes the chain to be empty, as it nearly always is
         while True:
             had: dict[str, str] = {}
@@ -103,7 +103,7 @@ class _Chains:
                     # A full claim of this run is an earlier part of the same long interchange.
                     others |= claim.run != run.id or len(claim.units) < limits.CLAIM_UNITS
                     sent_contents |= contents.intersection(key.partition(" ")[0] for key in claim.units)
-                    sent_labels |= set(wanted.values()).intersection(claim.labels)
+                    sent_labels |= own_labels.intersection(claim.labels)
                     had = {key: claim.run for key in claim.units if key in wanted} | had
             fresh = [key for key in wanted if key not in had and key not in own]
             in_place = run.placement is Placement.IN_PLACE

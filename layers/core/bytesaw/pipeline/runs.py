@@ -98,6 +98,10 @@ def load_sealed(store: Store, manifest: Manifest, entries: list[Entry] | None = 
         yield Sealed(manifest, entry, receipt, announced(receipt, withheld), store)
 
 
+def source_media_type(run: Run) -> str:
+    return jobs.get(run.task.job).media_type if run.task.job else "application/octet-stream"
+
+
 def context(store: Store, run: Run, source: Source, encoding: str) -> Context[Any]:
     if source.url == run.source.url:
         source = run.source  # the plan's copy has the stamp that the file had then

@@ -22,19 +22,26 @@ class BadRow(Exception):
     """What is wrong with a row that `--rejects` may set aside."""
 
 
+def is_recoded(context: Context[Options]) -> bool:
+    """Whether the source was converted to be read. A layout that counts its bytes is then refused."""
+    layout, given_as = context.options.layout, context.run.task.encoding
+    recoded = context.encoding != given_as
+    if recoded and layout and layout.is_fixed and layout.count == "bytes":
+        raise UsageError(f"A layout cannot count bytes in {given_as} text. Count characters.")
+    return recoded
+
+
 class RowReader:
     def __init__(self, context: Context[Options], shape: Shape) -> None:
         self._shape, self._syntax, self._encoding = shape, shape.syntax, context.encoding
         self._source = context.source
         self._layout = layout = context.options.layout
-        recoded = context.encoding != context.run.task.encoding
+        recoded = is_recoded(context)
         self.lengths = FixedLengths(layout.record_length, recoded) if layout and layout.record_length else None
         self.boundaries = self.lengths or Boundaries(self._syntax, context.encoding)
         self.count_lines = self.lengths.count if self.lengths else count_lines
         self.unit = "record" if self.lengths else "line"  # what a place in a message counts
         if layout and layout.is_fixed:
-            if layout.count == "bytes" and recoded:
-                raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
             first = fixed_width.sample(context.source, shape.start, layout)
             self.cutter = fixed_width.Cutter(layout, context.encoding, first, shape.key)
 

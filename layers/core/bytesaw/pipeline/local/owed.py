@@ -114,10 +114,14 @@ def redirect(recipient: Recipient, destination: Destination) -> None:
     note(store, attempts.begin(store, runs.load_run(store, run.id), task).run)
 
 
+def owes_nothing(run_id: str) -> UsageError:
+    return UsageError(f"No run {run_id!r} owes a delivery. `bytesaw verify` names those that do.")
+
+
 def give_up(store: Store, run_id: str) -> None:
     """The run no longer owes anything. Its pieces in DEST stay, and those that were set aside go."""
     if run_id not in {*(run.id for run in owing_runs(store)), *unreadable(store)}:
-        raise UsageError(f"No run {run_id!r} owes a delivery. `bytesaw verify` names those that do.")
+        raise owes_nothing(run_id)
     store.write(layout.given_up(run_id), b"")
     delivery_state.clear_owed(store, run_id)
     store.sync()

@@ -114,7 +114,7 @@ def _end(
 
 
 def _event(store: Store, run: Run, outcome: Outcome) -> Event:
-    media_type = jobs.get(run.task.job).media_type if run.task.job else "application/octet-stream"
+    media_type = runs.source_media_type(run)
     detail = {
         "fileExecutionId": ids.execution_id(run.id),
         "processedAt": outcome.ended_at,

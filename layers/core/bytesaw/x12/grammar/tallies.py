@@ -1,7 +1,5 @@
 """Adds up both sides of a balance, exactly, as segments go by."""
 
-import decimal
-import re
 from collections import defaultdict
 from decimal import Decimal
 from typing import NamedTuple
@@ -11,9 +9,7 @@ from bytesaw.x12.grammar.table import Move
 from bytesaw.x12.guides import balances
 from bytesaw.x12.guides.model import Balance, Term
 from bytesaw.x12.guides.outline import Node
-
-_AMOUNT = re.compile(r"[-+]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})")
-_EXACT = decimal.Context(prec=100)
+from bytesaw.x12.syntax.values import AMOUNT, EXACT
 
 
 class Equation(NamedTuple):
@@ -55,14 +51,14 @@ class Tally:
             text = "".join(row[element : element + 1]).strip(" ") if element else "1"
             if not text:
                 continue
-            amount = Decimal(text if _AMOUNT.fullmatch(text) else "NaN")
-            self._difference = _EXACT.fma(amount, weight, self._difference)
+            amount = Decimal(text if AMOUNT.fullmatch(text) else "NaN")
+            self._difference = EXACT.fma(amount, weight, self._difference)
             if element == total.element and row[0] == total.segment:
                 self.total_at = self.total_at or (byte, position)
 
     def add_sum(self, amount: Decimal) -> None:
         """What some segments come to, weighted."""
-        self._difference = _EXACT.add(self._difference, amount)
+        self._difference = EXACT.add(self._difference, amount)
 
     @property
     def is_off(self) -> bool:

@@ -43,9 +43,7 @@ class Voucher:
         """Whether all of a fragment is surely sound."""
         check = binding.Check(outer=-1)
         for span in spans:
-            saved = span.state
-            state = table.state(saved.node, saved.seen, saved.passing, saved.after_stray)
-            is_sound = self._run(check, state, saved.hl_ids, None, span.start, span.end)
+            is_sound = self._run(check, span.state.in_table(table), span.state.hl_ids, None, span.start, span.end)
             self.items_seen += self._walk.items
             if not is_sound:
                 return False

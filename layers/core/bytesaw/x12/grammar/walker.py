@@ -15,12 +15,15 @@ class WalkerState(Struct, frozen=True, array_like=True):
     hl_ids: tuple[str, ...] = ()
     after_stray: bool = False
 
+    def in_table(self, table: Table) -> State:
+        return table.state(self.node, self.seen, self.passing, self.after_stray)
+
 
 class Walker:
     """For each row: look its id up in `state`, `choose` if that gives a fork, then take the move's state."""
 
     def __init__(self, table: Table, saved: WalkerState, component: str) -> None:
-        self.state = table.state(saved.node, saved.seen, saved.passing, saved.after_stray)
+        self.state = saved.in_table(table)
         self.hl_ids = saved.hl_ids  # of the open HL loops, outermost first
         self._earlier_hl_ids = saved.hl_ids
         self._component = component

@@ -1,6 +1,5 @@
 """A guide that `extends` another, as docs/guides.md describes. Whatever no change names stays, rules and all."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeVar
@@ -20,6 +19,8 @@ from bytesaw.x12.guides.model import (
     Loop,
     Segment,
     SyntaxRule,
+    is_st_to_se,
+    shared_key,
     syntax_rule,
 )
 from bytesaw.x12.guides.outline import Outline
@@ -104,8 +105,7 @@ class _Edit:
     def apply(self, guide: Guide) -> Guide:
         self._check(guide)
         areas = [Area(area.key, self._entries(area.entries, (area,))) for area in guide.areas]
-        ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
-        if ids[:1] != ["ST"] or ids[-1] != "SE":
+        if not is_st_to_se(areas):
             raise UsageError("a guide must begin with the segment ST and end with SE.")
         return replace(guide, areas=tuple(area for area in areas if area.entries))
 
@@ -152,8 +152,7 @@ class _Edit:
                 result += self._added("add_after", above)
             else:
                 result.append(kept)
-        keys = Counter(entry.key for entry in result if isinstance(entry, Loop) or entry.id not in ("LS", "LE"))
-        for key in (key for key, count in keys.items() if count > 1):
+        if (key := shared_key(result)) is not None:
             raise UsageError(f"two entries would share the key `{key}`. Give the new one a `name` or a `key`.")
         return tuple(result)
 

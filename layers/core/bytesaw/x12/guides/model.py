@@ -1,7 +1,8 @@
 """A guide for one release, with every name resolved to its JSON key."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -127,6 +128,18 @@ class Guide(Struct, frozen=True, eq=False):
         entries = [entry for area in self.areas for entry in area.entries]
         entries += [entry for loop in self.loops() for entry in (loop.first, *loop.rest)]
         return (entry for entry in entries if isinstance(entry, Segment))
+
+
+def is_st_to_se(areas: Iterable[Area]) -> bool:
+    """Whether the first entry is the segment ST, and the last the segment SE."""
+    ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
+    return ids[:1] == ["ST"] and ids[-1] == "SE"
+
+
+def shared_key(entries: Iterable[Segment | Loop]) -> str | None:
+    """A key that two of these have. LS and LE are not written, so theirs do not count."""
+    keys = Counter(entry.key for entry in entries if isinstance(entry, Loop) or entry.id not in ("LS", "LE"))
+    return next((key for key, count in keys.items() if count > 1), None)
 
 
 def _loops(entries: tuple[Segment | Loop, ...]) -> Iterator[Loop]:

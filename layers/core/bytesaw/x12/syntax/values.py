@@ -6,11 +6,15 @@ Numbers are written from their own digits and never pass through a float.
 import re
 from collections.abc import Callable
 from datetime import date
+from decimal import Context
 from functools import lru_cache, partial
 
 from orjson import Fragment as Digits  # JSON that is written as it stands
 
 Convert = Callable[[str], object]
+
+AMOUNT = re.compile(r"[-+]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})")  # that may be added up
+EXACT = Context(prec=100)  # more digits than any sum of amounts has
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,40})(?:\.[0-9]{1,40})?")
 _DECIMAL = re.compile(r" *([-+]?)(?=\.?[0-9])0*([0-9]*)(?:\.([0-9]*))?([Ee][-+]?[0-9]{1,2})? *")

@@ -18,6 +18,7 @@ from bytesaw.reader import Reader
 from bytesaw.x12.syntax.framing import segment_start
 from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.search import Found, Row, rows_in, value
+from bytesaw.x12.syntax.values import EXACT
 from bytesaw.x12.writing import totals
 from bytesaw.x12.writing.totals import Refusal
 
@@ -42,11 +43,11 @@ class Ledger(Struct):
         for row in rows_in(source.chunks(self.read_to, byte), delimiters, _PAYMENT_IDS):
             with suppress(Refusal):  # the writer refuses what is not an amount
                 if row[0] == "BPR":
-                    self.left = totals.EXACT.add(self.left, totals.amount(row, 2))
+                    self.left = EXACT.add(self.left, totals.amount(row, 2))
                 else:
                     paid = totals.amount(row, 4)
-                    self.in_piece = totals.EXACT.add(self.in_piece, paid)
-                    self.left = totals.EXACT.subtract(self.left, paid)
+                    self.in_piece = EXACT.add(self.in_piece, paid)
+                    self.left = EXACT.subtract(self.left, paid)
         self.read_to = byte
         if self.in_piece < 0 or self.left < 0:
             return False

@@ -4,11 +4,11 @@ Repeating a total would count it twice, and sharing it out would be a guess. So 
 """
 
 import decimal
-import re
 from collections.abc import Iterable
 from decimal import Decimal
 
 from bytesaw.x12.syntax.search import Row, value
+from bytesaw.x12.syntax.values import AMOUNT, EXACT
 
 # Segments that speak for all that is under them, with the elements that do. None means any.
 _TOTALS: dict[str, tuple[int, ...] | None] = {
@@ -25,8 +25,6 @@ TOTAL_IDS = frozenset(_TOTALS)
 MONEY_IDS = frozenset({"BPR", "CLP", "PLB"})
 
 _MEMBERS = {"TO": ("Y", "N"), "ET": ("Y",), "DT": ("N",)}  # an 834's QTY01, and the INS01s that it counts
-_AMOUNT = re.compile(r"[-+]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})")
-EXACT = decimal.Context(prec=100)
 
 
 class Refusal(Exception):
@@ -128,7 +126,7 @@ def summarize_provider(rows: list[Row]) -> bool:
 
 
 def amount(row: Row, position: int) -> Decimal:
-    if not _AMOUNT.fullmatch(value(row, position)):
+    if not AMOUNT.fullmatch(value(row, position)):
         raise Refusal(f"{row[0]}{position:02} is not an amount")
     return Decimal(value(row, position))
 

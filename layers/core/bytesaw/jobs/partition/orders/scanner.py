@@ -17,6 +17,7 @@ from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.blocks import UNCHANGED, BlockScanner, Passed, Progress
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.plan import RangeDetail, Shape
+from bytesaw.jobs.partition.reading import is_recoded
 from bytesaw.stored import Range, decode, encode
 
 _BUCKET_BYTES = 4 * limits.MB  # a bucket writes a file for each of its orders, which may be small
@@ -54,9 +55,7 @@ class OrderScanner(BlockScanner[_State]):
             raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
         if len(head) == source.size and not head.strip():
             raise Unusable("the file is empty.")
-        recoded = context.encoding != context.run.task.encoding
-        if recoded and layout.is_fixed and layout.count == "bytes":
-            raise UsageError(f"A layout cannot count bytes in {context.run.task.encoding} text. Count characters.")
+        recoded = is_recoded(context)
         if layout.is_fixed and not layout.record_length and not count_lines(head.strip()):
             widest = max(width(record.columns) for record in layout.records.values())
             if len(head.strip().decode(context.encoding, "replace")) > widest:

@@ -12,7 +12,16 @@ from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.x12.guides import balances
-from bytesaw.x12.guides.model import NUMBERED, Area, Condition, Guide, Loop, Segment, release_number
+from bytesaw.x12.guides.model import (
+    NUMBERED,
+    Area,
+    Condition,
+    Guide,
+    Loop,
+    Segment,
+    is_st_to_se,
+    release_number,
+)
 from bytesaw.x12.guides.stedi.elements import ElementReader
 from bytesaw.x12.guides.stedi.reference import USUAL_RELEASE, FindGuide, Reference
 from bytesaw.x12.guides.stedi.schema import Schema
@@ -46,8 +55,7 @@ def read_stedi(text: str, name: str, find: FindGuide) -> list[Guide]:
     transaction_set, release = _identity(root, schemas["heading"])
     reader = _Reader(ElementReader(Reference(transaction_set, release, find)), iter(range(limits.GUIDE_NODES)))
     areas = tuple(Area(key, entries) for key in AREAS if key in schemas and (entries := reader.area(schemas[key])))
-    ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
-    if ids[:1] != ["ST"] or ids[-1] != "SE":
+    if not is_st_to_se(areas):
         raise root.error("a guide must have the segment ST in its heading, and SE in its last area.")
     reader.elements.refuse_untyped()
     title = file.text("name") or root.text("title")

@@ -1,6 +1,5 @@
 """bytesaw's own guide format, which docs/guides.md describes."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -9,7 +8,19 @@ from msgspec import Meta, Struct
 from bytesaw import limits
 from bytesaw.document import Document
 from bytesaw.x12.guides import balances
-from bytesaw.x12.guides.model import Area, Balance, Condition, Element, Guide, Loop, Segment, release_number, slug
+from bytesaw.x12.guides.model import (
+    Area,
+    Balance,
+    Condition,
+    Element,
+    Guide,
+    Loop,
+    Segment,
+    is_st_to_se,
+    release_number,
+    shared_key,
+    slug,
+)
 from bytesaw.x12.guides.yaml import dictionary
 from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictionary
 
@@ -61,8 +72,7 @@ def guide_in(document: Document, file: GuideFile, release: str) -> Guide:
     definitions = dictionary.for_release(release, Definitions(file.segments, file.composites))
     reader = EntryReader(file.transaction_set, release, definitions, iter(range(limits.GUIDE_NODES)))
     areas = [Area(key, reader.entries(getattr(file, key), document.at(key), 0)) for key in AREAS]
-    ids = [entry.id if isinstance(entry, Segment) else "" for area in areas for entry in area.entries]
-    if ids[:1] != ["ST"] or ids[-1] != "SE":
+    if not is_st_to_se(areas):
         raise document.at("heading").error("a guide must begin with the segment ST and end with SE.")
     used = tuple(area for area in areas if area.entries)
     totals = reader.balances(file.balances, "ST", document)
@@ -85,8 +95,7 @@ class EntryReader(Struct, frozen=True):
             for entry, place in _spliced(entries, document)
             if entry.only is None or release_number(entry.only) == release_number(self.release)
         )
-        keys = Counter(entry.key for entry in result if isinstance(entry, Loop) or entry.id not in ("LS", "LE"))
-        for key in (key for key, count in keys.items() if count > 1):
+        if (key := shared_key(result)) is not None:
             raise document.error(f"two entries here would share the key `{key}`. Give one a `name` or a `key`.")
         return result
 
