@@ -107,7 +107,7 @@ def test_a_source_with_very_many_unknown_ids_does_not_slow_the_next():
 
 def test_small_buffers_only_hand_more_back():
     with (
-        mock.patch.multiple(bulk, _WINDOW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _NOTES=5),
+        mock.patch.multiple(bulk, _VIEW=1800, _MARGIN=200, _OUT=3000, _OUT_KEPT=9000, _NOTES=5),
         mock.patch.object(packing, "_MOST_WORDS", 9000),
         mock.patch.object(parts, "IN_MEMORY", 5000),
         mock.patch.object(translator, "SET_ASIDE_EVERY", 100),

@@ -141,7 +141,7 @@ def test_a_level_that_is_lost_from_a_shipment_is_still_seen():
 @pytest.mark.parametrize("to", FORMATS)
 def test_small_buffers_only_hand_more_back(to):
     with (
-        mock.patch.multiple(whole, _WINDOW=1500, _MARGIN=300, _MOST_ROWS=3),
+        mock.patch.multiple(whole, _VIEW=1500, _MARGIN=300, _MOST_ROWS=3),
         mock.patch.multiple(bulk, _OUT=3000, _NOTES=2),
     ):
         assert 0 < agree(mended(ORDERS.replace(b"~PID", b"~ZZZ*1~PID")), "--to", to) < 1

@@ -194,7 +194,7 @@ def test_damaged_samples(sample):
     ]
     for options in ways:
         data = damaged(sound, chance, chance.choice((5, 40)))
-        with mock.patch.object(vouching, "_WINDOW", chance.choice((300, 10**6))):
+        with mock.patch.object(vouching, "_VIEW", chance.choice((300, 10**6))):
             outcome, _ = agree(data, *options, "--batch-size", chance.choice((3, 20, 800)))
         found |= codes(outcome)
         assert "--ack" not in options or any("ack-" in name for name in outcome[1])

@@ -19,7 +19,7 @@ from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.isa import Delimiters
 
-_WINDOW = limits.MB  # within the limit on a segment, so that the kernel never accepts one that is too long
+_VIEW = limits.MB  # within the limit on a segment, so that the kernel never accepts one that is too long
 _MARGIN = 64 * limits.KB  # the least that the view has after the place where the kernel starts
 _SEAM = 16 * limits.MB  # within this of a pause, the view ends where the walk does
 _OUT = limits.MB
@@ -130,7 +130,7 @@ class BulkWalker:
             return None
         if view.lacks(start, end, _MARGIN):
             is_short = end_closes or (self.pause is not None and self.pause - start < _SEAM)
-            view.move(*((start, min(start + _WINDOW // 2, end)) if is_short else _block_around(start)))
+            view.move(*((start, min(start + _VIEW // 2, end)) if is_short else _block_around(start)))
         view.aim(start, end)
         walk.end_closes = end_closes and end <= view.end
 
@@ -186,8 +186,8 @@ def findings_in(notes: memoryview, packed: Packed, base: int, position: int) -> 
 
 def _block_around(start: int) -> tuple[int, int]:
     """One of a file's blocks, which comes with no copy, or else a short span across the edge of one."""
-    base = start - start % _WINDOW
-    return (base, base + _WINDOW) if base + _WINDOW - start >= _MARGIN else (start, start + 2 * _MARGIN)
+    base = start - start % _VIEW
+    return (base, base + _VIEW) if base + _VIEW - start >= _MARGIN else (start, start + 2 * _MARGIN)
 
 
 @lru_cache(maxsize=16)

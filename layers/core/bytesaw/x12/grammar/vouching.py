@@ -15,7 +15,7 @@ from bytesaw.x12.grammar.table import Move, State, Table
 from bytesaw.x12.grammar.walker import Walker
 from bytesaw.x12.syntax.isa import Delimiters
 
-_WINDOW = 512 * limits.KB
+_VIEW = 512 * limits.KB
 _AFTER = limits.KB  # past a span, for the segment that closes it
 
 
@@ -100,7 +100,7 @@ class Voucher:
 
     def _move_view(self, start: int, end: int) -> bool:
         """False if that would show nothing new."""
-        stop = min(start + _WINDOW, max(start, end) + _AFTER, self._source.size)
+        stop = min(start + _VIEW, max(start, end) + _AFTER, self._source.size)
         if self._view.start <= start and stop <= self._view.end:
             return False
         self._view.move(start, stop)

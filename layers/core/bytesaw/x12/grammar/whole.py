@@ -16,7 +16,7 @@ from bytesaw.x12.grammar.punctuation import Style
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.syntax.isa import Delimiters
 
-_WINDOW = 512 * limits.KB  # no larger transaction is taken whole
+_VIEW = 512 * limits.KB  # no larger transaction is taken whole
 _MARGIN = 64 * limits.KB
 _MOST_ROWS = 256
 _NO_NOTES = memoryview(b"")
@@ -97,7 +97,7 @@ class WholeWalker:
             return None
         walk, view = self._walk, self._view
         if view.lacks(start, end, _MARGIN):
-            view.move(start, min(start + _WINDOW, end))
+            view.move(start, min(start + _VIEW, end))
         while True:
             view.aim(start, end)
             packed = bulk.packed_table(self._table, self._style)
