@@ -83,7 +83,7 @@ SFTP_CONNECTIONS = 16
 # The API
 DEFAULT_PAGE_ITEMS = 100
 PAGE_ITEMS = 500
-PAGE_BUDGET = 12_000  # about so many transactions, or 600 runs, are looked at for one page
+PAGE_BUDGET = 12_000  # for one page: enough to search about 150,000 transactions, or 600 runs
 DOWNLOAD_SECONDS = 3_600
 API_KEY_SECONDS = 60  # that a key which has been changed may still work
 
