@@ -15,6 +15,7 @@ NAMES = ["a.csv", "b [1] é.csv", "c.txt", "x/a.csv", "x/y/d.csv", ".e.csv", "f.
 EXPECTED = {
     "": ["a.csv", "b [1] é.csv", "c.txt"],
     "*.csv": ["a.csv", "b [1] é.csv"],
+    "*.TXT": ["c.txt"],
     "?.*": ["a.csv", "c.txt"],
     "*[1]*": ["b [1] é.csv"],
     "*/a.csv": ["x/a.csv"],

@@ -65,7 +65,7 @@ def _remainders(pattern: tuple[str, ...], name: str) -> set[tuple[str, ...]]:
     """What is left of a glob's parts once `name` has matched: `**/*.csv` and `a.csv` leave itself, and nothing."""
     if pattern[0] == "**":
         return {pattern} | _remainders(pattern[1:] or ("*",), name)
-    return {pattern[1:]} if fnmatchcase(name, pattern[0].replace("[", "[[]")) else set()
+    return {pattern[1:]} if fnmatchcase(name.casefold(), pattern[0].casefold().replace("[", "[[]")) else set()
 
 
 def is_skipped(name: str) -> bool:
