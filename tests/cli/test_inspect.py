@@ -15,7 +15,10 @@ FILES = {
         gzip.compress(b"Weekly orders\nname;Order ID;qty\nx;A;1\ny;B;2\nz;A;3\n"),
         ["delimited text", "semicolons", "Columns: name, Order ID, qty", "Key: Order ID", "Pieces: 2."],
     ),
-    "daily": ((CASES / "29.txt").read_bytes(), ["a flat file", "5 to 7 bytes", "Record types: DTL 3, HDR 2, SUM 1"]),
+    "daily": (
+        (CASES / "29.txt").read_bytes(),
+        ["a flat file", "5 to 7 bytes", "Record types: DTL (3), HDR (2), SUM (1)"],
+    ),
 }
 
 
@@ -60,7 +63,12 @@ RECORDS = ["HDRA17  Mara Holt", "DTL007  0002", "DTL031  0001"] * 10
     [
         ("", [], "It looks like EBCDIC"),
         ("\x85", [], "It looks like EBCDIC"),
-        ("\x85", ["--encoding", "cp037"], "Records of 21 bytes, with their line ends\nRecord types: DTL 20, HDR 10"),
+        (
+            "\x85",
+            ["--encoding", "cp037"],
+            "Records of 21 bytes, with their line ends\nRecord types: DTL (20), HDR (10)",
+        ),
+        ("", ["--encoding", "cp037"], "One record of 600 bytes. If it has more, with no line ends, pass --record-len"),
         ("", ["--encoding", "cp037", "--record-length", 20], "Records of 20 bytes, with no line ends\nRecord types"),
         ("", ["--encoding", "cp037", "--record-length", 20], "8000 out/ --record-length 20 --encoding cp037"),
     ],
@@ -69,3 +77,4 @@ def test_ebcdic_is_recognised_and_measured_in_its_own_bytes(tmp_path, end, optio
     (tmp_path / "a").write_bytes("".join(record.ljust(19) + "é" + end for record in RECORDS).encode("cp037"))
     out = bytesaw("inspect", tmp_path / "a", *options).out
     assert (expected in out, "EBCDIC" in out) == (True, not options)
+    assert ("To process it" in out) == (bool(options and end) or "--record-length" in options)

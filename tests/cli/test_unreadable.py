@@ -56,7 +56,7 @@ def test_text_that_only_resembles_one_is_cut(job, content):
 def test_inspect_suggests_the_framing_of_records_with_rdws():
     ran = bytesaw("inspect", CASES / "flat/rdw.dat", "--encoding", "cp037")
     assert ran.status == 0, ran.err
-    assert [text for text in ("Read: 5", "DTL 3", "--record-length rdw") if text not in ran.out] == []
+    assert [text for text in ("Read: 5", "DTL (3)", "--record-length rdw") if text not in ran.out] == []
 
 
 def test_inspect_suggests_no_command_for_binary_data(tmp_path):

@@ -89,9 +89,9 @@ def test_a_real_header_still_mends_a_layout(partition):
 @pytest.mark.parametrize(
     ("content", "line"),
     [
-        ("101 BANK\n5200 ACME\n622 A\n622 B\n8200\n9000\n", "Record types: 6 2, 1 1, 5 1, 8 1, 9 1"),
-        ("H2024\nDapple\nDpear\nT2\n", "Record types: D 2, H 1, T 1"),
-        ("HDR|1\nDTL|a|2\nDTL|b|3\nTRL|2\n", "Record types: DTL 2, HDR 1, TRL 1"),
+        ("101 BANK\n5200 ACME\n622 A\n622 B\n8200\n9000\n", "Record types: 6 (2), 1 (1), 5 (1), 8 (1), 9 (1)"),
+        ("H2024\nDapple\nDpear\nT2\n", "Record types: D (2), H (1), T (1)"),
+        ("HDR|1\nDTL|a|2\nDTL|b|3\nTRL|2\n", "Record types: DTL (2), HDR (1), TRL (1)"),
         ("name,city\nA,Boise\n", "Columns: name, city"),
         ("Patience,Tacoma\nRobert,Boise\n", "give a layout with `header: false`"),
     ],

@@ -67,8 +67,9 @@ def command(source: str, encoding: str | None, record_length: RecordLength, conf
     click.echo(f"  {findings.fault_count:,} fault(s), {sum(w.count for w in findings.warnings.values()):,} warning(s).")
     report.show_warnings(found.name, list(findings.warnings.values()))
     report.show_faults(found.name, findings.faults, findings.fault_count)
-    # A source that fails even as the last resort, a flat file, is not text to be cut.
-    if guess and not (findings.fault_count and guess.certainty <= _LAST_RESORT):
+    # A source that is misread even as the last resort, a flat file, needs options that are not known yet.
+    is_misread = findings.fault_count or any(each.code == "ONE_RECORD" for each in findings.warnings.values())
+    if guess and not (is_misread and guess.certainty <= _LAST_RESORT):
         _suggest(job, guess, found, found.url if "://" in source else source, encoding)
     if findings.fault_count:
         raise click.exceptions.Exit(1)

@@ -39,9 +39,11 @@ def of_length(record_length: RecordLength) -> Guess[Options]:
 def describe(context: Context[Options]) -> Iterator[str]:
     lengths: set[int] = set()
     first: list[str] = []
+    count = 0
     types: dict[int, Counter[bytes]] = {length: Counter() for length in _TYPE_LENGTHS}
     if context.encoding == "utf-8" and signatures.is_mostly_ebcdic(context.source.read(0, signatures.START_BYTES)):
         yield "It looks like EBCDIC. Name its code page, as in --encoding cp037."
+        return
     try:
         dialect = dialect_of(context)
         framer = Framer(context.text, dialect, context.options.record_length)
@@ -49,6 +51,7 @@ def describe(context: Context[Options]) -> Iterator[str]:
             first = first or [
                 record[dialect.prefix :].decode(dialect.codec, "replace") for record in block.records[:100]
             ]
+            count += len(block.records)
             lengths = {extreme([*lengths, *map(len, block.records)]) for extreme in (min, max)}
             for length, counts in types.items():
                 counts.update(
@@ -57,16 +60,18 @@ def describe(context: Context[Options]) -> Iterator[str]:
             types = {length: counts for length, counts in types.items() if len(counts) <= _MOST_TYPES}
     except Refused:
         return  # the scan has reported it
-    if lengths:
+    if count == 1 and not context.options.record_length:
+        yield f"One record of {max(lengths):,} bytes. If it has more, with no line ends, pass --record-length."
+    elif lengths:
         ends = (
             "their RDWs" if dialect.prefix else "no line ends" if context.options.record_length else "their line ends"
         )
         yield f"Records of {' to '.join(f'{length:,}' for length in sorted(lengths))} bytes, with {ends}"
     is_delimited = any(2 * sum(mark in record for record in first) > len(first) for mark in USUAL_DELIMITERS)
     for counts in types.values():
-        names = {start.decode(dialect.codec, "replace").strip(): count for start, count in counts.most_common()}
+        names = {start.decode(dialect.codec, "replace").strip(): each for start, each in counts.most_common()}
         if 1 < len(names) < counts.total() and _are_types(set(names) - {""}, first[0], is_delimited):
-            yield "Record types: " + ", ".join(f"{name or '(blank)'} {count:,}" for name, count in names.items())
+            yield "Record types: " + ", ".join(f"{name or 'blank'} ({each:,})" for name, each in names.items())
             return
     if is_delimited:
         yield "It may be delimited text. Its first row is not shown, because that may be a record and not a header."

@@ -146,7 +146,8 @@ class SplitScanner(Scanner):
         if options.group and not self._state.grouped:
             yield "NO_GROUP", f"No record starts a group, so all are in one. {check}"
         if total.read == 1 and self._size > _LONG_FOR_ONE_RECORD and not (options.record_length or options.header):
-            yield "ONE_RECORD", "The whole source is one record. If it has more, pass --record-length or --encoding"
+            remedy = "--record-length" + " or --encoding" * (self._context.run.task.encoding == "utf-8")
+            yield "ONE_RECORD", f"The whole source is one record. If it has more, pass {remedy}"
 
     def _add_to_ranges(self, spans: Iterable[Span]) -> Iterator[Range]:
         state = self._state
