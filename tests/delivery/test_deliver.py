@@ -145,6 +145,14 @@ def test_a_password_in_the_url_is_used_and_kept_nowhere(partner, split, monkeypa
     assert "Pa55" not in everything(ran)
 
 
+def test_a_password_that_is_not_set_is_named_and_verify_says_which_run_it_stopped(partner, split, monkeypatch):
+    monkeypatch.delenv("BYTESAW_SFTP_PASSWORD")
+    ran = split(ABC, "--deliver", partner.url())
+    assert "no password is set (BYTESAW_SFTP_PASSWORD" in ran.err
+    started = ran.manifest["run"]["started_at"][:16].replace("T", " ")
+    assert f"of {started} UTC) has not been delivered in full." in bytesaw("verify", ran.dest).err
+
+
 def test_a_key_and_its_passphrase_can_come_from_the_environment(partner, tmp_path, monkeypatch):
     monkeypatch.delenv("BYTESAW_SFTP_PASSWORD")
     partner.client_key = asyncssh.generate_private_key("ssh-ed25519")

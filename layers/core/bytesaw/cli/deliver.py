@@ -86,9 +86,9 @@ def _check_redirect(run_id: str, owing: list[Recipient]) -> None:
 def show(sent: list[owed.Sent]) -> None:
     for each in sent:
         run, delivery = each.run, each.delivery
-        name = f"{run.source.name} (run {run.id})"
+        name = owed.label(run)
         report.show_faults(name, delivery.findings.faults, delivery.findings.fault_count)
         counts = f"{delivery.delivered:,} of {delivery.files:,} file(s)"
-        click.echo(report.printable(f"Owed by {name}: {counts} delivered to {' and '.join(each.urls)}."))
+        click.echo(report.printable(f"Late delivery of {name}: {counts} delivered to {' and '.join(each.urls)}."))
         if delivery.findings.fault_count:
             click.echo(f"`bytesaw deliver DEST` tries again, and with `--forget {run.id}` gives this run up.")

@@ -27,7 +27,7 @@ def command(dest: str) -> None:
         click.echo(f"Checked {checked.files:,} file(s), {size}, of {checked.runs:,} run(s): {verdict}.")
         for count, note in (
             (checked.replaced, "file(s) of earlier runs were replaced or removed by later ones"),
-            (checked.failed, "run(s) ended in failure, so not all of their input is here"),
+            (checked.failed, "run(s) failed on their input or their delivery. `bytesaw serve` shows why"),
             (checked.running, "run(s) have not ended yet"),
         ):
             if count:

@@ -65,9 +65,10 @@ def _log_in(ftp: ftplib.FTP, login: Login, password: str) -> None:
         ftp.login(login.user, password)
     except ftplib.error_perm as error:
         advice = "" if login.secure else " If the server requires TLS, use ftps://."
+        problem = "Check the user in the URL, and the password" if password else "No password is set"
         raise Refused(
-            f"{login.host} refused the login ({code(error)}). Check the user in the URL,"
-            f" and the password ({PASSWORD_VARIABLE}, or `password` in the settings).{advice}"
+            f"{login.host} refused the login ({code(error)})."
+            f" {problem} ({PASSWORD_VARIABLE}, or `password` in the settings).{advice}"
         ) from None
     if isinstance(ftp, _Secure):
         try:

@@ -47,7 +47,8 @@ async def connect(login: Login) -> Session:
     """Raises `Refused`, or one of `TROUBLE`, which may pass."""
     account = login.account
     try:
-        connection = await asyncssh.connect(account.host, account.port or (), **_options(login))
+        options = _options(login)
+        connection = await asyncssh.connect(account.host, account.port or (), **options)
     except asyncssh.HostKeyNotVerifiable:
         trusted = "the route's `host_key`" if login.host_keys else "~/.ssh/known_hosts"
         raise Refused(
@@ -55,9 +56,11 @@ async def connect(login: Login) -> Session:
             "the server's owner, then trust it by logging in once with sftp, or with `host_key` in a route."
         ) from None
     except asyncssh.PermissionDenied:
+        places = f"{PASSWORD_VARIABLE}, or `password` in a route"
+        if options["password"]:
+            raise Refused(f"{account} refused the login. Check the user name and the password ({places}).") from None
         raise Refused(
-            f"{account} refused the login. Check the user name, and the key or the password ({PASSWORD_VARIABLE}, "
-            "or `password` in a route)."
+            f"{account} refused the login, and no password is set ({places}). Set one, or check the user name and key."
         ) from None
     except asyncssh.KeyExchangeFailed as error:
         raise Refused(

@@ -200,3 +200,8 @@ def _copy(piece: Path, copy: Path) -> None:
         os.fsync(file.fileno())
     shutil.copymode(piece, draft)
     draft.replace(copy)
+
+
+def label(run: Run) -> str:
+    """A daily file has the same name every day, so its time tells which run this is."""
+    return f"{run.source.name} (run {run.id}, of {run.started_at[:16].replace('T', ' ')} UTC)"

@@ -50,7 +50,7 @@ def verify(store: Store, checked: Checked) -> Iterator[str]:
                 key = error.key if isinstance(error, DamagedRecord) else layout.manifest(run_id)
                 yield f"{key}: damaged or missing. {_REDO}"
     for run in owed.owing_runs(store):
-        problem = f"{run.source.name}: run {run.id} has not been delivered in full."
+        problem = f"{owed.label(run)} has not been delivered in full."
         yield f"{problem} {_why_owed(store, run)} `bytesaw deliver` sends the rest."
     for run_id in owed.unreadable(store):
         yield f"Run {run_id} may owe a delivery, but its records are damaged. {_REDO}"
@@ -104,7 +104,7 @@ def _standing(store: Store, run_id: str, checked: Checked) -> Generator[str, Non
     placed = runs.find(store, layout.placed(run_id), Placed)
     half_placed = not placed and place.has_begun(store, run) and store.size(layout.manifest(run_id)) is not None
     if outcome is None or half_placed:
-        yield f"{run.source.name}: run {run_id} has not finished. If it was stopped, run the same command again."
+        yield f"{owed.label(run)} has not finished. If it was stopped, run the same command again."
     elif not placed and not outcome.failed:
         yield f"{layout.placed(run_id)}: missing."
     return placed.turn if placed else None
