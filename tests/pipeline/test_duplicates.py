@@ -188,3 +188,51 @@ def test_a_partner_who_never_changes_isa13_has_every_resend_held(send, monkeypat
     assert [controls(send(text, name=f"{n}.edi")) for n, text in enumerate(texts)] == [["0001"]] * 6
     again = [send(text, name=f"again{n}.edi") for n, text in enumerate(texts)]
     assert [(ran.status, controls(ran), ran.warnings) for ran in again] == [(0, [], {})] * 6
+
+
+def answers(ran):
+    return [name for name in ran.files if "/ack-" in name]
+
+
+SOUND = production(inventory(2), inventory(2, "0002"))
+
+
+@pytest.mark.parametrize("to", ["json", "jsonl"])
+@pytest.mark.parametrize(
+    ("text", "before", "now"),
+    [
+        ((X12 / "lost-clm.edi").read_text().replace("*T*:", "*P*:"), (), ()),
+        (SOUND.replace("QTY*33*2", "QTY*33*X"), (), ("--validate",)),
+        (SOUND.replace("SE*8*0002", "SE*9*0002"), ("--lenient",), ()),
+        (SOUND.replace("GE*2", "GE*3"), ("--lenient",), ()),
+    ],
+    ids=["in part", "unvalidated", "a wrong SE", "a wrong GE"],
+)
+def test_no_answer_rejects_what_has_gone_out(send, text, before, now, to):
+    first = send(text, *before, "--to", to)
+    ran = send(text, "--ack", *now, "--to", to, name="again.edi")
+    assert (ran.status, answers(ran)) == (1, [])
+    assert f"in part, with run {ids.parse_execution_id(first.outcome['detail']['fileExecutionId'])}." in ran.err
+    assert bytesaw("verify", ran.dest).status == 0
+    ran = send(None, "--ack", *now, "--to", to, "--overwrite", name="again.edi")
+    (name,) = answers(ran)
+    assert (b"K5*R" in ran.files[name], f"The answer is {name}." in ran.out) == (True, True)
+
+
+@pytest.mark.parametrize("claims_read", [2, limits.CLAIMS_READ])
+def test_only_the_interchange_that_has_gone_out_is_left_unanswered(send, monkeypatch, claims_read):
+    monkeypatch.setattr(limits, "CLAIMS_READ", claims_read)
+    for count in (4, 5, 6):  # under one ISA13
+        send(production(inventory(count)), name=f"{count}.edi")
+    send(wrong := production(inventory(3)).replace("SE*10", "SE*99"), "--lenient")
+    ran = send(
+        wrong.replace("QTY*33*2", "QTY*33*7") + wrong + production(inventory(3), control=2), "--ack", name="b.edi"
+    )
+    assert [b"AK5*R" in ran.files[name] for name in answers(ran)] == [True, False]
+    assert ran.err.count("no acknowledgment was written") == 1
+
+
+def test_what_was_rejected_before_is_rejected_again(send):
+    for name in ("a.edi", "b.edi"):
+        ran = send(SOUND.replace("SE*8*0002", "SE*9*0002"), "--ack", name=name)
+        assert b"AK9*P*2*2*1" in ran.files[f"{name}.pieces/ack-000001.edi"]

@@ -52,6 +52,7 @@ class Broken(Struct, frozen=True, array_like=True):
     start: int
     end: int
     fault: Fault | None = None  # if it has no unit that a `Reason` could name
+    identity: tuple[str, str] | None = None  # its group and content, by which it may have gone out before
 
 
 class WarningCount(Struct, frozen=True, omit_defaults=True):

@@ -79,6 +79,9 @@ def show(result: Result, dest: str, seconds: float) -> None:
         return
     for line in jobs.get(result.run.task.job).summary(manifest):
         click.echo(line)
+    if answers := result.acknowledgments:
+        more = f", and {len(answers) - 1:,} more" * (len(answers) > 1)
+        click.echo(printable(f"The answer is {answers[0]}{more}."))
     if earlier := ", ".join(manifest.duplicate_of[:_SHOWN]):
         click.echo(f"What is duplicate went out with run {earlier}. Pass --duplicates allow to take it again.")
     if result.repeated:

@@ -13,7 +13,7 @@ from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
 from bytesaw.jobs.output import Output
 from bytesaw.reader import Reader, SourceText
-from bytesaw.stored import Destination, Entry, Manifest, Piece, Plan, Range, Receipt, Run
+from bytesaw.stored import Destination, Duplicate, Entry, Manifest, Piece, Plan, Range, Receipt, Run
 from bytesaw.stores.base import Store
 
 O = TypeVar("O")  # noqa: E741
@@ -118,6 +118,13 @@ class Verdicts(NamedTuple):
     is_held: Callable[[int], bool]
 
 
+class Ending(NamedTuple):
+    """What the seal knows of a source's units."""
+
+    verdicts: Callable[[], Iterator[Verdicts]]  # goes through the receipts in order, as often as it is called
+    sent_before: list[Duplicate]  # held back now, though they have gone out whole or in part
+
+
 class Amendment(NamedTuple):
     """`rewrite` takes the lines of one of the receipt's pieces, and gives what is to stand there, with its unit."""
 
@@ -205,10 +212,10 @@ class Job(ABC, Generic[O]):
         """Whether the seal should call `conclude`."""
         return False
 
-    def conclude(self, context: Context[O], verdicts: Callable[[], Iterator[Verdicts]], output: Output) -> object:
+    def conclude(self, context: Context[O], ending: Ending, output: Output) -> object:
         """Write files that tell what became of the whole source, under `NO_UNIT`. It must not read the source.
 
-        `verdicts` goes through the receipts in order, as often as it is called. A repeat must write the same bytes.
+        A repeat must write the same bytes.
         """
         raise NotImplementedError
 

@@ -48,13 +48,17 @@ def check(store: Store, run: Run, identities: Iterable[Identity]) -> Checked:
         for earlier, reused, changed in overlapped(_Chains(store, run).claim, wave, store.in_flight):
             checked.reused.extend(reused)
             checked.changed.extend(changed)
-            for unit, other in earlier:
-                last = checked.duplicates[-1] if checked.duplicates else None
-                if last and (last.end, last.run) == (unit, other):
-                    checked.duplicates[-1] = Duplicate(last.first, unit + 1, other)
-                else:
-                    checked.duplicates.append(Duplicate(unit, unit + 1, other))
+            _extend(checked.duplicates, earlier)
     return checked
+
+
+def gone_out(store: Store, run: Run, identities: Iterable[Identity]) -> list[Duplicate]:
+    """Those whose content has gone out, whole or in part, under any settings. It claims nothing."""
+    found: list[Duplicate] = []
+    for wave in _waves(identities):
+        for earlier in overlapped(_Chains(store, run).find, wave, store.in_flight):
+            _extend(found, earlier)
+    return found
 
 
 def mark_announced(store: Store, run_id: str) -> None:
@@ -63,6 +67,14 @@ def mark_announced(store: Store, run_id: str) -> None:
 
 def is_announced(store: Store, run_id: str) -> bool:
     return store.size(layout.announced(run_id)) is not None
+
+
+def _extend(found: list[Duplicate], earlier: list[tuple[int, str]]) -> None:
+    for unit, other in earlier:
+        if found and (found[-1].end, found[-1].run) == (unit, other):
+            found[-1] = Duplicate(found[-1].first, unit + 1, other)
+        else:
+            found.append(Duplicate(unit, unit + 1, other))
 
 
 def _waves(identities: Iterable[Identity]) -> Iterator[list[list[Identity]]]:
@@ -96,7 +108,7 @@ class _Chains:
             sent_contents: set[str] = set()  # these two hold only what this group has
             sent_labels: set[str] = set()
             others = False
-            for claim in filter(None, (runs.find_sound(self._store, link, _Claim) for link in links)):
+            for claim in self._read(links):
                 if claim.run == run.id and claim.first_unit >= first:
                     own.update(claim.units if claim.attempt == run.attempt else ())
                 elif self._counts(claim):
@@ -119,7 +131,7 @@ class _Chains:
             )
             if not fresh or self._store.create(layout.claim(group, _following(links)), encode(new)):
                 break
-            links = [layout.claim(group, 0), *self._store.keys(layout.later_claims(group))]
+            links = self._links(group)
         earlier = []
         for unit, key in zip(units, keys, strict=True):
             if key in had:
@@ -132,8 +144,24 @@ class _Chains:
 
     def _claim_alone(self, unit: Identity) -> str | None:
         """The run that had it, if one did."""
-        earlier, _, _ = self.claim([unit._replace(group=ids.digest(unit.group, unit.content)[:32])])
+        earlier, _, _ = self.claim([_alone(unit)])
         return earlier[0][1] if earlier else None
+
+    def find(self, units: list[Identity]) -> list[tuple[int, str]]:
+        """Each unit whose content a run has had, with that run."""
+        links, contents = self._links(units[0].group), {unit.content for unit in units}
+        had: dict[str, str] = {}
+        for claim in filter(self._counts, self._read(links)):
+            had = dict.fromkeys(contents.intersection(key.partition(" ")[0] for key in claim.units), claim.run) | had
+        if len(links) >= limits.CLAIMS_READ:
+            had = {unit.content: other for unit in units for _, other in self.find([_alone(unit)])} | had
+        return [(unit.unit, had[unit.content]) for unit in units if unit.content in had]
+
+    def _links(self, group: str) -> list[str]:
+        return [layout.claim(group, 0), *self._store.keys(layout.later_claims(group))]
+
+    def _read(self, links: list[str]) -> Iterator[_Claim]:
+        return filter(None, (runs.find_sound(self._store, link, _Claim) for link in links))
 
     def _counts(self, claim: _Claim) -> bool:
         if claim.run == self._run.id:
@@ -141,6 +169,10 @@ class _Chains:
         # Under DEST's lock every other run is dead. The mark comes before the outcome, so it is looked at after.
         is_alive = claim.in_place and self._store.size(layout.outcome(claim.run, claim.attempt)) is None
         return is_alive or is_announced(self._store, claim.run)
+
+
+def _alone(unit: Identity) -> Identity:
+    return unit._replace(group=ids.digest(unit.group, unit.content)[:32])
 
 
 def _following(links: list[str]) -> int:

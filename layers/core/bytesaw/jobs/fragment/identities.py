@@ -1,6 +1,6 @@
 """What makes two transactions the same: for idempotency keys, and for holding back a duplicate."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import count
 
@@ -26,21 +26,31 @@ def for_duplicates(options: Options, receipt: Receipt) -> Iterator[Identity]:
         first, envelope = each.transaction, each.transaction.envelope
         if first.range != receipt.range_number or envelope.usage == "T":
             continue
-        group, settings = _group(envelope), _settings(first.setup.fingerprint, options.name)
-        codes = envelope.sender.application_code, envelope.receiver.application_code
+        identify, settings = _identifier(envelope), _settings(first.setup.fingerprint, options.name)
         group_control = envelope.group_control.lstrip("0")
         rows = each.bundle or Bundle([first.control], [first.start], checksums=[first.checksum])
         for unit, control, start, checksum in zip(count(first.unit), rows.controls, rows.starts, rows.checksums):
-            content = ids.digest(codes, (group_control, control), checksum)[:20]
-            # With no envelope, nothing groups transactions but their own content.
-            its_group = group if envelope.interchange_control else content
-            yield Identity(unit, its_group, content, settings, start, f"{group_control} {control}")
+            yield Identity(unit, *identify(control, checksum), settings, start, f"{group_control} {control}")
+
+
+def of_broken(transaction: Transaction) -> tuple[str, str]:
+    return _identifier(transaction.envelope)(transaction.control, transaction.checksum)
 
 
 @lru_cache(maxsize=16)
-def _group(envelope: Envelope) -> str:
+def _identifier(envelope: Envelope) -> Callable[[str, int], tuple[str, str]]:
+    """From a transaction's ST02 and checksum to its group and content."""
     partners = [(party.qualifier, party.id) for party in (envelope.sender, envelope.receiver)]
-    return ids.digest(partners, envelope.usage, envelope.interchange_control.lstrip("0"))[:32]
+    group = ids.digest(partners, envelope.usage, envelope.interchange_control.lstrip("0"))[:32]
+    codes = envelope.sender.application_code, envelope.receiver.application_code
+    group_control = envelope.group_control.lstrip("0")
+
+    def identify(control: str, checksum: int) -> tuple[str, str]:
+        content = ids.digest(codes, (group_control, control), checksum)[:20]
+        # With no envelope, nothing groups transactions but their own content.
+        return group if envelope.interchange_control else content, content
+
+    return identify
 
 
 @lru_cache(maxsize=16)

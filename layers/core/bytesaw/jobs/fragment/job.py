@@ -5,7 +5,7 @@ from msgspec import Raw, Struct
 from bytesaw import x12
 from bytesaw.document import Document, ReadFile
 from bytesaw.events import Event
-from bytesaw.jobs.base import Amendment, Context, Guess, Identity, Job, Scanner, Sealed, Survey, Verdicts
+from bytesaw.jobs.base import Amendment, Context, Ending, Guess, Identity, Job, Scanner, Sealed, Survey, Verdicts
 from bytesaw.jobs.fragment import describe, events, identities, processing, writers
 from bytesaw.jobs.fragment.acks import answers
 from bytesaw.jobs.fragment.options import SECTIONS, Options, configure
@@ -59,8 +59,8 @@ class FragmentJob(Job[Options]):
     def concludes(self, options: Options) -> bool:
         return options.acknowledges
 
-    def conclude(self, context: Context[Options], verdicts: Callable[[], Iterator[Verdicts]], output: Output) -> object:
-        return answers.write(context, verdicts, output)
+    def conclude(self, context: Context[Options], ending: Ending, output: Output) -> object:
+        return answers.write(context, ending, output)
 
     def identities(self, run: Run, digest: str | None, receipt: Receipt) -> Iterable[Identity]:
         if answers.are_in(receipt):

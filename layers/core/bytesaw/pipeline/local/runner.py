@@ -11,7 +11,7 @@ from bytesaw import ids, limits
 from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
 from bytesaw.events import Send
 from bytesaw.pipeline import attempts, feed, layout, runs, steps
-from bytesaw.pipeline.delivery_state import Recipient, is_owed, recipients
+from bytesaw.pipeline.delivery_state import Recipient, acknowledgments, is_owed, recipients
 from bytesaw.pipeline.local import identity, owed, recover, workers
 from bytesaw.pipeline.local.place import Notify, all_stand, forget, has_begun, is_placed, place
 from bytesaw.pipeline.local.turns import Placed
@@ -29,6 +29,7 @@ class Result(Struct, frozen=True):
     delivery: Delivery | None = None
     earlier: Sequence[owed.Sent] = ()  # what earlier runs owed, which went first
     urls: Sequence[str] = ()  # of the folders that `delivery` is to
+    acknowledgments: Sequence[str] = ()  # their names in DEST
 
 
 class Runner(Struct, frozen=True):
@@ -134,7 +135,8 @@ class Runner(Struct, frozen=True):
         if delivers:
             delivery = steps.deliver(store, run, self._announce, progress=partial(self.progress, "Delivering"))
         outcome = steps.finish(store, run.id, self._announce)
-        return Result(run, outcome, manifest, repeated, delivery, urls=owed.urls_of(store, run))
+        answers = [piece.name for piece in acknowledgments(store, manifest)]
+        return Result(run, outcome, manifest, repeated, delivery, (), owed.urls_of(store, run), answers)
 
 
 def why_stopped(error: BaseException) -> str:

@@ -4,13 +4,12 @@ A range is skipped only if its receipt was made from the same range record, unde
 that the receipt lists is still there. A retry scans afresh, and after an upgrade it may count or bucket differently.
 """
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from msgspec import Raw
 
 from bytesaw import ids, jobs
-from bytesaw.jobs.base import Verdicts
+from bytesaw.jobs.base import Ending
 from bytesaw.jobs.output import Output
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.intact import is_intact
@@ -52,14 +51,14 @@ def merge(store: Store, run_id: str, range_number: int, in_stack: bool = False) 
     _write_receipt(store, run_id, range_record, output, None, made_from)
 
 
-def conclude(store: Store, run: Run, plan: Plan, verdicts: Callable[[], Iterator[Verdicts]]) -> None:
+def conclude(store: Store, run: Run, plan: Plan, ending: Ending) -> None:
     """The job's last word, as one more receipt. The seal calls this once it knows what is held back."""
     range_number, made_from = plan.ranges + plan.buckets, _digest(plan, plan.ranges_crc32)
     if _receipt_stands(store, run, range_number, made_from):
         return
     context = runs.context(store, run, plan.source, plan.encoding)
     with Output(store, range_number, layout.piece_keys(run, range_number)) as output:
-        detail = jobs.get(run.task.job).conclude(context, verdicts, output)
+        detail = jobs.get(run.task.job).conclude(context, ending, output)
     _write_receipt(store, run.id, Range(plan.source.size, plan.source.size), output, detail, made_from)
 
 

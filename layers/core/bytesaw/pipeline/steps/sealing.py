@@ -12,7 +12,7 @@ from bytesaw import __version__, checksum, jobs, names
 from bytesaw.errors import LostWork
 from bytesaw.events import now
 from bytesaw.findings import EVERYTHING, Fault, Reason, Units
-from bytesaw.jobs.base import Verdicts
+from bytesaw.jobs.base import Ending, Identity, Verdicts
 from bytesaw.pipeline import duplicates, feed, holds, layout, runs
 from bytesaw.pipeline.balance import Balance
 from bytesaw.pipeline.name_set import NameSet
@@ -72,7 +72,9 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
     if balance.pieces or balance.transactions or balance.has_shares:
         checked = _claim(store, run, plan.digest, _verdicts(store, run, count, shared_holds))
     if concludes := job.concludes(decode(run.task.options, job.options)):
-        processing.conclude(store, run, plan, partial(_verdicts, store, run, count, shared_holds))
+        verdicts = partial(_verdicts, store, run, count, shared_holds)
+        sent = duplicates.gone_out(store, run, _held(run, plan.digest, verdicts())) if run.task.holds_duplicates else []
+        processing.conclude(store, run, plan, Ending(verdicts, sent))
     withheld = shared_holds + [(each.first, each.end) for each in checked.duplicates]
     is_amended = balance.has_shares and amending.amend(store, run, _verdicts(store, run, count, withheld))
     if concludes or checked.duplicates or is_amended:
@@ -108,6 +110,17 @@ def _claim(store: Store, run: Run, digest: str | None, verdicts: Iterator[Verdic
     )
     checked = duplicates.check(store, run, sound)
     return checked if run.task.holds_duplicates else checked._replace(duplicates=[])
+
+
+def _held(run: Run, digest: str | None, verdicts: Iterator[Verdicts]) -> Iterator[Identity]:
+    job = jobs.get(run.task.job)
+    for receipt, is_held in verdicts:
+        if is_held is not holds.never:
+            held = [each for each in job.identities(run, digest, receipt) if is_held(each.unit)]
+            for each in receipt.findings.broken:
+                if each.identity and each.unit is not None:
+                    held.append(Identity(each.unit, *each.identity, settings=""))
+            yield from sorted(held)
 
 
 def _claims_have_lapsed(store: Store, run: Run, manifest: Manifest) -> bool:

@@ -3,8 +3,9 @@
 The notes are read twice, because a TA1 comes first but depends on IEA, and control numbers are taken in one block.
 """
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -13,7 +14,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw import checksum, ids, names
-from bytesaw.jobs.base import Context, Verdicts
+from bytesaw.findings import Fault
+from bytesaw.jobs.base import Context, Ending
 from bytesaw.jobs.fragment import naming
 from bytesaw.jobs.fragment.acks import journal
 from bytesaw.jobs.fragment.options import Options
@@ -21,8 +23,8 @@ from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.jobs.fragment.writers import control_numbers
 from bytesaw.jobs.fragment.writers.base import in_own_encoding
 from bytesaw.jobs.output import Output
-from bytesaw.stored import NO_UNIT, Receipt, encode
-from bytesaw.x12.syntax.envelopes import INTERCHANGE, Closed, Envelope
+from bytesaw.stored import NO_UNIT, Duplicate, Receipt, encode
+from bytesaw.x12.syntax.envelopes import INTERCHANGE, TRANSACTION, Closed, Envelope
 from bytesaw.x12.syntax.notes import GroupOpened, InterchangeOpened, Note
 from bytesaw.x12.writing.ack_codes import NO_ERROR
 from bytesaw.x12.writing.acknowledgments import Acknowledgment, AckSet, interchange_verdict
@@ -51,6 +53,7 @@ class _Due:
     groups: int = 0  # that are answered
     sets: set[AckSet] = field(default_factory=set)
     ta1: tuple[str, str] | None = None
+    sent_with: str | None = None  # the run that sent any of a transaction which the answer would reject
 
     @property
     def pair(self) -> str:
@@ -67,19 +70,19 @@ def are_in(receipt: Receipt) -> bool:
     return bool(receipt.pieces) and receipt.pieces[0].role == "acknowledgment"
 
 
-def write(
-    context: Context[Options], verdicts: Callable[[], Iterator[Verdicts]], output: Output
-) -> list[Answered] | None:
+def write(context: Context[Options], ending: Ending, output: Output) -> list[Answered] | None:
     setups = Setups(context.options, context.run.task.encoding)
-    dues = list(_survey(setups, journal.read(context.store, verdicts())))
+    dues = list(_survey(setups, journal.read(context.store, ending.verdicts()), ending.sent_before))
     if not any(due.numbers for due in dues):
         return None
     first_name, numbers = _reserve(context, [due for due in dues if due.numbers])
     at, destinations = datetime.fromisoformat(context.run.started_at), context.options.ack_destinations()
-    notes, answered = journal.read(context.store, verdicts()), list[Answered]()
+    notes, answered = journal.read(context.store, ending.verdicts()), list[Answered]()
     for due in dues:
         opened = next(note for note in notes if isinstance(note, InterchangeOpened))
-        if not due.numbers:
+        if due.sent_with:
+            output.findings.fault(_unanswerable(due), holds=None)
+        if due.sent_with or not due.numbers:
             continue
         number, numbers[due.pair] = numbers[due.pair], control_numbers.nth(numbers[due.pair], due.numbers)
         ack, partnership = Acknowledgment(opened, at, 999 in due.sets), setups.partnership(due.envelope)
@@ -98,7 +101,17 @@ def write(
     return answered
 
 
-def _survey(setups: Setups, notes: Iterator[Note]) -> Iterator[_Due]:
+def _unanswerable(due: _Due) -> Fault:
+    """A rejection makes the sender send the whole transaction again, and its items would go out twice."""
+    return Fault(
+        "FAILED_TO_TRANSLATE",
+        f"interchange {due.envelope.interchange_control}: no acknowledgment was written. It would reject a transaction"
+        f" that has gone out, whole or in part, with run {due.sent_with}. Ask the sender only for what is missing."
+        " If nothing from that run was used, pass --overwrite.",
+    )
+
+
+def _survey(setups: Setups, notes: Iterator[Note], sent_before: list[Duplicate]) -> Iterator[_Due]:
     for note in notes:
         if isinstance(note, InterchangeOpened):
             opened, due, has_groups = note, _Due(note.envelope), False
@@ -108,6 +121,9 @@ def _survey(setups: Setups, notes: Iterator[Note]) -> Iterator[_Due]:
                 due.envelope = due.envelope if due.groups else note.envelope
                 due.groups += 1
                 due.sets.add(ack_set)
+        elif isinstance(note, Closed) and note.depth == TRANSACTION and sent_before and ack_set:
+            sent = sent_before[bisect_left(sent_before, note.unit, key=lambda each: each.first) - 1]
+            due.sent_with = due.sent_with or (sent.run if sent.first < note.unit <= sent.end else None)
         elif isinstance(note, Closed) and note.depth == INTERCHANGE:
             # One with segments but no group is itself a TA1.
             is_empty = not has_groups and note.unit == opened.unit

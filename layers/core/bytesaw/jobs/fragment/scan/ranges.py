@@ -10,6 +10,7 @@ from bytesaw import limits
 from bytesaw.errors import LostWork
 from bytesaw.findings import Broken, Findings
 from bytesaw.jobs.base import Context
+from bytesaw.jobs.fragment import identities
 from bytesaw.jobs.fragment.options import Options
 from bytesaw.jobs.fragment.plan import Bundle, Loose, Part, RangeDetail, Rescan, Scanned, Setup, scanned_key
 from bytesaw.jobs.fragment.scan.bundles import FoundBundle
@@ -91,7 +92,8 @@ class RangeBuilder:
         state.detail.add(Part(unit, fragments, scanned, True, filling.number if filling else 0))
         if not transaction.sound:
             names, span = (transaction.set, transaction.control), (transaction.start, transaction.end)
-            state.findings.broken.append(Broken(unit, transaction.number, *names, *span))
+            identity = identities.of_broken(transaction)
+            state.findings.broken.append(Broken(unit, transaction.number, *names, *span, identity=identity))
         state.expected.append(
             Expected(unit, scanned.extent.segments, None if filling else transaction.fragment_count + 2)
         )
