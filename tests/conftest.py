@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.effort import EFFORT
+
 for name in [name for name in os.environ if name.startswith("AWS_")]:
     del os.environ[name]
 os.environ.update(
@@ -31,7 +33,7 @@ if MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 4 * 2**30 and not os.sta
     tempfile.tempdir = None
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=EFFORT <= 1, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
@@ -61,6 +63,15 @@ def only_loopback():
         return send(session, request)
 
     with mock.patch.object(URLLib3Session, "send", guarded):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_model_loader():
+    """moto starts a new boto3 session for each test, which would read every service's model again."""
+    from botocore import session
+
+    with mock.patch.object(session, "create_loader", functools.cache(session.create_loader)):
         yield
 
 

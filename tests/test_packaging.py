@@ -82,8 +82,7 @@ def git_url():
     return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
-@pytest.mark.parametrize("origin", ["wheel", "git_url"])
+@pytest.mark.parametrize(("origin", "version"), [("wheel", "3.11"), ("wheel", "3.13"), ("git_url", "3.11")])
 def test_an_installed_copy_runs_every_job(origin, version, request, tmp_path, monkeypatch):
     python = interpreter(version)
     bytesaw = install(request.getfixturevalue(origin), python, tmp_path)

@@ -1,8 +1,7 @@
-"""Collecting from loopback servers into S3 in memory, with kills. BYTESAW_FAULT_SCHEDULES=5000 runs more."""
+"""Collecting from loopback servers into S3 in memory, with kills."""
 
 import contextlib
 import itertools
-import os
 import random
 import zipfile
 from collections import Counter
@@ -17,10 +16,11 @@ from bytesaw.errors import SourceError, UsageError
 from bytesaw.pipeline import layout
 from bytesaw.sources import sftp
 from scripts import seed
+from tests.effort import scaled
 from tests.faults.world import Killed, World, etag, refusal
 from tests.sources.partners import SCHEMES, partner_server
 
-SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60")) // 20
+SCHEDULES = scaled(3)
 ROUTE = "routes: [{match: 'out/*.csv', job: partition, by: id}]"
 DAY = 86400
 

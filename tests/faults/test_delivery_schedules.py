@@ -1,4 +1,4 @@
-"""Seeded schedules of faults in delivery. BYTESAW_FAULT_SCHEDULES=5000 runs more of them than CI does."""
+"""Seeded schedules of faults in delivery."""
 
 import contextlib
 import os
@@ -14,10 +14,11 @@ from bytesaw.delivery import connections, ledger
 from bytesaw.pipeline.local import owed, runner
 from bytesaw.servers import ftp, ssh
 from bytesaw.stores.folder import FolderStore
+from tests.effort import scaled
 from tests.faults import memory_ftp
 from tests.faults.memory_sftp import Server
 
-SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "120"))
+SCHEDULES = scaled(120)
 KINDS = ("kill", "lost", "outage", "clean-up", "old ones cleaned", "dropped on close", "ledger")
 ROUTE = "routes: [{match: '*', job: split, records: 1, deliver: {%s, done_file: done}}]"
 # Each FTP connection has a thread, so with two a seed would not give the same schedule twice.

@@ -1,6 +1,5 @@
 """Seeded schedules for the command line: it is killed, and its scratch and records are deleted or emptied."""
 
-import os
 import shutil
 from collections import Counter
 from contextlib import suppress
@@ -10,10 +9,11 @@ import pytest
 
 from bytesaw import limits
 from bytesaw.stores.folder import FolderStore
+from tests.effort import scaled
 from tests.faults.inputs import CASES
 from tests.support import bytesaw, files
 
-SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60"))
+SCHEDULES = scaled(60)
 PARTS = ("scratch", "scratch", "scratch/*/staged", "scratch/*/job", "runs", "runs/*/receipts", "index", "series", ".")
 PARTS += ("scratch/*/summaries",)
 

@@ -1,7 +1,6 @@
-"""Seeded schedules of faults. BYTESAW_FAULT_SCHEDULES=500 runs more of them than CI does."""
+"""Seeded schedules of faults."""
 
 import contextlib
-import os
 import re
 from collections import Counter
 from random import Random
@@ -12,10 +11,11 @@ from bytesaw.aws import bus
 from bytesaw.pipeline import layout
 from bytesaw.pipeline.steps import processing
 from scripts import seed
+from tests.effort import scaled
 from tests.faults.inputs import CASES
 from tests.faults.world import Failed, Killed, World, refusal
 
-SCHEDULES = int(os.environ.get("BYTESAW_FAULT_SCHEDULES", "60"))
+SCHEDULES = scaled(60)
 SOURCE = (seed.INPUT_BUCKET, "in")
 KINDS = (
     "crash",
@@ -265,7 +265,9 @@ def race(make, number):
 
 def test_two_copies_that_race_go_out_once_between_them(make):
     failures = 0
-    for number in range(SCHEDULES):
+    for number in range(SCHEDULES + 100):
+        if number >= SCHEDULES and failures:  # it is rare for both to fail, and that must be among them
+            break
         try:
             failures += race(make, number)
         except AssertionError as error:

@@ -100,6 +100,8 @@ def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, sp
         mock.patch.object(translator, "SET_ASIDE_EVERY", spool_every),
     ):
         (cut_status, _, _, findings, _), joined = cut(text, "--loop", loop, "--batch-size", batch, block=20)
+    if loop == "STORE" and any("no N1 opens one" in fault["message"] for fault in findings["faults"]):
+        return False  # a stray N3 shows a lost item only once stores are the items
     assert cut_status == status
     if any("no item" in fault["message"] for fault in whole_findings["faults"]):
         return False  # uncut, an item that would be rejected holds its transaction back

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from bytesaw import samples
-from tests.fuzz.support import EFFORT
+from tests.effort import scaled
 from tests.support import CASES, interchange, transaction
 
 X12 = CASES / "x12"
@@ -250,7 +250,7 @@ def test_the_same_holds_for_the_corpus(fragment, shared, kind):
         names = [row["file"] for row in csv.DictReader(file, delimiter="\t") if row["format"] == "x12"]
     texts = [(shared / "corpus" / name).read_text("latin-1") for name in names]
     texts = [text for text in texts if re.match(rf"ISA\*.{{101}}~.*?ST\*{kind}\*", text, re.DOTALL) and text.isascii()]
-    for text in chance.sample(texts, min(len(texts), 8 * EFFORT)):
+    for text in chance.sample(texts, min(len(texts), scaled(8))):
         sound = fragment(text)
         if len(text) < 9000 and (sound.status, sound.warnings) == (0, {}) and items(sound, SOUND[kind][1]):
             checked += bool(check_losses(fragment, text, SOUND[kind][1], chance))

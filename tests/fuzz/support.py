@@ -1,24 +1,20 @@
-"""Damaged input, and tests of it that cannot pass by refusing everything.
-
-BYTESAW_FUZZ=50 tries fifty times as many examples, and new ones each time.
-"""
-
-import os
+"""Damaged input, and tests of it that cannot pass by refusing everything."""
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-EFFORT = int(os.environ.get("BYTESAW_FUZZ", "1"))
+from tests.effort import scaled
 
 
 def fuzz(examples, *strategies, accepted):
     """Makes a test of a check that returns whether its input gave a result. At least the share `accepted` must."""
+    enough = min(examples, round(10 / accepted))  # with fewer, the share would be down to chance
 
     def decorate(check):
         def test():
             results = []
 
-            @settings(max_examples=examples * EFFORT, derandomize=EFFORT == 1)
+            @settings(max_examples=max(scaled(examples), enough))
             @given(st.tuples(*strategies))
             def run(arguments):
                 results.append(bool(check(*arguments)))

@@ -19,6 +19,7 @@ from bytesaw.jobs.partition import formats, groups, rows, scanner
 from bytesaw.jobs.partition.orders.kind import Kind
 from bytesaw.kernel import rows as row_kernel
 from bytesaw.pipeline import runs
+from tests.effort import scaled
 from tests.fuzz.support import fuzz
 from tests.support import CASES, run_job
 
@@ -108,7 +109,7 @@ def test_sound_and_damaged_text(table, delimiter, ending, damage, options, block
     return status == 0 and pieces
 
 
-@settings(max_examples=1000)
+@settings(max_examples=scaled(1000))
 @given(st.text('a,""\n\r', max_size=30), st.sampled_from([1, 20]), st.integers(0, 30), st.booleans())
 def test_boundaries_and_line_counts(text, times, target, final):
     def found():

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from bytesaw import limits
 from bytesaw.jobs.partition import groups, scanner, spill
+from tests.effort import scaled
 from tests.support import CASES, in_small_steps, run_job
 
 CLEAN = 'Order_ID,item,qty\nA,"café, large",01\nB,"say ""hi""",2\nA,cap,\n'
@@ -161,7 +162,7 @@ values = st.text('ab,"\n\r é\\\t%\0', max_size=5)
 division = st.tuples(st.integers(1, 40), st.integers(1, 10), st.booleans())
 
 
-@settings(max_examples=150)
+@settings(max_examples=scaled(150))
 @given(st.lists(st.tuples(st.sampled_from("ABCDE"), values, values), max_size=12), division)
 def test_values_and_order_agree_with_the_csv_module(rows, division):
     text = io.StringIO()
@@ -176,7 +177,7 @@ def test_values_and_order_agree_with_the_csv_module(rows, division):
     assert (status, {name: json.loads(content) for name, content in files.items()}) == (0, expected)
 
 
-@settings(max_examples=200)
+@settings(max_examples=scaled(200))
 @given(st.text('aA,,""\n\n\r', max_size=40), division)
 def test_damaged_text_gives_the_same_pieces_and_rejects_however_it_is_divided(text, division):
     range_size, block, checkpoints = division

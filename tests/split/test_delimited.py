@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from bytesaw.errors import UsageError
 from bytesaw.flat.boundaries import Block, Boundaries
 from bytesaw.flat.delimited import Syntax, check_options
+from tests.effort import scaled
 
 SYNTAXES = st.builds(
     Syntax,
@@ -33,7 +34,7 @@ def written(syntax, value):
     return value, text
 
 
-@settings(max_examples=300)
+@settings(max_examples=scaled(300))
 @given(SYNTAXES, ROWS, st.sampled_from(["\n", "\r\n", "\r"]), st.integers(0, 60), st.integers(0, 90))
 def test_rows_are_found_and_read_back(syntax, rows, end, target, cut):
     rows = [[written(syntax, value) for value in row] for row in rows]
@@ -47,7 +48,7 @@ def test_rows_are_found_and_read_back(syntax, rows, end, target, cut):
     assert boundaries.find(data[:cut], 0, target, False) in (None, expected)
 
 
-@settings(max_examples=500)
+@settings(max_examples=scaled(500))
 @given(st.text('a,,""\r\n', max_size=14), st.integers(0, 14))
 def test_another_quote_follows_the_rules_of_the_usual_one(text, target):
     usual = Boundaries(",").find(text.encode(), 0, target, True)

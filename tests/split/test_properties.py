@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.effort import scaled
 from tests.support import in_small_steps, run_job
 
 TYPES = st.lists(st.sampled_from(["H", "D", "DD", "é"]), min_size=1, max_size=2)
@@ -89,7 +90,7 @@ def check(case, *options, block=65536, checkpoints=False):
             assert [int(line.split()[1]) for line in ran.out.splitlines()[:3]] == [read, read - wrote, wrote]
 
 
-@settings(max_examples=400)
+@settings(max_examples=scaled(400))
 @given(cases(), st.integers(1, 100), st.sampled_from([1, 2, 3, 5, 11, 65536]), st.booleans())
 def test_range_size_block_size_and_checkpoints_change_nothing(case, range_size, block, checkpoints):
     check(case, "--range-size", range_size, block=block, checkpoints=checkpoints)

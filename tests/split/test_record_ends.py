@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.effort import scaled
 from tests.split.test_split import pieces, refusal
 from tests.support import CASES, bytesaw, files, in_small_steps, run_job
 
@@ -58,7 +59,7 @@ def test_a_quote_that_is_not_closed_is_a_fault(cut):
     assert len(pieces(cut(FLAT / "backslash.csv", 1, "--escape", "\\"))) == 3
 
 
-@settings(max_examples=100)
+@settings(max_examples=scaled(100))
 @given(
     st.lists(st.tuples(st.sampled_from("HD"), st.text('a,"\r\né\U0001f600', max_size=5)), min_size=1, max_size=9),
     st.sampled_from([("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("cp037", "")]),

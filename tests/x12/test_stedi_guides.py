@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from bytesaw.errors import UsageError
 from bytesaw.x12.guides import catalog, export, tree_view
 from bytesaw.x12.guides.stedi.reading import read_stedi
+from tests.effort import scaled
 from tests.support import interchange, load, transaction
 
 TEXT, NUMBER, INTEGER = {"type": "string"}, {"type": "number"}, {"type": "integer"}
@@ -278,7 +279,7 @@ def objects(value):
     return [value, *(each for inner in value.values() if isinstance(inner, dict) for each in objects(inner))]
 
 
-@settings(max_examples=300)
+@settings(max_examples=scaled(300))
 @given(
     st.integers(0, len(objects(SOUND)) - 1),
     st.sampled_from(["type", "items", "properties", "required", "enum", "x12-pos", "x12-loop-id", "a_01", "b_SE"]),
