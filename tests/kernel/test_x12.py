@@ -139,6 +139,15 @@ def test_any_shape_of_guide(text, loop, batch, byte_cap, to):
         return agree(text.encode(), "--guide", GUIDE, "--loop", loop, "--batch-size", batch, "--to", to)
 
 
+def test_an_ancestors_stray_segment_after_its_items_is_kept_in_the_lines():
+    item = "LIN*1*SK*A~LS*QTY~QTY*33*1~LE*QTY~ZZZ*1~"
+    text = interchange(transaction("999", f"BIA*00*SI*A*20240101~HL*1**S~HL*2*1*O~{item * 3}CTT*3"))
+    options = ["--guide", GUIDE, "--loop", "QTY", "--to", "jsonl"]
+    for _ in range(2):
+        agree(text.encode(), *options)
+    assert b"".join(result(text.encode(), options, pure=False)[1].values()).count(b'"ZZZ"') == 3
+
+
 SEEDS = [b"".join(make(1500)) for make in (samples.inventory, samples.claims)]
 
 

@@ -13,7 +13,7 @@ from bytesaw.kernel.x12 import Walk
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
 from bytesaw.x12.grammar.misfits import UNMAPPED, of_element
-from bytesaw.x12.grammar.punctuation import Style, area_opening, punctuation
+from bytesaw.x12.grammar.punctuation import Style, area_opening, follows_items, punctuation
 from bytesaw.x12.grammar.table import BY_LEVEL_COUNT, BY_PARENT, Fork, Move, State, Table
 from bytesaw.x12.guides.model import COMPOSITE, Element, structure_length
 from bytesaw.x12.guides.outline import Node
@@ -160,6 +160,8 @@ class Packed:
         segment_id, node = self._compiling, self._nodes[move.node]
         if move.repaired or (not move.node and segment_id in ENVELOPE):
             return HAND_BACK
+        if self._style is Style.LINES and not move.node and follows_items(move.state.node):
+            return HAND_BACK  # it belongs to an ancestor whose line has been written
         findings = [Finding(Kind.MISSING_SEGMENT, 0, 0, each.segment.id, subject=each.key) for each in move.missing]
         flags = member = 0
         if move.structural:
