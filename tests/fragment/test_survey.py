@@ -70,6 +70,13 @@ def test_the_scan_jumps_over_much_of_a_sound_source(shape):
     assert jumped > 0.4 * len(text)
 
 
+def test_a_stray_st_is_seen_wherever_a_window_starts():
+    text = SHAPES["items"].replace("~QTY*33*69~", "~ST*846*0002~QTY*33*69~")
+    expected, at = cut(text, "--batch-size", 5)[0], text.index("LIN*69*")
+    for window in range(at - 20, at + 5, 4):
+        assert cut(text, "--batch-size", 5, window=window, block=20)[0] == expected
+
+
 def damaged(text, seed):
     chance = random.Random(seed)
     segments = text.split("~")

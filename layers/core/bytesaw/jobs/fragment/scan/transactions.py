@@ -67,7 +67,8 @@ class TransactionScanner:
             if move.tell_scan:
                 if move.next_item and cutter.items < room and segment_id not in ENVELOPE:
                     cutter.items += 1
-                elif segment_id in ENVELOPE and segment_id != "SE" and before + index:
+                elif segment_id in ENVELOPE and segment_id != "SE" and (before + index or cutter.inside):
+                    # Not the transaction's own ST. A survey starts counting from 0 inside a fragment.
                     current.segments = before + index
                     return index, segment_id
                 else:
