@@ -3,6 +3,7 @@
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -108,6 +109,18 @@ def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, sp
     assert joined == whole
     assert counted(findings) == counted(whole_findings)
     return whole
+
+
+@pytest.mark.parametrize("loop", ["LIN", "QTY"])
+def test_a_lost_opener_shows_though_the_items_are_inside_its_loop(loop):
+    body = "BIA*00*SI*A*20240101~HL*1**S~HL*2*1*O~LIN*1*SK*A~" + "LS*QTY~QTY*33*1~LE*QTY~" * 2 + "CTT*2"
+    (status, files, *_), _ = cut(interchange(transaction("999", body)), "--loop", loop)
+    assert (status, [b"LOST_OPENER" in data for name, data in files.items() if "rejected" in name]) == (1, [True])
+
+
+def test_an_id_that_only_begins_like_a_totals_is_not_that_total(fragment):
+    ran = fragment(interchange(transaction("846", "BIA*00*SI*1*20240101~LIN*1*SK*A~QTY*33*1~CTT-*3")), "--no-fragments")
+    assert (ran.status, "CTT01" in ran.err, len(ran.details("transaction"))) == (0, False, 1)
 
 
 @settings(max_examples=4)

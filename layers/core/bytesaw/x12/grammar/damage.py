@@ -123,7 +123,8 @@ class Damages:
         """The segment belongs at `node`, which is behind `child` in a loop that is open."""
         loop, when = node.parent, node.segment.when
         assert loop is not None
-        is_marker, past_head = self.is_marker(node), child in self.owners
+        reached = loop.children[: child.position + 1] if loop.parent else [child]
+        is_marker, past_head = self.is_marker(node), not self.owners.isdisjoint(reached)
         if node.repeats or not (node.index in seen or (past_head and is_marker)):
             return None
         party_again = Damage(Kind.PARTY_AGAIN, node.key, loop)

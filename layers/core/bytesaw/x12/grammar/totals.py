@@ -144,7 +144,7 @@ class _Transaction:
             for block, index, position in self._segments(span)
             if block.row(index)[0] == total.segment
         )
-        return [next(totals)]
+        return list(islice(totals, 1))
 
     def failures_of_loops(self, table: Table, loops: dict[Node, tuple[Equation, ...]]) -> list[Finding]:
         """The first balance that fails. One is enough to hold the transaction back, and keeps memory flat."""

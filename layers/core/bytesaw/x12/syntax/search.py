@@ -57,4 +57,5 @@ def _pattern(delimiters: Delimiters, ids: frozenset[str]) -> re.Pattern[str]:
     else:
         elements = f"[^{terminator}]*+" if len(delimiters.segment) == 1 else f"(?:(?!{terminator}).)*+"
     padding, names = segment_start(delimiters, ids)
-    return re.compile(f"({terminator}{padding})({names}{elements})", re.DOTALL)
+    id_ends = f"(?=[\r\n]*(?:{re.escape(delimiters.element)}|{terminator}|\\Z))"
+    return re.compile(f"({terminator}{padding})({names}{id_ends}{elements})", re.DOTALL)
