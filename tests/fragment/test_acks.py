@@ -109,6 +109,13 @@ def test_an_acknowledgments_destination_is_stored_with_no_password(fragment):
     assert "--ack-deliver needs --ack" in fragment(claims(), "--ack-deliver", "sftp://me@127.0.0.1/acks").err
 
 
+def test_lines_that_span_pieces_are_answered_though_an_ancestor_has_no_item(fragment):
+    bare = "HL*3*1*22*0~SBR*P*18*******CI~NM1*IL*1*ROE*AL****MI*M2~NM1*PR*2*PAYER*****PI*P1~"
+    text = claims().replace("SE*33*", f"{bare}SE*37*")
+    ran = fragment(text, "--ack", "--to", "jsonl", "--batch-size", 1)
+    assert (ran.status, answer(ran)[-1][-5:], b"".join(ran.files.values()).count(b'"ROE"')) == (0, "1*1*1", 1)
+
+
 def test_damage_to_one_claim_holds_back_the_others_only_when_acknowledged(fragment):
     assert fragment(X12 / "lost-clm.edi").details("fragment")
     ran = fragment(X12 / "lost-clm.edi", "--ack")

@@ -44,8 +44,7 @@ class Journal:
 
     def save(self, output: Output) -> None:
         self._write(self._notes)
-        key = f"{self._context.scratch}notes-{output.range_number:06}.jsonl"
-        output.spill(key, map(self._file.read, self._written))
+        output.spill(self._context.scratch + _name(output.range_number), map(self._file.read, self._written))
 
     def _write(self, notes: Iterable[Note]) -> None:
         self._written.append(self._file.add(_ENCODER.encode_lines(notes)))
@@ -55,8 +54,14 @@ def read(store: Store, verdicts: Iterable[Verdicts]) -> Iterator[Note]:
     """The whole source's notes. A transaction's `held` says what became of it in the end."""
     for receipt, is_held in verdicts:
         rest = b""
-        for chunk in (chunk for spill in receipt.spills for chunk in store.chunks(spill.name)):
+        own = (spill for spill in receipt.spills if spill.name.endswith(_name(receipt.range_number)))
+        for chunk in (chunk for spill in own for chunk in store.chunks(spill.name)):
             lines, _, rest = (rest + chunk).rpartition(b"\n")
             for note in _DECODER.decode_lines(lines):
                 is_transaction = isinstance(note, Closed) and note.depth == TRANSACTION
                 yield replace(note, held=is_held(note.unit - 1)) if is_transaction else note
+
+
+def _name(range_number: int) -> str:
+    """A writer may have spills too."""
+    return f"notes-{range_number:06}.jsonl"
