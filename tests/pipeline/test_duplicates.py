@@ -236,3 +236,9 @@ def test_what_was_rejected_before_is_rejected_again(send):
     for name in ("a.edi", "b.edi"):
         ran = send(SOUND.replace("SE*8*0002", "SE*9*0002"), "--ack", name=name)
         assert b"AK9*P*2*2*1" in ran.files[f"{name}.pieces/ack-000001.edi"]
+
+
+def test_a_copy_that_is_cut_short_does_not_take_back_the_answer_to_a_whole_one(send):
+    ran = send(SOUND + SOUND[: SOUND.index("GE*")], "--ack")
+    assert [b"AK9*A*2*2*2" in ran.files[name] for name in answers(ran)] == [True]
+    assert (ran.status, "from another copy in this file" in ran.err) == (1, True)

@@ -81,7 +81,7 @@ def write(context: Context[Options], ending: Ending, output: Output) -> list[Ans
     for due in dues:
         opened = next(note for note in notes if isinstance(note, InterchangeOpened))
         if due.sent_with:
-            output.findings.fault(_unanswerable(due), holds=None)
+            output.findings.fault(_unanswerable(due, context.run.id), holds=None)
         if due.sent_with or not due.numbers:
             continue
         number, numbers[due.pair] = numbers[due.pair], control_numbers.nth(numbers[due.pair], due.numbers)
@@ -101,14 +101,14 @@ def write(context: Context[Options], ending: Ending, output: Output) -> list[Ans
     return answered
 
 
-def _unanswerable(due: _Due) -> Fault:
+def _unanswerable(due: _Due, run_id: str) -> Fault:
     """A rejection makes the sender send the whole transaction again, and its items would go out twice."""
-    return Fault(
-        "FAILED_TO_TRANSLATE",
-        f"interchange {due.envelope.interchange_control}: no acknowledgment was written. It would reject a transaction"
-        f" that has gone out, whole or in part, with run {due.sent_with}. Ask the sender only for what is missing."
-        " If nothing from that run was used, pass --overwrite.",
-    )
+    place = f"interchange {due.envelope.interchange_control}"
+    problem = f"{place}: no acknowledgment was written. It would reject a transaction that has gone out"
+    if due.sent_with == run_id:
+        return Fault("FAILED_TO_TRANSLATE", f"{problem} from another copy in this file.")
+    remedy = "Ask the sender only for what is missing. If nothing from that run was used, pass --overwrite."
+    return Fault("FAILED_TO_TRANSLATE", f"{problem}, whole or in part, with run {due.sent_with}. {remedy}")
 
 
 def _survey(setups: Setups, notes: Iterator[Note], sent_before: list[Duplicate]) -> Iterator[_Due]:
