@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.effort import EFFORT
 
@@ -36,6 +37,9 @@ settings.register_profile(
     "seeded", derandomize=EFFORT <= 1, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Hypothesis draws on the constants in whatever modules are loaded, so earlier tests would change the examples.
+if EFFORT <= 1:
+    mock.patch.object(providers, "_get_local_constants", providers.Constants).start()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -103,6 +103,9 @@ def rebuilt(whole, items, sample):
     root, path = {}, []
     for line in sorted([*whole["others"], *items], key=lambda line: line["index"]):
         kept = len(line["ancestors"]) - line["opens"]
+        if "item" not in line and not line["opens"]:  # late data, around which the inner ancestors may go on
+            path[kept - 1] |= list(line["ancestors"].values())[-1]
+            continue
         path = path[:kept]
         for key in list(line["ancestors"])[kept:]:
             (path[-1] if path else root).setdefault(key, []).append(opened := {})

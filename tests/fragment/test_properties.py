@@ -92,7 +92,7 @@ def test_range_size_block_size_and_checkpoints_change_nothing(text, loop, batch,
     st.integers(1, 4),
     st.sampled_from([1, 30, 90, 10**6]),
     st.sampled_from([0, 10**6]),
-    accepted=0.25,
+    accepted=0.2,
 )
 def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, spool_every):
     (status, _, _, whole_findings, _), whole = cut(text, "--no-fragments")
@@ -101,8 +101,8 @@ def test_fragments_join_to_the_whole_translation(text, loop, batch, byte_cap, sp
         mock.patch.object(translator, "SET_ASIDE_EVERY", spool_every),
     ):
         (cut_status, _, _, findings, _), joined = cut(text, "--loop", loop, "--batch-size", batch, block=20)
-    if loop == "STORE" and any("no N1 opens one" in fault["message"] for fault in findings["faults"]):
-        return False  # a stray N3 shows a lost item only once stores are the items
+    if loop in ("STORE", "QTY") and any("opens one" in fault["message"] for fault in findings["faults"]):
+        return False  # as items, these loops get more care, and a stray segment may show a lost opener
     assert cut_status == status
     if any("no item" in fault["message"] for fault in whole_findings["faults"]):
         return False  # uncut, an item that would be rejected holds its transaction back

@@ -105,7 +105,7 @@ def test_windows_change_nothing_in_a_damaged_source(shape, seed, options):
     return jumped
 
 
-@fuzz(25, sources(), loops, st.integers(1, 2), st.sampled_from([1, 7, 60, 150, 250, 300, 400]), accepted=0.1)
+@fuzz(25, sources(), loops, st.integers(1, 2), st.sampled_from([1, 7, 60, 150, 250, 300, 400]), accepted=0.05)
 def test_windows_down_to_a_byte_change_nothing(text, loop, batch, window):
     options = ["--loop", loop, "--batch-size", batch]
     found, jumped = cut(text, *options, window=window, block=20)

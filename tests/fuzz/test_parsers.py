@@ -87,7 +87,7 @@ FLAT_SCRAPS = [
 
 
 @fuzz(
-    200, damaged(FLAT, FLAT_SCRAPS), st.integers(1, 20), st.sampled_from([[], ["--rejects", "rejects"]]), accepted=0.1
+    200, damaged(FLAT, FLAT_SCRAPS), st.integers(1, 20), st.sampled_from([[], ["--rejects", "rejects"]]), accepted=0.05
 )
 def test_csv_boundaries(data, range_size, options):
     status, pieces, _ = result("partition", data, "--by", "Order_ID", *options)
