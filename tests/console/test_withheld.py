@@ -85,6 +85,7 @@ def test_rejected_rows_are_paged_and_searched(page):
     follow(page, "many.csv", "Rejected rows", "Next")
     expect(rows(page, "Rejected rows").first).to_contain_text("line 39K12")
     search(page, "k59")
+    expect(rows(page, "Rejected rows")).to_contain_text(["K59", "K59"])
     expect(rows(page, "Rejected rows")).to_contain_text(["another row of its key is bad", "3 field(s) where 2"])
     search(page, "line 182")
     expect(rows(page, "Rejected rows")).to_contain_text(["<b>x</b>"])

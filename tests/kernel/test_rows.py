@@ -93,7 +93,7 @@ DAMAGE = [b'"', b",", b"\n", b"\r", b"\xfd", b"\xfe", b"\xff", b"\xc3", b"\xed\x
     ).map(sorted),
     st.sampled_from([3, 65536]),
     st.sampled_from([40, 2**16]),
-    accepted=0.25,
+    accepted=0.15,
 )
 def test_sound_and_damaged_text(table, delimiter, ending, damage, options, block, room):
     text = io.StringIO()
