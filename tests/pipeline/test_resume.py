@@ -117,14 +117,19 @@ def test_a_dead_run_goes_when_its_options_change(tmp_path, killed):
 
 def start(arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([BYTESAW, *map(str, arguments)], start_new_session=True, **pipes)
+    # A shell's background job ignores Ctrl-C, and so would the command.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen([BYTESAW, *map(str, arguments)], start_new_session=True, **pipes)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
 @pytest.mark.parametrize(("job", "how"), [("fragment", "kill"), ("split", "ctrl-c"), ("split", "worker")])
 def test_a_run_with_workers_that_is_stopped_resumes(tmp_path, job, how):
-    wanted, log = clean(tmp_path, job, 900), tmp_path / "events"  # enough to be stopped on a busy machine
-    arguments = [*command(tmp_path, job, 900, workers=2, range_size=1), "--events", log]
+    wanted, log = clean(tmp_path, job, 600), tmp_path / "events"  # enough to be stopped on a busy machine
+    arguments = [*command(tmp_path, job, 600, workers=2, range_size=1), "--events", log]
     process, receipts = start(arguments), random.Random(how).randint(1, 20)
     while len(list(tmp_path.glob("out/.bytesaw/runs/*/receipts/*"))) < receipts and process.poll() is None:
         time.sleep(0.002)
