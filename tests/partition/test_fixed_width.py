@@ -140,3 +140,29 @@ def test_a_file_with_no_line_ends_may_be_longer_than_a_record_may_be(cut, monkey
     layout, text = AMOUNTS + "record_length: 12", "A1   0000100" * 20
     assert values(cut(text, layout)) == {"A1": ["1.00"] * 20}
     assert " 21: amount is not a number" in fault(cut(text + "B2   00x0100", layout))
+
+
+KEY_FIRST = "columns: [{name: order, length: 3}, {name: amount, length: 4, type: integer}]\n"
+KEY_LAST = "columns: [{name: amount, length: 4, type: integer}, {name: order, length: 3}]\n"
+KEY_AFTER_TEXT = "columns: [{name: amount, length: 4}, {name: order, length: 3}]\n"
+
+
+@pytest.mark.parametrize(
+    ("layout", "first", "bad", "other"),
+    [
+        (KEY_FIRST, "A170001", "A170002XX", "B220003"),
+        (KEY_FIRST, "A170001", "A1700", "B220003"),
+        (KEY_LAST, "0001A17", "123456A17", "0003B22"),
+        (KEY_AFTER_TEXT, "one A17", "twéA17", "3   B22"),
+        (KEY_AFTER_TEXT + "count: bytes", "one A17", "onzéA17", "3   B22"),
+    ],
+)
+def test_a_record_that_does_not_fit_is_rejected_with_the_rest_of_its_key(cut, layout, first, bad, other):
+    ran = cut(f"{first}\n{other}\n{bad}\n".encode(), layout, "--rejects", "bad")
+    assert values(ran) == {"B22": ["3"]}
+    assert ran.files["bad"].decode() == f"{first}\n{bad}\n"
+
+
+def test_the_key_of_a_record_that_does_not_fit_is_carried_down(cut):
+    ran = cut("A170001\nB220002XX\n   0003\n", KEY_FIRST, "--rejects", "bad", "--blank-key", "carry")
+    assert values(ran) == {"A17": ["1"]}

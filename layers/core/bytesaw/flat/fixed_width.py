@@ -92,6 +92,19 @@ class Cutter:
                 self._check_length(text)
         return [[text[at].strip(" ") for text in texts] for at in self.spans]
 
+    def readings(self, record: bytes) -> list[list[str]]:
+        """The values that a record which `cut` refuses may have, the likeliest first.
+
+        Columns are counted in the layout's way, then in the other, and from the end too if the record is too long.
+        """
+        text, found = record.decode(self._encoding), []
+        for whole in (record, text) if self._in_bytes else (text, record):
+            for shift in (0, max(len(whole) - self._longest, 0)):
+                cells = (whole[at.start + shift : at.stop + shift] if at.start else whole[at] for at in self.spans)
+                texts = (cell if isinstance(cell, str) else cell.decode(self._encoding, "replace") for cell in cells)
+                found.append([each.strip(" ") for each in texts])
+        return found
+
     def plain_lengths(self) -> range:
         """A record of such a length needs no check: it has its key and all its numbers, and nothing after its end."""
         return range(max([self._key_start + 1, *(at.stop for _, at, _ in self._numbers)]), self._longest + 1)

@@ -34,7 +34,7 @@ def is_recoded(context: Context[Options]) -> bool:
 class RowReader:
     def __init__(self, context: Context[Options], shape: Shape) -> None:
         self._shape, self._syntax, self._encoding = shape, shape.syntax, context.encoding
-        self._source = context.source
+        self._source, self._takes_blank_keys = context.source, bool(context.options.blank_key)
         self._layout = layout = context.options.layout
         recoded = is_recoded(context)
         self.lengths = FixedLengths(layout.record_length, recoded) if layout and layout.record_length else None
@@ -101,13 +101,25 @@ class RowReader:
         """
         row = self._fields(record)
         if self.is_ignored(row):
-            return []
+            return [] if row or self._syntax else self._keys_of_misfit(record, above)
         keys = [self.key(row)]
         try:
             self.fitted(row)
         except BadRow:
             keys += filter(any, [self.key(row, len(row) - self._shape.width)])
         return list(dict.fromkeys(carried(key, above) for key in keys))
+
+    def _keys_of_misfit(self, record: Block, above: Key | None) -> list[Key]:
+        """For a fixed-width record that gave no fields. One that is blank, or is not text, has no key."""
+        try:
+            self.cutter.cut(data := record.data if self.lengths else record.data.rstrip(b"\r\n"))
+        except fixed_width.Misfit:
+            likeliest, *others = map(self.key, self.cutter.readings(data))
+            keys = [likeliest] if any(likeliest) or self._takes_blank_keys else []
+            return list(dict.fromkeys(carried(key, above) for key in [*keys, *filter(any, others)]))
+        except UnicodeDecodeError:
+            pass
+        return []
 
     def last_key(self, block: Block, above: Key) -> Key:
         """The key that is carried past the end of the block."""
