@@ -93,6 +93,10 @@ class Finding(NamedTuple):
     def message(self) -> str:
         return _message(self.kind, self.segment, self.element, self.component, self.subject)
 
+    @property
+    def strict_message(self) -> str:
+        return f"{self.message}. --strict makes this a fault."
+
 
 def _element_name(segment: str, element: int, component: int) -> str | None:
     return (f"{segment}{element:02}" + (f"-{component:02}" if component else "")) if element else None

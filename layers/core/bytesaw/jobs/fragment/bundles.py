@@ -31,17 +31,17 @@ def write(writer: Writer, part: Part, table: Table, detail: Object | None, is_an
     context, first, bundle = writer.context, part.scanned.transaction, part.bundle
     walker, buffer = writer.translator.whole_walkers(table, first.delimiters), writer.translator.buffer
     # Under these options a finding does more than warn, so its transaction is handed back.
-    tallies, place = not (context.options.strict or context.options.validate or is_answered), 0
+    notes_findings, place = not (context.options.strict or context.options.validate or is_answered), 0
     while place < len(bundle.starts):
         taken = 0
-        if walked := walker.translate(bundle.starts[place], bundle.ends[-1], buffer, tallies):
+        if walked := walker.translate(bundle.starts[place], bundle.ends[-1], buffer, notes_findings):
             unbalanced = _unbalanced(context, part.scanned, table, walked)
-            if not tallies:
+            if not notes_findings:
                 del walked.rows[_sound_count(context, first, table, walked) :]
                 del walked.rows[next((place for place, _ in unbalanced), len(walked.rows)) :]
             if taken := len(walked.rows):
                 sliced = BundleSlice(first, bundle, place, table, walked, detail, Counter())
-                _warn(writer, sliced, dict(unbalanced) if tallies else {})
+                _warn(writer, sliced, dict(unbalanced) if notes_findings else {})
                 writer.begin(part)
                 writer.bundle(sliced)
         walker.took(taken)

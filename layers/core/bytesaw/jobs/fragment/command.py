@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from bytesaw import limits
 from bytesaw.errors import UsageError
-from bytesaw.jobs.fragment.options import Format, Options, RouteOptions, check_loop
+from bytesaw.jobs.fragment.options import DEFAULT_NAME, Format, Options, RouteOptions, check_loop
 from bytesaw.x12.guides import catalog
 
 
@@ -42,7 +42,7 @@ from bytesaw.x12.guides import catalog
 @click.option("--strict", is_flag=True, help="Make every warning about the data a fault.")
 @click.option(
     "--name",
-    default="{source}.pieces/{transaction}",
+    default=DEFAULT_NAME,
     show_default=True,
     metavar="TEMPLATE",
     help="Each transaction's folder. Also takes {sender}, {receiver}, {set}, {interchange}, {date} and {run}.",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from bytesaw import limits, signatures
 from bytesaw.jobs.base import Context, Guess
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import RangeDetail, Transaction
+from bytesaw.jobs.fragment.plan import UNKNOWN, RangeDetail, Transaction
 from bytesaw.jobs.fragment.setups import Setups
 from bytesaw.reader import Reader
 from bytesaw.stored import Range, decode
@@ -18,7 +18,7 @@ from bytesaw.x12.syntax import bare, isa
 from bytesaw.x12.syntax.envelopes import Party
 
 _SHOWN = 20
-_USUAL_RELEASE = "004010"
+_GUESSED_RELEASE = "004010"
 
 
 def guess(source: Reader) -> Guess[Options] | None:
@@ -27,7 +27,7 @@ def guess(source: Reader) -> Guess[Options] | None:
     if not has_isa and bare.opens(source):
         stated = bare.stated_release(source)
         release, kind = (
-            stated or _USUAL_RELEASE,
+            stated or _GUESSED_RELEASE,
             "X12 with no envelope" + ("" if stated else " (the release is a guess)"),
         )
         return Guess(kind, Options(release=release), ["--release", release], {"release": release}, certainty=3)
@@ -73,4 +73,4 @@ def _transactions(ranges: Iterable[Range]) -> Iterator[Transaction]:
 
 
 def _party(party: Party) -> str:
-    return f"{party.qualifier}/{party.id}" if party.id else "unknown"
+    return f"{party.qualifier}/{party.id}" if party.id else UNKNOWN

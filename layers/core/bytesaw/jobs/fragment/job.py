@@ -54,7 +54,7 @@ class FragmentJob(Job[Options]):
         return processing.process(context, decode(work.detail, RangeDetail), output)
 
     def amendments(self, run: Run, store: Store, verdicts: Iterator[Verdicts]) -> Iterator[Amendment]:
-        return writers.get(decode(run.task.options, Options).to).amendments(store, verdicts)
+        return _writer(run).amendments(store, verdicts)
 
     def concludes(self, options: Options) -> bool:
         return options.acknowledges
@@ -82,7 +82,7 @@ class FragmentJob(Job[Options]):
     def events(self, sealed: Sealed) -> Iterator[Event]:
         if answers.are_in(sealed.receipt):
             return events.acknowledgments(sealed)
-        writer = _writer(sealed.manifest)
+        writer = _writer(sealed.manifest.run)
         return (piece_events if writer.planner.fills_pieces else events.events)(sealed, writer.media_type)
 
     def summary(self, manifest: Manifest) -> list[str]:
@@ -92,7 +92,7 @@ class FragmentJob(Job[Options]):
             manifest.totals.pieces,
         )
         written = transactions.announced + transactions.in_lines
-        how, what = ("in", "piece(s)") if _writer(manifest).planner.fills_pieces else ("and", "fragment(s)")
+        how, what = ("in", "piece(s)") if _writer(manifest.run).planner.fills_pieces else ("and", "fragment(s)")
         lines = [
             f"Read: {counts.read:,} segment(s) in {counts.transactions:,} transaction(s).",
             f"Wrote: {written:,} transaction(s) {how} {fragments.announced:,} {what}.",
@@ -105,7 +105,7 @@ class FragmentJob(Job[Options]):
             lines.append(f"Held back: {transactions.held_back:,} transaction(s).")
         if decode(manifest.run.task.options, Options).acknowledges:
             lines.append(f"Acknowledged: {manifest.receipts[-1].files:,} interchange(s).")
-        return lines + _writer(manifest).summary(manifest)
+        return lines + _writer(manifest.run).summary(manifest)
 
     def guess(self, source: Reader, encoding: str) -> Guess[Options] | None:
         return describe.guess(source)
@@ -114,8 +114,8 @@ class FragmentJob(Job[Options]):
         return describe.describe(context, ranges)
 
 
-def _writer(manifest: Manifest) -> type[writers.Writer]:
-    return writers.get(decode(manifest.run.task.options, Options).to)
+def _writer(run: Run) -> type[writers.Writer]:
+    return writers.get(decode(run.task.options, Options).to)
 
 
 JOB = FragmentJob()

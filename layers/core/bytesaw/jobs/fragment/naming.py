@@ -6,10 +6,8 @@ from functools import lru_cache, partial
 from bytesaw import names
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.fragment.options import Options
-from bytesaw.jobs.fragment.plan import Transaction
+from bytesaw.jobs.fragment.plan import UNKNOWN, Transaction
 from bytesaw.x12.syntax.envelopes import Envelope
-
-_UNKNOWN = "unknown"  # as events call the partners of a source with no envelope
 
 
 def folder(context: Context[Options], transaction: Transaction) -> str:
@@ -36,4 +34,4 @@ def _namer(context: Context[Options], set_id: str, envelope: Envelope | None) ->
 @lru_cache(maxsize=64)
 def _fields(*values: str) -> dict[str, str]:
     fields = zip(("set", "sender", "receiver", "interchange"), values, strict=True)
-    return {field: names.safe(text or _UNKNOWN) for field, text in fields}
+    return {field: names.safe(text or UNKNOWN) for field, text in fields}

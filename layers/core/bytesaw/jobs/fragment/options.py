@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import asdict, force_setattr, replace
 
 from bytesaw import limits, names
 from bytesaw.document import Document, ReadFile, suggestion
@@ -18,6 +18,7 @@ from bytesaw.x12.guides.outline import Outline
 from bytesaw.x12.syntax import bare
 
 SECTIONS = frozenset({"profiles", "guides", "partnerships"})
+DEFAULT_NAME = "{source}.pieces/{transaction}"
 NAME_FIELDS = {"transaction": "000001-846-0001", "set": "846", "sender": "A", "receiver": "B", "interchange": "1"}
 
 Format = Literal["json", "jsonl", "x12"]  # each is a module in writers/
@@ -90,7 +91,7 @@ class RouteOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     first_control_number: Annotated[int, Meta(ge=1, le=limits.CONTROL_NUMBER)] | None = None
     lenient: bool = False
     strict: bool = False
-    name: str = "{source}.pieces/{transaction}"
+    name: str = DEFAULT_NAME
     validate: bool = False
     release: str | None = None  # of a source with no envelope
     ack: Ack = False
@@ -185,8 +186,7 @@ def configure(route: Document, settings: Document, read: ReadFile) -> Options:
     delivering = [partnership.name for partnership in sections.partnerships if partnership.ack_deliver]
     _check_distinct(settings.at("partnerships"), "partnership id", delivering)
 
-    values = {field: getattr(defaults, field) for field in defaults.__struct_fields__}
-    options = Options(**values, profiles=sections.profiles, partnerships=sections.partnerships, guides=texts)
+    options = Options(**asdict(defaults), profiles=sections.profiles, partnerships=sections.partnerships, guides=texts)
     if options.ack_deliver and not options.acknowledges:
         raise route.at("ack_deliver").error("there is nothing to deliver without `ack`.")
     return options

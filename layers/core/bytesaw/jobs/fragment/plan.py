@@ -12,6 +12,8 @@ from bytesaw.x12.syntax.envelopes import Envelope
 from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.notes import Note
 
+UNKNOWN = "unknown"  # in events and names, for a partner or a value that no envelope gives
+
 
 class Setup(Struct, frozen=True, array_like=True):
     """What the settings make of one kind of transaction between two partners."""

@@ -143,11 +143,9 @@ def _check_frame(context: Context[Options], folder: Folder) -> None:
         if transaction.set not in context.options.flat:
             report.warn(no_guide)
         return
-    validate = context.options.validate
-    for finding in (
-        Review(context.text, folder.table, transaction.delimiters, True).frame(extent.frame) if validate else ()
-    ):
-        _reject(report, finding)
+    if validate := context.options.validate:
+        for finding in Review(context.text, folder.table, transaction.delimiters, True).frame(extent.frame):
+            _reject(report, finding)
     for finding in totals.check(context.source, transaction.delimiters, folder.table, extent, validate):
         if validate:
             _reject(report, finding)

@@ -46,7 +46,7 @@ class Reporter:
         if self.located is not None and not self._repeats_an_error(finding):
             self.located.append(finding)
         if self.strict:
-            self.hold_back(HeldBack(f"{finding.message}. --strict makes this a fault.", finding.byte))
+            self.hold_back(HeldBack(finding.strict_message, finding.byte))
             return
         self.count(finding, 1)
 
@@ -55,7 +55,7 @@ class Reporter:
         self.count(finding, 1)
 
     @property
-    def tally(self) -> Callable[[Finding, int], None] | None:
+    def warn_many(self) -> Callable[[Finding, int], None] | None:
         """Takes many warnings of a kind at once, unless each is needed in its turn."""
         return None if self.strict or self.located is not None else self.count
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from bytesaw import ids
 from bytesaw.errors import UsageError
 from bytesaw.jobs.fragment.options import Options, Partnership, Profile, TransactionSetting
-from bytesaw.jobs.fragment.plan import Setup, Transaction
+from bytesaw.jobs.fragment.plan import UNKNOWN, Setup, Transaction
 from bytesaw.x12.grammar.no_guide import SEGMENTS_LOOP, NoGuideTable
 from bytesaw.x12.grammar.table import Table
 from bytesaw.x12.guides import catalog
@@ -16,8 +16,6 @@ from bytesaw.x12.guides.outline import Outline
 from bytesaw.x12.syntax.bare import Divisible
 from bytesaw.x12.syntax.envelopes import NOBODY, Envelope, Party
 from bytesaw.x12.writing.acknowledgments import FUNCTIONAL_CODE, AckSet, usual_set
-
-_UNKNOWN = "unknown"  # the profile id of a partner that no envelope names
 
 
 class Setups:
@@ -127,7 +125,7 @@ class Setups:
 
     def _profile_ids(self, party: Party) -> list[str]:
         found = [profile.id for profile in self._options.profiles if _describes(profile, party)]
-        return found or [re.sub(r"\s+", "-", party.id.lower()) or _UNKNOWN]
+        return found or [re.sub(r"\s+", "-", party.id.lower()) or UNKNOWN]
 
     def _own(self, guide_id: str | None) -> list[Guide]:
         return catalog.parse(self._options.guides[guide_id], guide_id) if guide_id else []

@@ -50,11 +50,11 @@ class JsonBuffer:
     def clear(self) -> None:
         self._kept = 0
 
-    def lend(self, walk: binding.Walk, position: int, tallies: bool) -> None:
-        """Let a walk write to the free part. Unless it `tallies` findings, it stops before the first."""
+    def lend(self, walk: binding.Walk, position: int, notes_findings: bool) -> None:
+        """Let a walk write to the free part. Unless it `notes_findings`, it stops before the first."""
         walk.out, walk.out_size = self._address + self._kept, min(_OUT, len(self._memory) - self._kept)
-        walk.position, walk.notes, walk.most_notes = position, self._notes_address if tallies else None, _NOTES
-        walk.most_items = sys.maxsize
+        walk.notes, walk.most_notes = self._notes_address if notes_findings else None, _NOTES
+        walk.position, walk.most_items = position, sys.maxsize
 
     def notes(self, count: int) -> memoryview:
         """Three words for each: what it stands for, its offset in the view, and its segment's number."""
@@ -103,15 +103,15 @@ class BulkWalker:
         end: int,
         buffer: JsonBuffer,
         position: int,
-        tallies: bool,
+        notes_findings: bool,
         end_closes: bool,
     ) -> Iterations | None:
         """As `skip`, but `end` is the end of the document's span, and may close what is open.
 
-        Unless it `tallies` findings, it stops before an iteration that has one.
+        Unless it `notes_findings`, it stops before an iteration that has one.
         """
         walk = self._walk
-        buffer.lend(walk, position, tallies)
+        buffer.lend(walk, position, notes_findings)
         if iterations := self._run(walker, state, move, start, end, end_closes):
             iterations.text = buffer.take(walk.written)
             if walk.note_count:

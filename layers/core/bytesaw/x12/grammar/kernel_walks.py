@@ -11,7 +11,7 @@ from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.values import FIRST_YEAR_OF_1900S
 
 _PLAIN_HL_ID = re.compile("[1-9][0-9]{0,14}")
-_PATIENCE = 16
+_MANY_FAILURES = 16
 
 
 class View:
@@ -66,4 +66,4 @@ def give_hl_ids(walk: Walk, hl_ids: tuple[str, ...]) -> bool:
 
 def is_worth_trying(failures: int) -> bool:
     """After many failures in a row, the kernel is tried only now and then."""
-    return failures <= _PATIENCE or not failures % _PATIENCE
+    return failures <= _MANY_FAILURES or not failures % _MANY_FAILURES

@@ -11,7 +11,7 @@ from functools import partial
 from bytesaw.kernel.x12_rules import Check
 from bytesaw.x12.grammar import element_rules, rules
 from bytesaw.x12.grammar.element_rules import Field, Fields
-from bytesaw.x12.grammar.packing import HAND_BACK, Packed
+from bytesaw.x12.grammar.packing import HAND_BACK, WARNS, Packed
 from bytesaw.x12.grammar.table import Move, Table
 from bytesaw.x12.grammar.tallies import Equation
 from bytesaw.x12.guides.outline import Node
@@ -22,7 +22,7 @@ from bytesaw.x12.syntax.values import fits_format
 PLACES = 6  # the kernel's sums count millionths
 LONGEST_QUALIFIER = 3  # of a date's format. Python is not asked about longer ones.
 
-_WARNS, _READS_VALUES = 1, 8
+_READS_VALUES = 8
 _ONLY_BY_VERDICT, _ANY_TEXT, _WHOLE_NUMBER, _ANY_NUMBER, _A_DATE, _A_TIME, _COMPONENTS = range(7)
 _KINDS = {
     **dict.fromkeys(("AN", "ID", "CONTROL"), _ANY_TEXT),
@@ -102,7 +102,7 @@ class PackedRules(PackedSums):
         counted = [child for loop in _around(node) for child in self._counted(loop)]
         counter = counted.index(node) if node in counted else -1
         counting = counter, own.limit or sys.maxsize, own.numbered, len(counted), len(self._counted(node))
-        return self._add_rules(move, _WARNS * bool(move.missing), self._fields_at[move.node], counting)
+        return self._add_rules(move, WARNS * bool(move.missing), self._fields_at[move.node], counting)
 
     def _counted(self, loop: Node) -> list[Node]:
         return [child for child in loop.children if self._rules[child.index].is_counted]

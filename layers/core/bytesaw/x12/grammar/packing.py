@@ -18,11 +18,11 @@ from bytesaw.x12.grammar.table import BY_LEVEL_COUNT, BY_PARENT, Fork, Move, Sta
 from bytesaw.x12.guides.model import COMPOSITE, Element, structure_length
 from bytesaw.x12.guides.outline import Node
 from bytesaw.x12.syntax.envelopes import ENVELOPE
-from bytesaw.x12.syntax.framing import may_be_quoted
+from bytesaw.x12.syntax.framing import BINARY_IDS, may_be_quoted
 from bytesaw.x12.syntax.values import ALPHABETS
 
 HAND_BACK, _MOVE, _FORK, _LEVELS, _LEVEL_COUNT = 1, 2, 3, 4, 5
-_WARNS, _OPENS_ITEM, _BY_POSITION = 1, 2, 4
+WARNS, _OPENS_ITEM, _BY_POSITION = 1, 2, 4
 _BEGINS, _ENDS, _IN_FRAGMENT, _HAS_TOTAL = 16, 32, 64, 128
 _TYPES = {
     "AN": 1,
@@ -40,7 +40,7 @@ _SLACK = 64
 _MOST_WORDS = 2**21
 _SPARE_COLUMNS = 100  # for ids that the guide does not know
 # These change how bytes are framed, or end the transaction early.
-_LEFT_ALONE = ENVELOPE - {"ST", "SE"} | {"BIN", "BDS"}
+_LEFT_ALONE = ENVELOPE - {"ST", "SE"} | BINARY_IDS
 
 
 class Packed:
@@ -173,7 +173,7 @@ class Packed:
             form = self._add([*self._key(b'{"segment":"%b"' % segment_id.encode()), *position, bool(move.loop)])
             flags, member = flags | _BY_POSITION, self._unplaced
             findings += [] if move.loop else [Finding(Kind.UNMAPPED_SEGMENT, 0, 0, segment_id)]
-        index = self._add_move(move, flags | _WARNS * bool(findings), member, form)
+        index = self._add_move(move, flags | WARNS * bool(findings), member, form)
         self._noted[index] = lambda position, has_value: findings
         return index
 

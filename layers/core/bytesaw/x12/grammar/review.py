@@ -209,9 +209,7 @@ class Review:
             framer = Framer(source, start, end, self._delimiters, size)
             if self._voucher:
                 framer.jump(start)
-            while not framer.done:
-                block = framer.next()
-                assert isinstance(block, Block)
+            for block in framer.blocks():
                 for index in range(len(block.segments)):
                     before, row = walker.state, block.row(index)
                     yield _Step(before, walker.step(row), row, block.start_of(index), position)

@@ -18,10 +18,9 @@ from bytesaw.x12.grammar.walker import Walker, WalkerState
 from bytesaw.x12.guides.model import Loop, Term
 from bytesaw.x12.guides.outline import Node, Outline
 from bytesaw.x12.syntax import search
-from bytesaw.x12.syntax.framing import Block, Framer, blocks
+from bytesaw.x12.syntax.framing import BINARY_IDS, Block, Framer, blocks
 from bytesaw.x12.syntax.isa import Delimiters
 
-_BINARY = frozenset({"BIN", "BDS"})
 _CHUNK = 256 * limits.KB
 _SMALL = 4 * limits.KB  # of a transaction that is not worth calls of the kernel
 _ANY_SEGMENTS = NoGuideTable(None)
@@ -103,13 +102,6 @@ def _plan(outline: Outline) -> _Plan:
     return _Plan(whole, ancestors)
 
 
-def _blocks(framer: Framer) -> Iterator[Block]:
-    while not framer.done:
-        block = framer.next()
-        assert isinstance(block, Block)
-        yield block
-
-
 class _Transaction:
     def __init__(self, source: Reader, delimiters: Delimiters, extent: Extent) -> None:
         self._source, self._delimiters, self._extent = source, delimiters, extent
@@ -151,7 +143,7 @@ class _Transaction:
         walker, tallies = Walker(table, WalkerState(), self._delimiters.component), OpenTallies()
         voucher, end, position = self._voucher(_loop_sums, table), self._extent.frame[-1].end, 1
         framer = self._framer(end)
-        for block in _blocks(framer):
+        for block in framer.blocks():
             for index in range(len(block.segments)):
                 row, byte, state = block.row(index), block.start_of(index), walker.state
                 move = walker.step(row)
@@ -176,7 +168,7 @@ class _Transaction:
         """Python takes a block from wherever the kernel stops."""
         walker, end = Walker(_ANY_SEGMENTS, WalkerState(), self._delimiters.component), self._body.end
         move, framer = walker.step([""]), self._framer(end)
-        for block in _blocks(framer):
+        for block in framer.blocks():
             for index in range(len(block.segments)):
                 tally.add(block.row(index))
             if run := voucher.iterations(walker, walker.state, move, framer.offset, end, open_sums=1):
@@ -199,8 +191,8 @@ class _Transaction:
     def _rows(self, span: Span, ids: frozenset[str]) -> Iterator[list[str]]:
         """The span's segments that have these ids."""
         chunks = (self._source.read(at, min(at + _CHUNK, span.end)) for at in range(span.start, span.end, _CHUNK))
-        for given, row in enumerate(search.rows_in(chunks, self._delimiters, ids | _BINARY)):
-            if row[0] in _BINARY:
+        for given, row in enumerate(search.rows_in(chunks, self._delimiters, ids | BINARY_IDS)):
+            if row[0] in BINARY_IDS:
                 # Binary data can look like any segment, so only framing can read on from here.
                 rows = (block.row(index) for block, index, _ in self._segments(span))
                 yield from islice((each for each in rows if each[0] in ids), given, None)

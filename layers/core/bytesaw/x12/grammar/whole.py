@@ -80,9 +80,9 @@ class WholeWalker:
         self._walk.out, self._walk.most_items = None, most_items
         return self._run(start, end)
 
-    def translate(self, start: int, end: int, buffer: bulk.JsonBuffer, tallies: bool) -> Walked | None:
+    def translate(self, start: int, end: int, buffer: bulk.JsonBuffer, notes_findings: bool) -> Walked | None:
         buffer.clear()
-        buffer.lend(self._walk, 1, tallies)
+        buffer.lend(self._walk, 1, notes_findings)
         if walked := self._run(start, end):
             walked.text, walked.notes = buffer.take(self._walk.written), buffer.notes(self._walk.note_count)
         return walked

@@ -4,11 +4,11 @@ import re
 from functools import cache
 
 from bytesaw.errors import UsageError
+from bytesaw.x12 import SEGMENT_ID
 from bytesaw.x12.guides.model import Balance, Term
 
-_ID = "[A-Z][A-Z0-9]{1,2}"
-_ELEMENT = rf"({_ID})(0[1-9]|[1-9][0-9])"
-_TERM = rf"(?:{_ELEMENT}|count\(({_ID})\))"
+_ELEMENT = rf"({SEGMENT_ID})(0[1-9]|[1-9][0-9])"
+_TERM = rf"(?:{_ELEMENT}|count\(({SEGMENT_ID})\))"
 _EQUATION = re.compile(rf"{_ELEMENT}={_TERM}(?:[-+]{_TERM})*")
 
 _ADJUSTMENTS = "CAS03 + CAS06 + CAS09 + CAS12 + CAS15 + CAS18"

@@ -12,7 +12,7 @@ from bytesaw.document import Document, suggestion
 from bytesaw.errors import UsageError
 from bytesaw.x12.guides.model import (
     COMPOSITE,
-    SYNTAX_RULE,
+    NOT_ST_TO_SE,
     Area,
     Element,
     Guide,
@@ -25,8 +25,8 @@ from bytesaw.x12.guides.model import (
 )
 from bytesaw.x12.guides.outline import Outline
 from bytesaw.x12.guides.yaml import dictionary
-from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictionary, Lengths
-from bytesaw.x12.guides.yaml.reading import Entries, EntryReader, condition_at
+from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictionary, Lengths, SyntaxText
+from bytesaw.x12.guides.yaml.reading import Entries, EntryReader, Key, condition_at, limit_of
 
 Entry = Segment | Loop
 Trail = tuple[Area | Entry, ...]  # an area, then the entries down to one
@@ -52,13 +52,13 @@ class Change(Struct, frozen=True, forbid_unknown_fields=True):
     remove: bool = False
     add_before: Entries = []
     add_after: Entries = []
-    key: Annotated[str, Meta(pattern=r"^(?!x-).")] | None = None
+    key: Key | None = None
     max: Annotated[str, Meta(pattern=r"^([1-9][0-9]{0,8}|many)$")] | None = None
     required: bool | None = None
     unused: bool | None = None
     balances: list[str] | None = None
     when: dict[Place, str | list[str]] | None = None
-    syntax: list[Annotated[str, Meta(pattern=f"^{SYNTAX_RULE}$")]] | None = None
+    syntax: list[SyntaxText] | None = None
     elements: dict[Place, ElementChange] = {}
 
 
@@ -106,7 +106,7 @@ class _Edit:
         self._check(guide)
         areas = [Area(area.key, self._entries(area.entries, (area,))) for area in guide.areas]
         if not is_st_to_se(areas):
-            raise UsageError("a guide must begin with the segment ST and end with SE.")
+            raise UsageError(NOT_ST_TO_SE)
         return replace(guide, areas=tuple(area for area in areas if area.entries))
 
     def _check(self, guide: Guide) -> None:
@@ -173,9 +173,7 @@ class _Edit:
         required, used = _usage(change, entry.required, entry.used)
         entry = replace(entry, key=change.key or entry.key, required=required, used=used)
         if change.max:
-            entry = replace(
-                entry, repeats=change.max != "1", limit=0 if change.max in ("1", "many") else int(change.max)
-            )
+            entry = replace(entry, repeats=change.max != "1", limit=limit_of(change.max))
         return entry
 
     def _loop(self, loop: Loop) -> Loop:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from bytesaw import limits
+
 TYPES = ("AN", "ID", "R", "DT", "TM", "B", "CONTROL", *(f"N{decimals}" for decimals in range(10)))
 COMPOSITE = "composite"
 STRUCTURAL = frozenset({"HL", "LS", "LE"})  # these shape the JSON and are not in it
@@ -17,6 +19,9 @@ CODE_SETS = (
     *("service_type", "states"),
 )
 SYNTAX_RULE = "[PRCLE](?:0[1-9]|[1-9][0-9]){2,}"
+NOT_ST_TO_SE = "a guide must begin with the segment ST and end with SE."
+TOO_DEEP = f"loops nest deeper than the limit of {limits.LOOP_DEPTH}."
+TOO_MANY_NODES = f"the guide has more than the limit of {limits.GUIDE_NODES:,} segments and loops."
 
 ElementPosition = tuple[int, int]  # element, and component or 0 for a whole element
 

@@ -12,7 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw.reader import Reader
+from bytesaw.x12 import SEGMENT_ID
 from bytesaw.x12.syntax import wrapping
+from bytesaw.x12.syntax.envelopes import IDENTIFIER_CHARACTERS
 from bytesaw.x12.syntax.framing import Block, Framer, Unframed
 from bytesaw.x12.syntax.isa import BOM, LONGEST, PADDING, Delimiters, Header
 
@@ -91,7 +93,8 @@ class DelimiterSearch(Struct):
             if row[0] == "GS":
                 self.group_release = _release_in(row) or self.group_release
             elif row[0] == "ST" and len(row) > 1:
-                self.set, self.release = row[1].strip()[:80], _release_in(row) or self.group_release
+                self.set = row[1].strip()[:IDENTIFIER_CHARACTERS]
+                self.release = _release_in(row) or self.group_release
                 divisible = find_divisible(self.set, self.release)
             for element in divisible.get(row[0], ()):
                 if element.position < len(row):
@@ -133,7 +136,7 @@ def begin(source: Reader, release: str) -> DelimiterSearch:
     free = f"(?:{element}[^{element}]*+){{3}}" if has_groups else ""
     first = re.compile(
         f"..{free}(?:{element}[A-Za-z0-9 ]*+){{2,}}+(?:[\r\n]*(?P<mark>{_MARK})|\r*(?P<lf>\n)|(?P<cr>\r))"
-        f"[{PADDING}]*[A-Z][A-Z0-9]{{1,2}}{element}"
+        f"[{PADDING}]*{SEGMENT_ID}{element}"
     ).match(text, start)
     if not first:
         raise Unclear(f"with no ISA, it is unclear which character ends the {opening['id']} segment.", start)

@@ -189,7 +189,7 @@ class Envelopes:
 
     def warn(self, finding: Finding) -> None:
         if self.strict:
-            self.fault(f"{finding.message}. --strict makes this a fault.", finding.byte, hold=True)
+            self.fault(finding.strict_message, finding.byte, hold=True)
         else:
             self._count_warning(finding)
 

@@ -14,11 +14,14 @@ from msgspec import structs
 
 from bytesaw import limits
 from bytesaw.reader import Reader
+from bytesaw.x12 import SEGMENT_ID
 from bytesaw.x12.syntax import isa, wrapping
 from bytesaw.x12.syntax.envelopes import ENVELOPE
 from bytesaw.x12.syntax.isa import BOM, PADDING, Delimiters, Header
 
-_AFTER_JUMP = 64
+BINARY_IDS = frozenset({"BIN", "BDS"})
+
+_AFTER_JUMP = 64  # bytes in the first block
 _NO_BYTE = "\u0100"  # separates the elements of a binary segment, since base64 may hold a delimiter
 _ENVELOPE_LIKE = re.compile(r"(?<![A-Za-z0-9])(?:ST|SE|GS|GE|IEA)([^\w\s])\w+\1|ISA[^\w\s]\d\d|^I(?:SA?)?\W?\d?$")
 
@@ -112,6 +115,13 @@ class Framer:
         """What comes next, or None if that was only padding."""
         return self._inside(self.delimiters) if self.delimiters else self._between()
 
+    def blocks(self) -> Iterator[Block]:
+        """The rest of a span inside one interchange. The caller may `jump` between blocks."""
+        while not self.done:
+            block = self.next()
+            assert isinstance(block, Block)
+            yield block
+
     def _text(self, start: int, size: int) -> str:
         return self._source.read(start, min(start + size, self._end)).decode("latin-1")
 
@@ -172,7 +182,7 @@ class Framer:
             self.offset += start
             self.delimiters = None
             return None
-        if segment_id in ("BIN", "BDS"):
+        if segment_id in BINARY_IDS:
             return self._binary(start, text, delimiters)
         # Files that were joined may lack the terminator between one's IEA and the next one's ISA.
         found = re.compile(f"{re.escape(delimiters.segment)}|(?={BOM}|ISA\\W)|\\Z").search(text, start)
@@ -214,16 +224,12 @@ class Framer:
 
 def may_be_quoted(segment_id: str) -> bool:
     """In a damaged file, what stands where an id should be may be anyone's data."""
-    return bool(re.fullmatch("[A-Z][A-Z0-9]{1,2}", segment_id))
+    return bool(re.fullmatch(SEGMENT_ID, segment_id))
 
 
 def blocks(source: Reader, start: int, end: int, delimiters: Delimiters, size: int) -> Iterator[Block]:
     """The segments of a span inside one interchange."""
-    framer = Framer(source, start, end, delimiters, size)
-    while not framer.done:
-        block = framer.next()
-        assert isinstance(block, Block)
-        yield block
+    return Framer(source, start, end, delimiters, size).blocks()
 
 
 def _split(text: str, delimiters: Delimiters) -> list[str]:
@@ -274,5 +280,5 @@ def segment_start(delimiters: Delimiters, ids: Iterable[str]) -> tuple[str, str]
 @lru_cache(maxsize=64)
 def _special(delimiters: Delimiters) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Patterns for the segments that change how bytes are framed: as the first segment, and as a later one."""
-    pattern = "{}(?P<id>{})".format(*segment_start(delimiters, ("ISA", "IEA", "BIN", "BDS")))
+    pattern = "{}(?P<id>{})".format(*segment_start(delimiters, ("ISA", "IEA", *BINARY_IDS)))
     return re.compile(pattern), re.compile(re.escape(delimiters.segment) + pattern)

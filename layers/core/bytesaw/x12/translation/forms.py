@@ -9,7 +9,7 @@ from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.dates import DATE_FORMATS, qualified_dates
 from bytesaw.x12.grammar.misfits import UNMAPPED, about, of_element
 from bytesaw.x12.guides.model import Element, Segment, structure_length
-from bytesaw.x12.syntax.framing import may_be_quoted
+from bytesaw.x12.syntax.framing import BINARY_IDS, may_be_quoted
 from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.values import CONVERTERS, Convert, fits_format
 
@@ -46,9 +46,8 @@ class SegmentReader:
     def __init__(self, delimiters: Delimiters) -> None:
         self._component = delimiters.component
         self._repetition = delimiters.repetition
-        self.problems: dict[
-            Finding, None
-        ] = {}  # with no place yet. A set, so that reading a row twice reports it once.
+        # They have no place yet. This is an ordered set, so that reading a row twice reports each once.
+        self.problems: dict[Finding, None] = {}
 
     def form(self, segment: Segment) -> Form:
         return self._form(segment.elements, segment.id, 0)
@@ -128,14 +127,14 @@ class SegmentReader:
 
     def positional(self, row: list[str]) -> Object:
         """A segment with no guide: repetitions become arrays, and components objects."""
-        if row[0] in ("BIN", "BDS"):
+        if row[0] in BINARY_IDS:
             return self.as_text(row)
         return {"segment": row[0], **{key: self._split(text) for key, text in _numbered(row[1:]).items()}}
 
     def as_text(self, row: list[str]) -> Object:
         """A segment that has no place. Components stay joined, since plain text may hold their separator."""
         mark, values = self._repetition, _numbered(row[1:])
-        if mark and row[0] not in ("BIN", "BDS"):
+        if mark and row[0] not in BINARY_IDS:
             return {
                 "segment": row[0],
                 **{key: text.split(mark) if mark in text else text for key, text in values.items()},

@@ -53,15 +53,15 @@ class Parts:
             yield from self._expanded(orjson.dumps(document, default=_written, option=orjson.OPT_APPEND_NEWLINE), apart)
 
     def _expanded(self, text: bytes, apart: list[bytes] | None) -> Iterator[bytes]:
-        for index, piece in enumerate(text.split(_MARK)):
+        for index, chunk in enumerate(text.split(_MARK)):
             if index % 2 == 0:
-                yield piece
-            elif piece.startswith(_ALL_BEFORE):
-                yield from self._expanded(self._part(int(piece[1:])), apart)
+                yield chunk
+            elif chunk.startswith(_ALL_BEFORE):
+                yield from self._expanded(self._part(int(chunk[1:])), apart)
             elif apart is None:
-                yield self._part(int(piece[1:]))
+                yield self._part(int(chunk[1:]))
             else:
-                apart.append(self._part(int(piece[1:])))
+                apart.append(self._part(int(chunk[1:])))
                 yield GAP
 
     def _part(self, number: int) -> bytes:

@@ -26,7 +26,7 @@ SET_ASIDE_EVERY = 256 * limits.KB  # of source. As objects, that is about 25 tim
 _FEW = 30  # segments around the items, which are not worth calls of the kernel
 
 Warn = Callable[[Finding], None]
-Tally = Callable[[Finding, int], None]
+WarnMany = Callable[[Finding, int], None]
 InBulk = Callable[[Walker, State, Move, Block, int, int], int]
 
 
@@ -69,13 +69,18 @@ class Translator:
 class JsonBuilder:
     """`records` counts the segments that are this document's own, which leaves out repeated ancestors.
 
-    `tally` takes many warnings of a kind at once, in no order. It is None if each is needed in its turn.
+    `warn_many` takes many warnings of a kind at once, in no order. It is None if each is needed in its turn.
     """
 
     def __init__(
-        self, translator: Translator, table: Table, delimiters: Delimiters, warn: Warn, tally: Tally | None = None
+        self,
+        translator: Translator,
+        table: Table,
+        delimiters: Delimiters,
+        warn: Warn,
+        warn_many: WarnMany | None = None,
     ) -> None:
-        self.records, self._tally = 0, tally
+        self.records, self._warn_many = 0, warn_many
         self._text, self._table, self._delimiters, self._warn = translator.text, table, delimiters, warn
         self._forms = translator.forms(table, delimiters)
         self._forms.reader.problems.clear()
@@ -197,16 +202,16 @@ class JsonBuilder:
     ) -> int:
         """Let the kernel translate whole iterations, and give how many segments they have."""
         assert move.loop is not None
-        start, tally = block.start_of(index), self._tally
+        start, warn_many = block.start_of(index), self._warn_many
         closes = move.loop.is_item or not only_items
         iterations = bulk_walker.translate(
-            walker, state, move, start, end, self._buffer, position + index, bool(tally), closes
+            walker, state, move, start, end, self._buffer, position + index, bool(warn_many), closes
         )
         if iterations is None:
             return 0
         for finding, count in iterations.findings:
-            assert tally is not None
-            tally(finding, count)
+            assert warn_many is not None
+            warn_many(finding, count)
         self._stack[move.depth].setdefault(move.loop.key, []).append(self._parts.keep(iterations.text))
         if iterations.end > block.end:
             framer.jump(iterations.end)

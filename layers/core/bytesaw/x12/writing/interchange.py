@@ -7,13 +7,14 @@ from bytesaw.reader import Reader
 from bytesaw.x12.findings import Finding, Kind
 from bytesaw.x12.grammar.spans import Extent, Fragment, Span
 from bytesaw.x12.syntax import isa
+from bytesaw.x12.syntax.framing import BINARY_IDS
 from bytesaw.x12.syntax.isa import Delimiters
 from bytesaw.x12.syntax.search import Found, Row, value
 from bytesaw.x12.writing import totals
 from bytesaw.x12.writing.segments import SegmentWriter
 from bytesaw.x12.writing.totals import Refusal
 
-_ALWAYS = frozenset({"HL", "BIN", "BDS"})
+_ALWAYS = BINARY_IDS | {"HL"}
 _BY_SET = {"835": totals.MONEY_IDS | {"LX", "TS3", "TS2"}, "834": frozenset({"INS", "QTY"})}
 _SUMMARY_IDS = frozenset({"CTT", "PLB"})
 
@@ -51,7 +52,7 @@ class Interchanges:
         ending, removed = self._summary(data, is_last)
 
         found = Found(data + ending, delimiters, _ALWAYS | _BY_SET.get(self._set, frozenset()))
-        if any(row[0] in ("BIN", "BDS") for row in found.rows):
+        if any(row[0] in BINARY_IDS for row in found.rows):
             raise Refusal("it holds binary data")
         totals.renumber_levels([row for row in found.rows if row[0] == "HL"])
         if self._set == "834":

@@ -72,7 +72,7 @@ def are_in(receipt: Receipt) -> bool:
 
 def write(context: Context[Options], ending: Ending, output: Output) -> list[Answered] | None:
     setups = Setups(context.options, context.run.task.encoding)
-    dues = list(_survey(setups, journal.read(context.store, ending.verdicts()), ending.sent_before))
+    dues = list(_first_reading(setups, journal.read(context.store, ending.verdicts()), ending.sent_before))
     if not any(due.numbers for due in dues):
         return None
     first_name, numbers = _reserve(context, [due for due in dues if due.numbers])
@@ -111,7 +111,7 @@ def _unanswerable(due: _Due, run_id: str) -> Fault:
     return Fault("FAILED_TO_TRANSLATE", f"{problem}, whole or in part, with run {due.sent_with}. {remedy}")
 
 
-def _survey(setups: Setups, notes: Iterator[Note], sent_before: list[Duplicate]) -> Iterator[_Due]:
+def _first_reading(setups: Setups, notes: Iterator[Note], sent_before: list[Duplicate]) -> Iterator[_Due]:
     for note in notes:
         if isinstance(note, InterchangeOpened):
             opened, due, has_groups = note, _Due(note.envelope), False

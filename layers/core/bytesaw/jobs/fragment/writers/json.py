@@ -63,7 +63,7 @@ class JsonWriter(Writer):
     def _build(
         self, name: str, build: Build, table: Table, delimiters: Delimiters, report: Reporter, **details: object
     ) -> None:
-        builder = JsonBuilder(self._translator, table, delimiters, report.warn, report.tally)
+        builder = JsonBuilder(self._translator, table, delimiters, report.warn, report.warn_many)
         self.write(report, name, built(builder, build, self.context.encoding), records=builder.records, **details)
 
 

@@ -122,7 +122,7 @@ class LinesWriter(Writer):
     def _document(self, folder: Folder, build: Build, ends: bool) -> bytes:
         transaction = folder.scanned.transaction
         builder = JsonBuilder(
-            self._translator, folder.table, transaction.delimiters, folder.report.warn, folder.report.tally
+            self._translator, folder.table, transaction.delimiters, folder.report.warn, folder.report.warn_many
         )
         document = b"".join(built(builder, build, self.context.encoding))
         shares, records = self.output.shares, builder.records

@@ -11,9 +11,12 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from bytesaw import limits
+from bytesaw.x12 import SEGMENT_ID
 from bytesaw.x12.guides import balances
 from bytesaw.x12.guides.model import (
     NUMBERED,
+    TOO_DEEP,
+    TOO_MANY_NODES,
     Area,
     Condition,
     Guide,
@@ -30,8 +33,7 @@ from bytesaw.x12.guides.yaml.reading import AREAS
 
 Entry = Segment | Loop
 
-_SEGMENT_ID = re.compile("[A-Z][A-Z0-9]{1,2}")
-_KEY = re.compile(rf"(?:^|_)({_SEGMENT_ID.pattern})(?:[-_][A-Z0-9]{{1,2}}(?=_loop))?(_loop)?(?:_|$)")
+_KEY = re.compile(rf"(?:^|_)({SEGMENT_ID})(?:[-_][A-Z0-9]{{1,2}}(?=_loop))?(_loop)?(?:_|$)")
 # The schema may leave out the segments that only give structure.
 _IMPLIED = {
     "HL": Segment("HL", "hierarchical_level_HL", ()),
@@ -80,7 +82,7 @@ def _identify(schema: Schema) -> tuple[str, bool]:
     if item.text("type") != "object":
         raise schema.error("a segment or a loop must be an object, or an array of objects.")
     if segment_id := item.text("x12-segment-id"):
-        if not _SEGMENT_ID.fullmatch(segment_id):
+        if not re.fullmatch(SEGMENT_ID, segment_id):
             raise schema.error("`x12-segment-id` must be a segment's id, such as N1.")
         return segment_id, False
     if loop_id := item.text("x12-loop-id"):
@@ -108,7 +110,7 @@ class _Reader:
 
     def _entries(self, parent: Schema, depth: int, levels: int) -> list[Entry]:
         if depth > limits.LOOP_DEPTH:
-            raise parent.error(f"loops nest deeper than the limit of {limits.LOOP_DEPTH}.")
+            raise parent.error(TOO_DEEP)
         properties = parent.properties()
         if all(schema.position() is not None for schema, _ in properties):
             properties.sort(key=lambda pair: pair[0].position() or 0)
@@ -116,7 +118,7 @@ class _Reader:
 
     def _entry(self, schema: Schema, required: bool, depth: int, levels: int) -> Entry:
         if next(self.budget, None) is None:
-            raise schema.error(f"the guide has more than the limit of {limits.GUIDE_NODES:,} segments and loops.")
+            raise schema.error(TOO_MANY_NODES)
         entry_id, is_loop = _identify(schema)
         if is_loop:
             first, rest = self._contents(schema, entry_id, depth, levels)

@@ -110,7 +110,7 @@ class _Variants:
             else own[place]
             for place, others in deciding.items()
         }
-        # Variants that share their leading qualifier are still not for strangers to it.
+        # Variants that differ only further on must still refuse a leading qualifier that none of them lists.
         leading = min(own, default=(0, 0))
         if result and leading[0] == 1 and _is_required(segment, leading):
             result[leading] = own[leading]

@@ -30,6 +30,7 @@ EXACT = "="  # before an element's name, makes that its key as it stands
 Position = Annotated[str, Meta(pattern=r"^(0?[1-9]|[1-9][0-9])$")]
 Count = Annotated[str, Meta(pattern=r"^[1-9][0-9]{0,8}$")]
 Lengths = Annotated[str, Meta(pattern=r"^[0-9]{1,15}(-([1-9][0-9]{0,14})?)?$")]  # 2, 1-35 or 2-
+SyntaxText = Annotated[str, Meta(pattern=f"^{SYNTAX_RULE}$")]
 T = TypeVar("T")
 
 
@@ -45,7 +46,7 @@ class Definition(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     codes: dict[Position, list[str]] = {}
     code_sets: dict[Position, str] = {}
     max_repeats: dict[Position, Count] = {}
-    syntax: list[Annotated[str, Meta(pattern=f"^{SYNTAX_RULE}$")]] | None = None
+    syntax: list[SyntaxText] | None = None
 
     def under(self, other: "Definition") -> "Definition":
         return Definition(

@@ -7,8 +7,12 @@ from msgspec import Meta, Struct
 
 from bytesaw import limits
 from bytesaw.document import Document
+from bytesaw.x12 import SEGMENT_ID
 from bytesaw.x12.guides import balances
 from bytesaw.x12.guides.model import (
+    NOT_ST_TO_SE,
+    TOO_DEEP,
+    TOO_MANY_NODES,
     Area,
     Balance,
     Condition,
@@ -26,14 +30,16 @@ from bytesaw.x12.guides.yaml.dictionary import Definition, Definitions, Dictiona
 
 AREAS = ("heading", "detail", "summary")
 
+Key = Annotated[str, Meta(pattern=r"^(?!x-).")]
+
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A segment, or a loop with what it `contains`."""
 
-    segment: Annotated[str, Meta(pattern=r"^[A-Z][A-Z0-9]{1,2}$")] | None = None
+    segment: Annotated[str, Meta(pattern=f"^{SEGMENT_ID}$")] | None = None
     loop: str | None = None
     name: str | None = None
-    key: Annotated[str, Meta(pattern=r"^(?!x-).")] | None = None
+    key: Key | None = None
     max: Annotated[str, Meta(pattern=r"^([1-9][0-9]*|many)$")] = "1"
     required: bool = False
     unused: bool = False
@@ -73,7 +79,7 @@ def guide_in(document: Document, file: GuideFile, release: str) -> Guide:
     reader = EntryReader(file.transaction_set, release, definitions, iter(range(limits.GUIDE_NODES)))
     areas = [Area(key, reader.entries(getattr(file, key), document.at(key), 0)) for key in AREAS]
     if not is_st_to_se(areas):
-        raise document.at("heading").error("a guide must begin with the segment ST and end with SE.")
+        raise document.at("heading").error(NOT_ST_TO_SE)
     used = tuple(area for area in areas if area.entries)
     totals = reader.balances(file.balances, "ST", document)
     return Guide(file.transaction_set, release, file.name, used, file.fragment_on, totals)
@@ -89,7 +95,7 @@ class EntryReader(Struct, frozen=True):
 
     def entries(self, entries: Entries, document: Document, depth: int) -> tuple[Segment | Loop, ...]:
         if depth > limits.LOOP_DEPTH:
-            raise document.error(f"loops nest deeper than the limit of {limits.LOOP_DEPTH}.")
+            raise document.error(TOO_DEEP)
         result = tuple(
             self._entry(entry, place, depth)
             for entry, place in _spliced(entries, document)
@@ -101,7 +107,7 @@ class EntryReader(Struct, frozen=True):
 
     def _entry(self, entry: Entry, document: Document, depth: int) -> Segment | Loop:
         if next(self.budget, None) is None:
-            raise document.error(f"the guide has more than the limit of {limits.GUIDE_NODES:,} segments and loops.")
+            raise document.error(TOO_MANY_NODES)
         if entry.segment and not entry.loop and not entry.contains:
             if document.node is None or document.node not in self.segments:
                 self.segments[document.node] = self._segment(entry.segment, entry, document)
@@ -124,7 +130,7 @@ class EntryReader(Struct, frozen=True):
             entry.max != "1",
             entry.numbered,
             used=not entry.unused,
-            limit=_limit(entry),
+            limit=limit_of(entry.max),
             balances=self.balances(entry.balances, first.id, document),
         )
 
@@ -154,13 +160,14 @@ class EntryReader(Struct, frozen=True):
             entry.max != "1",
             when,
             used=not entry.unused,
-            limit=_limit(entry),
+            limit=limit_of(entry.max),
             syntax=definition.syntax_rules(),
         )
 
 
-def _limit(entry: Entry) -> int:
-    return 0 if entry.max in ("1", "many") else int(entry.max)
+def limit_of(most: str) -> int:
+    """From an entry's `max`."""
+    return 0 if most in ("1", "many") else int(most)
 
 
 def _spliced(entries: Entries, document: Document) -> Iterator[tuple[Entry, Document]]:
