@@ -149,6 +149,12 @@ def test_the_kernel_vouches_for_every_kind_of_value(guide):
     assert (outcome[0], share < 0.05) == (0, True)
 
 
+def test_a_limit_that_is_too_large_for_the_kernel_is_no_limit(guide):
+    guide[1].write_text(guide[1].read_text().replace("max: 2", f"max: {2**64}"))
+    outcome, _ = agree(items(BROKEN["SEGMENT_OVER_LIMIT"] + BROKEN["LOOP_OVER_LIMIT"]), *guide, "--validate")
+    assert outcome[0] == 0
+
+
 def test_random_values_of_every_type(guide):
     chance, pieces = Random(1), ["A", "NO", "WA", "0", "1", "59", "2024", "0229", "-", ".", " ", ":", "^", "é", "\x01"]
     starts = [f"VV*AB{'*' * at}" for at in range(10)] + [f"DTP**{code}*" for code in values._FORMATS]

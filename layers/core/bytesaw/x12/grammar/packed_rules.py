@@ -101,7 +101,7 @@ class PackedRules(PackedSums):
             self._fields_at[move.node] = self._add_fields(self._rules[move.node].elements, nested=False)
         counted = [child for loop in _around(node) for child in self._counted(loop)]
         counter = counted.index(node) if node in counted else -1
-        counting = counter, own.limit or sys.maxsize, own.numbered, len(counted), len(self._counted(node))
+        counting = counter, _most(own.limit), own.numbered, len(counted), len(self._counted(node))
         return self._add_rules(move, WARNS * bool(move.missing), self._fields_at[move.node], counting)
 
     def _counted(self, loop: Node) -> list[Node]:
@@ -122,12 +122,17 @@ class PackedRules(PackedSums):
             kind = _ONLY_BY_VERDICT
         if field.components and field.used:
             kind, components = _COMPONENTS, self._add_fields(field.components, nested=True)
-        repeats = (field.limit or sys.maxsize) if field.repeats and not nested else 0
+        repeats = _most(field.limit) if field.repeats and not nested else 0
         formats = self._formats if field.follows_format else 0
-        return [kind, field.shortest, field.longest or sys.maxsize, repeats, formats, components]
+        return [kind, min(field.shortest, sys.maxsize), _most(field.longest), repeats, formats, components]
 
     def _accepts(self, field: Field, key: int) -> bool:
         return self._elements.accepts(field, _text(key))
+
+
+def _most(limit: int) -> int:
+    """A limit as a word. 0 is none, and so is one that no word can hold."""
+    return min(limit or sys.maxsize, sys.maxsize)
 
 
 def _around(node: Node) -> list[Node]:
