@@ -16,7 +16,7 @@ from bytesaw import kernel
 from bytesaw.flat import boundaries
 from bytesaw.jobs.output import Output
 from bytesaw.jobs.partition import formats, groups, rows, scanner
-from bytesaw.jobs.partition.orders.kind import Kind
+from bytesaw.jobs.partition.orders.type_reader import TypeReader
 from bytesaw.kernel import rows as row_kernel
 from bytesaw.pipeline import runs
 from tests.effort import scaled
@@ -256,7 +256,7 @@ def test_record_types(table, form, kind, omit, encoding, block):
 @pytest.mark.parametrize("form", FORMS)
 def test_the_kernel_takes_the_details_of_orders(form):
     records = [["H", "A"], *[["D", "a", 'b"', "02"], ["E", "c"]] * 50, ["T", "100"]]
-    with mock.patch.object(Kind, "read", autospec=True, side_effect=Kind.read) as read:
+    with mock.patch.object(TypeReader, "read", autospec=True, side_effect=TypeReader.read) as read:
         status, files, *_ = orders(form, records)
     assert (status, files["A.json"].count(b'{"v":"a","w":"b\\"","n":2},\n{"v":"c"}')) == (0, 50)
     assert [call.args[0].code for call in read.call_args_list] == [*"HT", *"HDET"]  # with the kernel, then without

@@ -2,3 +2,4 @@
 
 BLANK = " \t\r\n\x1a\xa0"
 SPACES = " \t\xa0"  # which do not count around a key
+ENDINGS = "\r\n\x85\x1a"  # CR, LF, NEL and Ctrl-Z, which may follow a record's text

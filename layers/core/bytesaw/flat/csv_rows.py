@@ -4,7 +4,7 @@ import re
 from itertools import accumulate, pairwise
 
 from bytesaw import kernel, limits
-from bytesaw.flat.boundaries import Block, Boundaries
+from bytesaw.flat.boundaries import BAD_QUOTE, Block, Boundaries
 from bytesaw.flat.delimited import Syntax
 from bytesaw.flat.dialect import BadRecord, Dialect
 from bytesaw.kernel.records import LineEnd, RecordFilter
@@ -45,8 +45,7 @@ class CsvRows:
                 if rows:
                     break
                 raise BadRecord(
-                    "a quote opens a field, and is not closed at the end of one. Mend the row, or say how it is"
-                    " written with --delimiter, --escape or --quote none.",
+                    f"{BAD_QUOTE}. Mend the row, or say how it is written with --delimiter, --escape or --quote none.",
                     start + bom + row.bad_quote * self._dialect.width,
                 )
             rows.append(row.data)

@@ -76,6 +76,14 @@ class Syntax(Struct, frozen=True, omit_defaults=True):
         return "|".join(map(re.escape, filter(None, [self.escape, self.quote, self.delimiter, "\r\n", "\r", "\n"])))
 
 
+class Stated(Struct, frozen=True):
+    """`--delimiter`, `--quote` and `--escape`, where they were given."""
+
+    delimiter: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+
+
 def delimiter_of(option: str | None) -> str | None:
     """What `--delimiter` names."""
     return "\t" if option in ("tab", r"\t") else option

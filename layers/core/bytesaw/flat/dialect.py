@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from bytesaw import limits, signatures
 from bytesaw.findings import Fault
 from bytesaw.flat import rdw
+from bytesaw.flat.blanks import ENDINGS
 from bytesaw.flat.delimited import Syntax, likeliest_syntax, without_quoted_text
 from bytesaw.reader import Reader
 
@@ -165,7 +166,7 @@ def _check_length(source: Reader, dialect: Dialect, first: int, length: int) -> 
             raise Refused("these records have line ends. Leave out --record-length.", offsets[0])
     rest = (source.size - first) % length
     tail = source.read(source.size - rest, source.size).decode(dialect.codec, "replace")
-    if tail.strip("\r\n\x85\x1a"):
+    if tail.strip(ENDINGS):
         raise Refused(
             f"the last record has {rest:,} of {length:,} bytes. Check --record-length, or ask for a whole file.",
             source.size - rest,

@@ -77,6 +77,11 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
         return self.columns[0].length is not None
 
     @property
+    def counted_in(self) -> str:
+        """The word with which a message says where, as in `line 7` or `record 7`."""
+        return "record" if self.record_length else "line"
+
+    @property
     def all_columns(self) -> list[Column]:
         """With those of every record type."""
         return [*self.columns, *(column for record in self.records.values() for column in record.columns)]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from bytesaw import limits
 from bytesaw.flat import rdw
+from bytesaw.flat.blanks import ENDINGS
 from bytesaw.flat.boundaries import TooLong
 from bytesaw.flat.csv_rows import CsvRows
 from bytesaw.flat.dialect import BadRecord, Dialect, RecordLength, Refused
@@ -125,7 +126,7 @@ class Framer:
         for stray in strays:
             after = bisect_right(offsets, stray)
             rest = block.data[stray - block.start : offsets[after] - block.start]
-            if rest.decode(self._codec, "replace").strip("\r\n\x85\x1a"):
+            if rest.decode(self._codec, "replace").strip(ENDINGS):
                 return offsets[after - 1], stray
         return None
 

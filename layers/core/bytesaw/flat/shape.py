@@ -13,10 +13,11 @@ from bytesaw.document import suggestion
 from bytesaw.flat import edges, headers
 from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
-from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, quote_of
+from bytesaw.flat.delimited import USUAL_DELIMITERS, Stated, Syntax, quote_of
 from bytesaw.flat.layout import Column, Layout
 from bytesaw.reader import Reader
 
+EMPTY = "the file is empty."
 _SAMPLE = limits.MB
 _IF_HEADERLESS = " If the file has no header, name its columns in a layout with `header: false`."
 
@@ -29,14 +30,6 @@ class Unusable(Exception):
 
     def __init__(self, message: str, line: int = 1) -> None:
         super().__init__(f"line {line:,}: {message}")
-
-
-class Stated(Struct, frozen=True):
-    """`--delimiter`, `--quote` and `--escape`, where they were given."""
-
-    delimiter: str | None = None
-    quote: str | None = None
-    escape: str | None = None
 
 
 class Shape(Struct, frozen=True, kw_only=True):
@@ -87,16 +80,20 @@ def undecodable(encoding: str) -> str:
     return f"this is not {encoding} text. Name the file's encoding with --encoding, such as cp1252 or utf-16."
 
 
+def refuse_utf16(head: bytes) -> None:
+    if name := signatures.utf16_encoding(head):
+        raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
+
+
 def find(source: Reader, encoding: str, by: list[str], layout: Layout | None, stated: Stated) -> Shape:
     """`by` names the key's columns. The header is the row that has them, which may come after titles."""
     sample = source.read(0, _SAMPLE)
-    if name := signatures.utf16_encoding(sample):
-        raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
+    refuse_utf16(sample)
     if signatures.may_be_workbook(sample):
         raise Unusable("this is a workbook or a zip archive, not text. Save it as CSV.")
     block, named = _after_preamble(sample)
     if len(sample) == source.size and not block.data.strip():
-        raise Unusable("the file is empty.")
+        raise Unusable(EMPTY)
     if layout and layout.is_fixed:
         return _without_header(sample, block, by, layout, None)
 

@@ -15,7 +15,7 @@ from bytesaw import limits
 from bytesaw.flat import fixed_width, typed
 from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
-from bytesaw.flat.delimited import USUAL_DELIMITERS, Syntax, likeliest_syntax, without_quoted_text
+from bytesaw.flat.delimited import USUAL_DELIMITERS, Stated, Syntax, likeliest_syntax, quote_of, without_quoted_text
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.fixed_width import Cutter, Misfit
 from bytesaw.flat.layout import Column, Layout, span
@@ -34,11 +34,9 @@ class Format(Struct, frozen=True):
     recoded: bool = False  # the source was turned into UTF-8, so a `record_length` counts characters
 
 
-def find_format(
-    source: Reader, encoding: str, layout: Layout, delimiter: str | None, marks: Syntax, recoded: bool
-) -> Format:
-    """`marks` has the quote and the escape. The separator is the one that gives the most records a known type."""
-    head = source.read(0, _SAMPLE)
+def find_format(source: Reader, encoding: str, layout: Layout, stated: Stated, recoded: bool) -> Format:
+    """Unless it is stated, the separator is the one that gives the most records a known type."""
+    head, delimiter, quote = source.read(0, _SAMPLE), stated.delimiter, quote_of(stated.quote)
     preamble = _PREAMBLE.match(head)
     found = Format(preamble.end() if preamble else 0, 1, recoded=recoded)
     for _ in range(layout.skip_lines):
@@ -57,12 +55,12 @@ def find_format(
         return sum(map(layout.records.__contains__, records.types([r.data for r in rows if r.bad_quote is None])))
 
     syntaxes = (
-        likeliest_syntax(head.decode(encoding, "replace"), each, marks.quote, marks.escape)
+        likeliest_syntax(head.decode(encoding, "replace"), each, quote, stated.escape)
         for each in ([delimiter] if delimiter else USUAL_DELIMITERS)
     )
     found = max((replace(found, syntax=syntax) for syntax in syntaxes), key=known)
     assert found.syntax
-    bare = without_quoted_text(head[found.start :].decode(encoding, "replace"), marks.quote)
+    bare = without_quoted_text(head[found.start :].decode(encoding, "replace"), quote)
     spaced = found.syntax.delimiter + " "
     if not delimiter and 1 < bare.count(spaced) == bare[:-1].count(found.syntax.delimiter):  # as in `a, b`
         return replace(found, syntax=replace(found.syntax, delimiter=spaced))
@@ -77,7 +75,7 @@ class Records:
         self.syntax = format_.syntax
         self._lengths = FixedLengths(layout.record_length, format_.recoded) if layout.record_length else None
         self.boundaries = self._lengths or Boundaries(format_.syntax, encoding)
-        self.unit = "record" if self._lengths else "line"
+        self.counted_in = layout.counted_in
         self._by_characters = encoding == "utf-8" and layout.count == "characters"
 
     def read(self, start: int, size: int, end: int | None = None) -> Block:

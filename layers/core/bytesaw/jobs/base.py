@@ -227,7 +227,7 @@ class Job(ABC, Generic[O]):
     def piece_media_type(self, options: O) -> str: ...
 
     def delivered_roles(self, options: O) -> tuple[str, ...]:
-        """Which of a run's files go to an SFTP destination."""
+        """Which of a run's files are delivered to a file server."""
         return ("piece",)
 
     def other_destinations(self, options: O) -> dict[str, Destination]:

@@ -17,7 +17,7 @@ from bytesaw.flat.boundaries import Boundaries, TooLong
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.partition.options import Options
-from bytesaw.jobs.partition.reading import Key, carried
+from bytesaw.jobs.partition.reading import Key, block_bytes, carried
 from bytesaw.jobs.stretches import GUESSES, Ahead, Stretch
 from bytesaw.stored import Range, encode
 
@@ -100,7 +100,7 @@ class BlockScanner(Scanner, Generic[P]):
         return Ahead(self._context.summaries(self.offset), list[Passed])
 
     def _block(self, start: int) -> Passed:
-        end = min(_next_multiple(start, 4 * self._context.block_size), self._range_end(start))
+        end = min(_next_multiple(start, block_bytes(self._context)), self._range_end(start))
         return self._read(start, end - start)
 
     def _range_end(self, start: int) -> int:
@@ -127,7 +127,7 @@ class BlockScanner(Scanner, Generic[P]):
                         yield stretch
                         stretch = None
             except (TooLong, Unusable):
-                start = _next_multiple(start, 4 * self._context.block_size)
+                start = _next_multiple(start, block_bytes(self._context))
             if stretch:
                 yield stretch
 

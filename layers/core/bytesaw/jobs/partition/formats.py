@@ -100,7 +100,7 @@ class _Json:
     def __init__(self, columns: list[Column], array: str, lines: bool) -> None:
         self._columns, self._array = columns, array
         self._lifted = [index for index, column in enumerate(columns) if column.lift]
-        self._template = b"{%b}" % _members([column for column in columns if not column.lift])
+        self._template = b"{%b}" % members_template([column for column in columns if not column.lift])
         self._open, self._between, self._close = b"[\n", b",\n", b"\n]"
         if lines:
             self._open, self._between, self._close = (b"[", b",", b"]") if self._lifted else (b"", b"\n", b"")
@@ -111,7 +111,7 @@ class _Json:
     def chunks(self, rows: Rows) -> Iterator[bytes]:
         before = self._open
         if self._lifted:
-            members = _members([self._columns[index] for index in self._lifted]) % self._lifted_values(rows)
+            members = members_template([self._columns[index] for index in self._lifted]) % self._lifted_values(rows)
             before = b"{%b,%b:%b" % (members, orjson.dumps(self._array), before)
         for chunk in rows():
             start = 0
@@ -174,12 +174,13 @@ def object_writer(
         _KINDS.get(column.type, ValueKind.BARE_OR_NULL) if is_shown else ValueKind.LEFT_OUT
         for column, is_shown in zip(columns, shown, strict=True)
     ]
-    text = (b"{%b}" % _members(list(compress(columns, shown)))) % ((SEPARATOR,) * sum(shown))
+    text = (b"{%b}" % members_template(list(compress(columns, shown)))) % ((SEPARATOR,) * sum(shown))
     return RowWriter(library, kinds, text.split(SEPARATOR), between, room=room)
 
 
-def _members(columns: list[Column]) -> bytes:
+def members_template(columns: list[Column]) -> bytes:
+    """An object's members, without its braces, and with `%s` for each value. It has the quotes of a string."""
     return b",".join(
-        orjson.dumps(column.name).replace(b"%", b"%%") + (b':"%b"' if column.type == "string" else b":%b")
+        orjson.dumps(column.name).replace(b"%", b"%%") + (b':"%s"' if column.type == "string" else b":%s")
         for column in columns
     )

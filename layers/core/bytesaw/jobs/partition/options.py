@@ -43,6 +43,10 @@ class Options(_Common, frozen=True, kw_only=True):
         return self.blank_key == "carry"
 
     @property
+    def stated(self) -> delimited.Stated:
+        return delimited.Stated(self.delimiter, self.quote, self.escape)
+
+    @property
     def template(self) -> str:
         return self.name or f"{{key}}.{self.to}"
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from bytesaw import limits
 from bytesaw.errors import UsageError
 from bytesaw.flat import fixed_width, typed
 from bytesaw.flat.blanks import BLANK, SPACES
@@ -17,9 +18,16 @@ from bytesaw.jobs.partition.options import Options
 
 Key = tuple[str, ...]
 
+LONG_KEY = f"its key is longer than the limit of {limits.KEY_CHARACTERS:,} characters"
+
 
 class BadRow(Exception):
     """What is wrong with a row that `--rejects` may set aside."""
+
+
+def block_bytes(context: Context[Options]) -> int:
+    """How much of the source every step of this job reads at a time."""
+    return 4 * context.block_size
 
 
 def is_recoded(context: Context[Options]) -> bool:
@@ -40,7 +48,7 @@ class RowReader:
         self.lengths = FixedLengths(layout.record_length, recoded) if layout and layout.record_length else None
         self.boundaries = self.lengths or Boundaries(self._syntax, context.encoding)
         self.count_lines = self.lengths.count if self.lengths else count_lines
-        self.unit = "record" if self.lengths else "line"  # what a place in a message counts
+        self.counted_in = layout.counted_in if layout else "line"
         if layout and layout.is_fixed:
             first = fixed_width.sample(context.source, shape.start, layout)
             self.cutter = fixed_width.Cutter(layout, context.encoding, first, shape.key)

@@ -16,8 +16,8 @@ def page_key(job_folder: str, number: int) -> str:
 
 
 class Listing:
-    def __init__(self, context: Context[Options], unit: str) -> None:
-        self._context, self._unit = context, unit
+    def __init__(self, context: Context[Options], counted_in: str) -> None:
+        self._context, self._counted_in = context, counted_in
         self._rows: list[RejectedRow] = []
         self._pages = 0
 
@@ -28,6 +28,6 @@ class Listing:
 
     def write_page(self) -> None:
         """Call it at the end too. The last page is the one that is not full, even if that leaves it empty."""
-        page = RejectedRows(self._unit, self._rows)
+        page = RejectedRows(self._counted_in, self._rows)
         self._context.store.write(page_key(self._context.job_folder, self._pages), encode(page))
         self._rows, self._pages = [], self._pages + 1

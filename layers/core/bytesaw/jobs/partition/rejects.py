@@ -12,7 +12,7 @@ from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape
-from bytesaw.jobs.partition.reading import RowReader
+from bytesaw.jobs.partition.reading import RowReader, block_bytes
 from bytesaw.jobs.partition.rejected_rows import Listing
 
 MOST_KEYS = 500_000
@@ -20,7 +20,7 @@ _SOUGHT_KEYS = 50  # so few are searched for as text, and blocks without them ar
 
 
 class TooMany(Exception):
-    pass
+    """More than MOST_KEYS keys have bad rows."""
 
 
 class Rejects:
@@ -52,10 +52,10 @@ class Rejects:
         yield from context.source.chunks(shape.header_start, shape.start)
         bad_rows = ((start, problem) for start, problem, _ in self._bad_rows())
         next_bad, problem = next(bad_rows, (end, ""))
-        offset, next_line, listing = shape.start, shape.line, Listing(context, reader.unit)
+        offset, next_line, listing = shape.start, shape.line, Listing(context, reader.counted_in)
         above: tuple[str, ...] = ()
         while offset < end:
-            block = reader.boundaries.read(context.source, offset, 4 * context.block_size, end)
+            block = reader.boundaries.read(context.source, offset, block_bytes(context), end)
             line, counted = next_line, 0
             offset, next_line = block.end, line + reader.count_lines(block.data)
             sought = [key for key in self._sought if key in block.data]

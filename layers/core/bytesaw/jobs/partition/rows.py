@@ -17,7 +17,7 @@ from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.bulk import BulkRows, bulk_rows
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
-from bytesaw.jobs.partition.reading import BadRow, Key, RowReader, carried
+from bytesaw.jobs.partition.reading import LONG_KEY, BadRow, Key, RowReader, block_bytes, carried
 from bytesaw.stored import decode
 
 # The spill's marks as text. Decoded text never holds a lone surrogate, and encoding turns these into the bytes.
@@ -59,7 +59,7 @@ def process(context: Context[Options], detail: RangeDetail, end: int, output: Ou
         rows = _Rows(context, shape, output, slots.held, detail.key)
         offset, line = detail.start, detail.line
         while offset < end and output.findings.fault_count < limits.LISTED_FAULTS:
-            block = rows.boundaries.read(context.source, offset, 4 * context.block_size, end)
+            block = rows.boundaries.read(context.source, offset, block_bytes(context), end)
             lines = rows.count_lines(block.data)
             rows.take(block, line, lines)
             slots.make_room()
@@ -148,7 +148,7 @@ class _Rows:
             self._take(record)
         except UnicodeDecodeError as error:
             byte = record.start + record.data.find(error.object) + error.start
-            message = f"{self._reader.unit} {line:,}, byte {byte:,}: {undecodable(self._context.encoding)}"
+            message = f"{self._reader.counted_in} {line:,}, byte {byte:,}: {undecodable(self._context.encoding)}"
             self._findings.fault(Fault("FAILED_TO_PARSE", message, byte))
             self._findings.count(read=1)
         except _Misread as error:
@@ -179,7 +179,7 @@ class _Rows:
             self._slots[spill.bucket_of(key, self._shape.buckets)] += mark
 
     def _fault(self, record: Block, line: int, message: str) -> None:
-        self._findings.fault(Fault("FAILED_TO_PARSE", f"{self._reader.unit} {line:,}: {message}", record.start))
+        self._findings.fault(Fault("FAILED_TO_PARSE", f"{self._reader.counted_in} {line:,}: {message}", record.start))
 
     def _if_footer(self, record: Block) -> str:
         return " If it is a footer, leave it out with --skip-footer." if record.start == self._shape.last_row else ""
@@ -235,7 +235,7 @@ class _Rows:
             raise _Misread(_NO_KEY_ABOVE if self._carries else _BLANK_KEY)
         key = _SEPARATOR.join(parts)
         if len(key) > limits.KEY_CHARACTERS:
-            raise BadRow(f"its key is longer than the limit of {limits.KEY_CHARACTERS:,} characters")
+            raise BadRow(LONG_KEY)
         known = self._slots[spill.bucket_of(parts, self._shape.buckets)], key, parts if self._carries else ()
         if is_ordinary and len(written) <= limits.KEY_CHARACTERS:
             if len(self._known) >= _CACHED_KEYS:

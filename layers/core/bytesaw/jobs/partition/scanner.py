@@ -16,7 +16,7 @@ from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.blocks import BlockScanner, Passed, Progress
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.plan import BucketedShape, RangeDetail
-from bytesaw.jobs.partition.reading import RowReader
+from bytesaw.jobs.partition.reading import RowReader, is_recoded
 from bytesaw.stored import Range, decode, encode
 
 _BUCKET_BYTES = 16 * limits.MB
@@ -43,8 +43,7 @@ class RowScanner(BlockScanner[_State]):
     def _begin(self) -> BucketedShape:
         state, context = self._state, self._context
         options = context.options
-        stated = shape.Stated(options.delimiter, options.quote, options.escape)
-        plain = shape.find(context.source, context.encoding, options.by, options.layout, stated)
+        plain = shape.find(context.source, context.encoding, options.by, options.layout, options.stated)
         state.shape = found = self._with_end(BucketedShape(**asdict(plain)))
         state.offset, state.line, state.detail = found.start, found.line, RangeDetail(found.start, found.line)
         return found
@@ -72,7 +71,7 @@ class RowScanner(BlockScanner[_State]):
             found = replace(found, header_start=start, start=start, line=skipped + 1, skipped=skipped)
         if not footer:
             return found
-        if context.encoding != context.run.task.encoding:
+        if is_recoded(context):
             raise Unusable(f"--skip-footer cannot count records with no line ends in {context.run.task.encoding}.")
         records = (source.size - found.start) // layout.record_length
         if records < footer:

@@ -14,10 +14,8 @@ from bytesaw.jobs.split.selection import Filter
 
 def process(context: Context[Options], detail: RangeDetail, output: Output) -> None:
     header = context.source.read(0, detail.header_end)
-    framer, keeps = (
-        Framer(context.text, detail.dialect, context.options.record_length),
-        Filter(context.options, detail.dialect),
-    )
+    framer = Framer(context.text, detail.dialect, context.options.record_length)
+    keeps = Filter(context.options, detail.dialect)
     bulk = bulk_filter(context, detail.dialect, finds_strays=False)
 
     def take(start: int, end: int) -> tuple[int, int, bytes]:

@@ -20,7 +20,7 @@ class Audit:
 
     def __init__(self, layout: Layout, scope: Scope, findings: Findings) -> None:
         self._scope, self._findings = scope, findings
-        self._unit = "record" if layout.record_length else "line"
+        self._counted_in = layout.counted_in
         self._checks = checks_of(layout, scope)
         self.trailers = [code for code, record in layout.records.items() if record.closes == scope]
         self.open: Totals | None = None
@@ -57,6 +57,6 @@ class Audit:
             self._fault(self.open, f"the {self._scope} that starts here has no closing record of type {types}")
         self.open = None
 
-    def _fault(self, place: Totals | Trailer, problem: str) -> None:
-        message = f"{self._unit} {place.line:,}: {problem}. Ask the sender for a whole file, or check the layout."
-        self._findings.fault(Fault("FAILED_TO_PARSE", message, place.byte))
+    def _fault(self, note: Totals | Trailer, problem: str) -> None:
+        message = f"{self._counted_in} {note.line:,}: {problem}. Ask the sender for a whole file, or check the layout."
+        self._findings.fault(Fault("FAILED_TO_PARSE", message, note.byte))

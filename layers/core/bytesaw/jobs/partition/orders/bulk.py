@@ -9,7 +9,7 @@ from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition import formats
 from bytesaw.jobs.partition.bulk import PlainRows
 from bytesaw.jobs.partition.options import Options
-from bytesaw.jobs.partition.orders.kind import Kind, Read
+from bytesaw.jobs.partition.orders.type_reader import TypeReader, TypeValues
 from bytesaw.kernel.pieces import RowWriter
 from bytesaw.kernel.rows import can_read
 
@@ -20,12 +20,12 @@ class BulkDetails:
         self._room = bytearray(limits.MB)  # one for all types, of which there may be many
         self._tools: dict[str, tuple[PlainRows, RowWriter]] = {}
 
-    def read(self, kind: Kind, records: list[bytes]) -> Read | None:
-        """What `kind.read` would give."""
-        if not kind.is_detail:
+    def read(self, reader: TypeReader, records: list[bytes]) -> TypeValues | None:
+        """What `reader.read` would give."""
+        if not reader.is_detail:
             return None
-        parser, writer = self._tools.get(kind.code) or self._tools.setdefault(kind.code, self._tools_for(kind))
-        if self._records.unit == "line":
+        parser, writer = self._tools.get(reader.code) or self._tools.setdefault(reader.code, self._tools_for(reader))
+        if self._records.counted_in == "line":
             text = b"".join(records)
         else:
             text = b"\n".join(map(bytes.rstrip, records, repeat(b"\r\n")))
@@ -36,29 +36,29 @@ class BulkDetails:
         while start < len(rows) and (taken := writer.take(rows, start))[0] > start:
             start = taken[0]
             objects += bytes(taken[1]).split(b"\n")
-        return Read(objects, _needed(kind, rows), []) if len(objects) == len(records) else None
+        return TypeValues(objects, _needed(reader, rows), []) if len(objects) == len(records) else None
 
-    def _tools_for(self, kind: Kind) -> tuple[PlainRows, RowWriter]:
-        records, columns = self._records, list(kind.used.values())
+    def _tools_for(self, reader: TypeReader) -> tuple[PlainRows, RowWriter]:
+        records, columns = self._records, list(reader.used.values())
         parted_by: str | Cutter
         if records.syntax:
-            parted_by, (width, fields) = records.syntax.delimiter, records.fields(kind.code)
+            parted_by, (width, fields) = records.syntax.delimiter, records.fields(reader.code)
         else:
-            parted_by, width = records.cutters[kind.code], len(kind.record.columns)
+            parted_by, width = records.cutters[reader.code], len(reader.record.columns)
             fields = list(range(width))
-        fields = [fields[index] for index in kind.used]
+        fields = [fields[index] for index in reader.used]
         return (
             PlainRows(self._library, self._context, parted_by, width, fields, columns, records.mark, self._room),
             formats.object_writer(self._library, columns, [not each.omit for each in columns], b"\n", self._room),
         )
 
 
-def _needed(kind: Kind, rows: bytes) -> dict[str, list[str]]:
-    values = formats.values_of(rows) if kind.needed else []
+def _needed(reader: TypeReader, rows: bytes) -> dict[str, list[str]]:
+    values = formats.values_of(rows) if reader.needed else []
     return {
-        column.name: list(map(bytes.decode, values[place :: len(kind.used)]))
-        for place, column in enumerate(kind.used.values())
-        if column.name in kind.needed
+        column.name: list(map(bytes.decode, values[place :: len(reader.used)]))
+        for place, column in enumerate(reader.used.values())
+        if column.name in reader.needed
     }
 
 

@@ -1,4 +1,4 @@
-"""The merge step: each order's parts become one piece. The first bucket also settles the ledger."""
+"""The merge step: each order's spilled rows become one piece. The first bucket also settles the ranges' notes."""
 
 from collections.abc import Iterable, Iterator
 from decimal import localcontext
@@ -18,18 +18,18 @@ from bytesaw.jobs.partition.groups import Groups
 from bytesaw.jobs.partition.merge import named_keys, shown_key
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.audit import EXACT, Audit
-from bytesaw.jobs.partition.orders.plan import Bad, End, Entry, Part, Shape, Span, Totals, Trailer
-from bytesaw.jobs.partition.orders.table import arrays_of
+from bytesaw.jobs.partition.orders.parsed_block import arrays_of
+from bytesaw.jobs.partition.orders.plan import Bad, BucketedFormat, End, Note, OrderSpan, SpilledRow, Totals, Trailer
 from bytesaw.jobs.partition.rejected_rows import Listing
 from bytesaw.stored import decode
 
-_FIELDS = len(Part._fields)
+_FIELDS = len(SpilledRow._fields)
 
 
 def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -> None:
     options, layout = context.options, context.options.layout
     assert layout
-    shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
+    bucketed = decode(context.store.read(spill.shape_key(context.scratch)), BucketedFormat)
     rejects = context.name(options.rejects) if options.rejects else None
     arrays = [b",%b:[" % orjson.dumps(name) for name in arrays_of(layout)]
     with Groups(spill.read(context.store, context.scratch, ranges, bucket, context.in_stack)) as groups:
@@ -43,27 +43,29 @@ def merge(context: Context[Options], bucket: int, ranges: int, output: Output) -
             chunks = _json(partial(groups.rows, key), arrays, b"\n" if options.to == "json" else b"")
             output.write(name, chunks, records=sound[key], key=shown_key(values))
     if bucket == 0:
-        ledger = partial(_ledger, context, ranges, shape.buckets)
-        bad_keys = _settle(ledger(), layout, output.findings)
+        notes = partial(_notes, context, ranges, bucketed.buckets)
+        bad_keys = _settle(notes(), layout, output.findings)
         if rejects and bad_keys:
-            output.write(rejects, _rejects(context, shape, ledger(), bad_keys), role="other")
+            output.write(rejects, _rejects(context, bucketed, notes(), bad_keys), role="other")
 
 
-def _rejects(context: Context[Options], shape: Shape, ledger: Iterable[Entry], bad_keys: set[bytes]) -> Iterator[bytes]:
+def _rejects(
+    context: Context[Options], bucketed: BucketedFormat, notes: Iterable[Note], bad_keys: set[bytes]
+) -> Iterator[bytes]:
     """The rejects file. It lists each record as it goes."""
     assert context.options.layout
-    reader = Records(context.source, context.encoding, context.options.layout, shape.format)
-    listing, problems = Listing(context, reader.unit), dict[int, str]()
-    yield from context.source.chunks(0, shape.format.start)
-    for entry in ledger:
-        if isinstance(entry, Bad):
-            problems[entry.byte] = entry.problem
-        elif isinstance(entry, Span) and entry.key in bad_keys:
-            has_key = not entry.key.startswith(spill.REJECTED)
-            key = tuple(map(bytes.decode, entry.key.split(spill.SEPARATOR))) if has_key else None
-            byte, line = entry.start, entry.line
-            while byte < entry.end:
-                block = reader.read(byte, entry.end - byte, entry.end)
+    reader = Records(context.source, context.encoding, context.options.layout, bucketed.format)
+    listing, problems = Listing(context, reader.counted_in), dict[int, str]()
+    yield from context.source.chunks(0, bucketed.format.start)
+    for note in notes:
+        if isinstance(note, Bad):
+            problems[note.byte] = note.problem
+        elif isinstance(note, OrderSpan) and note.key in bad_keys:
+            has_key = not note.key.startswith(spill.REJECTED)
+            key = tuple(map(bytes.decode, note.key.split(spill.SEPARATOR))) if has_key else None
+            byte, line = note.start, note.line
+            while byte < note.end:
+                block = reader.read(byte, note.end - byte, note.end)
                 records = reader.split(block)
                 for record, code, at in zip(
                     records, reader.types(records), reader.lines(block, records, line), strict=False
@@ -76,29 +78,28 @@ def _rejects(context: Context[Options], shape: Shape, ledger: Iterable[Entry], b
     listing.write_page()
 
 
-def _parts(chunks: Iterable[bytes]) -> Iterator[tuple[Part, bytes]]:
-    """Each with its arrays, which are long. `split` would look at every byte of them, and `index` leaps."""
+def _spilled_rows(chunks: Iterable[bytes]) -> Iterator[tuple[SpilledRow, bytes]]:
+    """Each with its arrays, which are long. `split` would look at every byte of them, and `index` is far quicker."""
     for chunk in chunks:
         start = 0
         while start < len(chunk):
             end = chunk.index(spill.ROW_END, start)
             fields = chunk[start:end].split(spill.SEPARATOR, _FIELDS)
-            yield Part._make(fields[:_FIELDS]), b"".join(fields[_FIELDS:])
+            yield SpilledRow._make(fields[:_FIELDS]), b"".join(fields[_FIELDS:])
             start = end + 1
 
 
 def _size(chunks: Iterable[bytes], layout: Layout, findings: Findings) -> int:
     """How many records the order's piece has, or 0 if it gets none."""
     records, is_bad, lines = 0, False, list[int]()
-    for part, _ in _parts(chunks):
-        records, is_bad = records + int(part.records), is_bad or bool(part.is_bad)
-        if part.line and len(lines) < 2:
-            lines.append(int(part.line))
+    for row, _ in _spilled_rows(chunks):
+        records, is_bad = records + int(row.records), is_bad or bool(row.is_bad)
+        if row.line and len(lines) < 2:
+            lines.append(int(row.line))
     if len(lines) > 1:
-        unit = "record" if layout.record_length else "line"
         message = (
-            f"{unit} {lines[1]:,}: this order has the same key as the one at {unit} {lines[0]:,}."
-            " Remove one, or repeat --by with a column that tells them apart."
+            f"{layout.counted_in} {lines[1]:,}: this order has the same key as the one at"
+            f" {layout.counted_in} {lines[0]:,}. Remove one, or repeat --by with a column that tells them apart."
         )
         findings.fault(Fault("FAILED_TO_PARSE", message))
         return 0
@@ -108,12 +109,12 @@ def _size(chunks: Iterable[bytes], layout: Layout, findings: Findings) -> int:
 
 
 def _json(rows: Rows, arrays: list[bytes], line_end: bytes) -> Iterator[bytes]:
-    """The parts are gone through once for each array, as an order may not fit in memory."""
-    text = b"{" + next(_parts(rows()))[0].header
+    """The rows are gone through once for each array, as an order may not fit in memory."""
+    text = b"{" + next(_spilled_rows(rows()))[0].header
     for index, opening in enumerate(arrays):
         text += opening
         is_empty = True
-        for _, rest in _parts(rows()):
+        for _, rest in _spilled_rows(rows()):
             if objects := rest.split(spill.SEPARATOR, index)[-1].partition(spill.SEPARATOR)[0]:
                 yield b"".join((text, b"" if is_empty else b",", line_end, objects))
                 text, is_empty = b"", False
@@ -121,28 +122,28 @@ def _json(rows: Rows, arrays: list[bytes], line_end: bytes) -> Iterator[bytes]:
     yield text + b"}\n"
 
 
-def _ledger(context: Context[Options], ranges: int, slot: int) -> Iterator[Entry]:
-    decoder, rest = Decoder(Entry), b""
+def _notes(context: Context[Options], ranges: int, slot: int) -> Iterator[Note]:
+    decoder, rest = Decoder(Note), b""
     for chunk in spill.read(context.store, context.scratch, ranges, slot):
         *lines, rest = (rest + chunk).split(b"\n")
         yield from map(decoder.decode, lines)
 
 
-def _settle(ledger: Iterable[Entry], layout: Layout, findings: Findings) -> set[bytes]:
+def _settle(notes: Iterable[Note], layout: Layout, findings: Findings) -> set[bytes]:
     """Check the file, and the orders that span ranges. Gives the keys of the orders that are rejected."""
     audits = {"order": Audit(layout, "order", findings), "file": Audit(layout, "file", findings)}
     bad_keys = set()
     with localcontext(EXACT):
-        for entry in ledger:
-            match entry:
+        for note in notes:
+            match note:
                 case Totals():
-                    audits[entry.scope].add(entry)
+                    audits[note.scope].add(note)
                 case Trailer():
-                    audits[entry.scope].close(entry)
+                    audits[note.scope].close(note)
                 case End():
                     audits["order"].end()
-                case Span(is_bad=True):
-                    bad_keys.add(entry.key)
+                case OrderSpan(is_bad=True):
+                    bad_keys.add(note.key)
     for audit in audits.values():
         audit.end()
     return bad_keys

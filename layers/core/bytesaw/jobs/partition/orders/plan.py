@@ -1,7 +1,7 @@
 """What the steps tell one another.
 
-Each order's records within one block become one spilled row, a `Part`. The spill's last slot is the ledger, which the
-first bucket reads in the source's order: what no range can settle alone, as lines of JSON.
+Each order's records within one block become one `SpilledRow`. What no range can settle alone goes into the spill's last
+slot as notes, a line of JSON each, which the first bucket reads in the source's order.
 """
 
 from decimal import Decimal
@@ -14,7 +14,7 @@ from bytesaw.flat.typed_records import Format
 Scope = Literal["order", "file"]
 
 
-class Shape(Struct, frozen=True):
+class BucketedFormat(Struct, frozen=True):
     format: Format
     buckets: int
 
@@ -25,12 +25,12 @@ class RangeDetail(Struct, frozen=True):
     header: int | None = None  # where the record starts that opened the order which goes on here
 
 
-class Part(NamedTuple):
-    """As spilled. The JSON of each of the layout's arrays follows these fields."""
+class SpilledRow(NamedTuple):
+    """Some of an order's records. The JSON of each of the layout's arrays follows these fields."""
 
     records: bytes  # how many, apart from those that are omitted
     is_bad: bytes
-    line: bytes  # of the header, if this part has it
+    line: bytes  # of the header, if this row has it
     header: bytes  # its members, as JSON
 
 
@@ -56,8 +56,8 @@ class End(Struct, tag=True, array_like=True):
     """The open order, if there is one, goes no further."""
 
 
-class Span(Struct, tag=True, array_like=True):
-    """Where a part is in the source. Kept only if there is a rejects file."""
+class OrderSpan(Struct, tag="Span", array_like=True):  # the tag is stored
+    """Where a spilled row's records are in the source. Kept only if there is a rejects file."""
 
     key: bytes
     start: int
@@ -73,4 +73,4 @@ class Bad(Struct, tag=True, array_like=True):
     problem: str
 
 
-Entry = Totals | Trailer | End | Span | Bad
+Note = Totals | Trailer | End | OrderSpan | Bad

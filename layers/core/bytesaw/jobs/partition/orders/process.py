@@ -18,23 +18,24 @@ from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.options import Options
 from bytesaw.jobs.partition.orders.audit import EXACT, Audit, checks_of
 from bytesaw.jobs.partition.orders.bulk import bulk_details
-from bytesaw.jobs.partition.orders.kind import Kind
-from bytesaw.jobs.partition.orders.plan import Bad, End, Entry, RangeDetail, Shape, Span, Totals, Trailer
-from bytesaw.jobs.partition.orders.table import Table, arrays_of
+from bytesaw.jobs.partition.orders.parsed_block import ParsedBlock, arrays_of
+from bytesaw.jobs.partition.orders.plan import Bad, BucketedFormat, End, Note, OrderSpan, RangeDetail, Totals, Trailer
+from bytesaw.jobs.partition.orders.type_reader import TypeReader
+from bytesaw.jobs.partition.reading import block_bytes
 from bytesaw.stored import decode, encode
 
 
 def process(context: Context[Options], detail: RangeDetail, end: int, output: Output) -> None:
     if context.store.size(spill.shape_key(context.scratch)) is None:
         return  # the scan stopped at a fault
-    shape = decode(context.store.read(spill.shape_key(context.scratch)), Shape)
-    with spill.Slots(shape.buckets) as slots, localcontext(EXACT):
-        orders = _Orders(context, shape, output, slots.held)
+    bucketed = decode(context.store.read(spill.shape_key(context.scratch)), BucketedFormat)
+    with spill.Slots(bucketed.buckets) as slots, localcontext(EXACT):
+        orders = _Orders(context, bucketed, output, slots.held)
         if detail.header is not None:
             orders.go_on_with(detail.header)
         offset, line = detail.start, detail.line
         while offset < end and output.findings.fault_count < limits.LISTED_FAULTS:
-            block = orders.records.read(offset, 4 * context.block_size, end)
+            block = orders.records.read(offset, block_bytes(context), end)
             orders.take(block, line)
             slots.make_room()
             offset, line = block.end, line + orders.records.count_lines(block)
@@ -46,18 +47,18 @@ def process(context: Context[Options], detail: RangeDetail, end: int, output: Ou
 class _Order(NamedTuple):
     key: bytes
     slot: bytearray
-    began_here: bool  # if not, its totals go to the ledger
+    began_here: bool  # if not, its totals are noted for merge
 
 
 class _Block:
     def __init__(
-        self, table: Table, block: Block, records: list[bytes], arrays: list[set[str]], openers: set[str]
+        self, parsed: ParsedBlock, block: Block, records: list[bytes], arrays: list[set[str]], openers: set[str]
     ) -> None:
-        self.table = table
+        self.parsed = parsed
         self._start, self._records = block.start, records
-        self.bad = sorted(table.errors)
-        self._arrays = [(table.positions(codes), table.objects(codes)) for codes in arrays]
-        self.headers = dict(zip(table.positions(openers), table.objects(openers), strict=True))
+        self.bad = sorted(parsed.errors)
+        self._arrays = [(parsed.positions(codes), parsed.objects(codes)) for codes in arrays]
+        self.headers = dict(zip(parsed.positions(openers), parsed.objects(openers), strict=True))
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -71,13 +72,17 @@ class _Block:
 
 
 class _Orders:
-    def __init__(self, context: Context[Options], shape: Shape, output: Output, slots: list[bytearray]) -> None:
+    def __init__(
+        self, context: Context[Options], bucketed: BucketedFormat, output: Output, slots: list[bytearray]
+    ) -> None:
         options, layout = context.options, context.options.layout
         assert layout
-        self.records = Records(context.source, context.encoding, layout, shape.format)
-        self._context, self._findings, self._slots, self._buckets = context, output.findings, slots, shape.buckets
+        self.records = Records(context.source, context.encoding, layout, bucketed.format)
+        self._context, self._findings, self._slots, self._buckets = context, output.findings, slots, bucketed.buckets
         self._types = types = layout.records
-        self._kinds = [Kind(layout, code, options.by, options.blank_key == "keep", self.records.mark) for code in types]
+        self._readers = [
+            TypeReader(layout, code, options.by, options.blank_key == "keep", self.records.mark) for code in types
+        ]
         self._arrays = [{code for code in types if types[code].rows == name} for name in arrays_of(layout)]
         self._openers = {code for code, record in types.items() if record.opens}
         self._bulk = bulk_details(context, self.records)
@@ -93,19 +98,19 @@ class _Orders:
         self._order: _Order | None = None
 
     def go_on_with(self, header: int) -> None:
-        table = Table(self.records, self._kinds, [self.records.read(header, 1).data], [], None)
-        self._open(table.keys.get(0) or header, began_here=False)
+        parsed = ParsedBlock(self.records, self._readers, [self.records.read(header, 1).data], [], None)
+        self._open(parsed.keys.get(0) or header, began_here=False)
 
     def take(self, block: Block, line: int) -> None:
         records = self.records.split(block)
-        table = Table(self.records, self._kinds, records, self._checks, self._bulk)
-        self._block = taken = _Block(table, block, records, self._arrays, self._openers)
+        parsed = ParsedBlock(self.records, self._readers, records, self._checks, self._bulk)
+        self._block = taken = _Block(parsed, block, records, self._arrays, self._openers)
         self._lines = self.records.lines(block, records, line)
-        self._findings.count(read=len(records), filtered=table.count(self._omitted))
-        self._report(table)
+        self._findings.count(read=len(records), filtered=parsed.count(self._omitted))
+        self._report(parsed)
         start = 0
-        for position in table.positions(self._edges):
-            record = self._types[table.types[position]]
+        for position in parsed.positions(self._edges):
+            record = self._types[parsed.types[position]]
             if record.closes == "order":
                 self._add(start, position + 1)
                 self._close(position)
@@ -115,10 +120,10 @@ class _Orders:
             self._end()
             start = position
             if record.opens:
-                self._open(table.keys.get(position) or taken.offsets[position], began_here=True)
+                self._open(parsed.keys.get(position) or taken.offsets[position], began_here=True)
         self._add(start, len(records))
         if self._file_trailers:
-            self._note_file_totals(table)
+            self._note_file_totals(parsed)
 
     def finish(self) -> None:
         if self._audit.open:
@@ -135,14 +140,14 @@ class _Orders:
 
     def _add(self, start: int, end: int) -> None:
         """Give the records [start, end) to the open order."""
-        block, order, table = self._block, self._order, self._block.table
+        block, order, parsed = self._block, self._order, self._block.parsed
         if start == end:
             return
         if order is None:
-            stray = next((at for at in range(start, end) if table.types[at] in self._in_orders), None)
+            stray = next((at for at in range(start, end) if parsed.types[at] in self._in_orders), None)
             if stray is not None:
                 advice = "Ask the sender for a whole file, or check `opens` and `closes` in the layout"
-                self._fault(stray, f"this record of type {table.types[stray]} is in no order. {advice}")
+                self._fault(stray, f"this record of type {parsed.types[stray]} is in no order. {advice}")
             return
         arrays, is_bad = block.arrays(start, end), bool(block.bad) and block.has_bad(start, end)
         opens = start in block.headers
@@ -154,9 +159,9 @@ class _Orders:
         ]
         order.slot.extend(b"".join((order.key, spill.KEY_END, spill.SEPARATOR.join(fields), spill.ROW_END)))
         if self._context.options.rejects:
-            self._note(Span(order.key, block.offsets[start], block.offsets[end], is_bad, self._lines[start]))
+            self._note(OrderSpan(order.key, block.offsets[start], block.offsets[end], is_bad, self._lines[start]))
         if self._audit.trailers:
-            values = table.totals(self._order_checks, start, end)
+            values = parsed.totals(self._order_checks, start, end)
             totals = Totals("order", self._lines[start], block.offsets[start], values, is_bad)
             (self._audit.add if order.began_here else self._note)(totals)
 
@@ -173,34 +178,34 @@ class _Orders:
         self._order = None
 
     def _trailer(self, position: int) -> Trailer:
-        table, byte = self._block.table, self._block.offsets[position]
-        scope = self._types[table.types[position]].closes
+        parsed, byte = self._block.parsed, self._block.offsets[position]
+        scope = self._types[parsed.types[position]].closes
         assert scope
-        return Trailer(scope, self._lines[position], byte, table.types[position], table.stated.get(position))
+        return Trailer(scope, self._lines[position], byte, parsed.types[position], parsed.stated.get(position))
 
-    def _note_file_totals(self, table: Table) -> None:
+    def _note_file_totals(self, parsed: ParsedBlock) -> None:
         """What follows a file's trailer is another file, as when two were joined."""
         start = 0
-        for trailer in [*table.positions(self._file_trailers), None]:
-            end = len(table.types) if trailer is None else trailer + 1
-            first = next((at for at in range(start, end) if table.types[at] != NO_TYPE), None)
+        for trailer in [*parsed.positions(self._file_trailers), None]:
+            end = len(parsed.types) if trailer is None else trailer + 1
+            first = next((at for at in range(start, end) if parsed.types[at] != NO_TYPE), None)
             if first is not None:
-                values, is_bad = table.totals(self._file_checks, start, end), self._block.has_bad(start, end)
+                values, is_bad = parsed.totals(self._file_checks, start, end), self._block.has_bad(start, end)
                 self._note(Totals("file", self._lines[first], self._block.offsets[first], values, is_bad))
             if trailer is not None:
                 self._note(self._trailer(trailer))
             start = end
 
-    def _report(self, table: Table) -> None:
-        if UNKNOWN in table.present:
+    def _report(self, parsed: ParsedBlock) -> None:
+        if UNKNOWN in parsed.present:
             known = ", ".join(self._types)
-            for position in table.positions({UNKNOWN})[: limits.LISTED_FAULTS]:
+            for position in parsed.positions({UNKNOWN})[: limits.LISTED_FAULTS]:
                 advice = "Add it to the layout's `records`, with `omit: true` if it is not wanted, or check --encoding"
                 self._fault(position, f"its type is none of {known}. {advice}")
-                table.errors.setdefault(position, Misfit())
-            self._block.bad = sorted(table.errors)
-        for position, error in table.errors.items():
-            record = self._types.get(table.types[position])
+                parsed.errors.setdefault(position, Misfit())
+            self._block.bad = sorted(parsed.errors)
+        for position, error in parsed.errors.items():
+            record = self._types.get(parsed.types[position])
             if record is None:
                 continue
             if isinstance(error, UnicodeDecodeError):
@@ -215,8 +220,8 @@ class _Orders:
                 self._fault(position, f"{error}. Mend the record, or pass --rejects")
 
     def _fault(self, position: int, problem: str) -> None:
-        message = f"{self.records.unit} {self._lines[position]:,}: {problem}."
+        message = f"{self.records.counted_in} {self._lines[position]:,}: {problem}."
         self._findings.fault(Fault("FAILED_TO_PARSE", message, self._block.offsets[position]))
 
-    def _note(self, entry: Entry) -> None:
-        self._slots[-1] += encode(entry) + b"\n"
+    def _note(self, note: Note) -> None:
+        self._slots[-1] += encode(note) + b"\n"

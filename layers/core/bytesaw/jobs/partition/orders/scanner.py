@@ -4,19 +4,18 @@ from functools import cached_property
 
 from msgspec import Raw
 
-from bytesaw import limits, signatures
+from bytesaw import limits
 from bytesaw.errors import UsageError
 from bytesaw.findings import Findings
-from bytesaw.flat import delimited
 from bytesaw.flat.boundaries import BAD_QUOTE, Block, count_lines
 from bytesaw.flat.layout import width
-from bytesaw.flat.shape import Unusable
+from bytesaw.flat.shape import EMPTY, Unusable, refuse_utf16
 from bytesaw.flat.typed_records import Format, Records, find_format
 from bytesaw.jobs.base import Context
 from bytesaw.jobs.partition import spill
 from bytesaw.jobs.partition.blocks import UNCHANGED, BlockScanner, Passed, Progress
 from bytesaw.jobs.partition.options import Options
-from bytesaw.jobs.partition.orders.plan import RangeDetail, Shape
+from bytesaw.jobs.partition.orders.plan import BucketedFormat, RangeDetail
 from bytesaw.jobs.partition.reading import is_recoded
 from bytesaw.stored import Range, decode, encode
 
@@ -51,17 +50,15 @@ class OrderScanner(BlockScanner[_State]):
         state, context, layout = self._state, self._context, self._layout
         options, source = context.options, context.source
         head = source.read(0, limits.MB)
-        if name := signatures.utf16_encoding(head):
-            raise Unusable(f"the file seems to be UTF-16 text. Pass --encoding {name}.")
+        refuse_utf16(head)
         if len(head) == source.size and not head.strip():
-            raise Unusable("the file is empty.")
+            raise Unusable(EMPTY)
         recoded = is_recoded(context)
         if layout.is_fixed and not layout.record_length and not count_lines(head.strip()):
             widest = max(width(record.columns) for record in layout.records.values())
             if len(head.strip().decode(context.encoding, "replace")) > widest:
                 raise Unusable("the records have no line ends. Give the layout a `record_length`.")
-        marks = delimited.Syntax(",", delimited.quote_of(options.quote), options.escape)
-        state.format = found = find_format(source, context.encoding, layout, options.delimiter, marks, recoded)
+        state.format = found = find_format(source, context.encoding, layout, options.stated, recoded)
         state.offset, state.line, state.detail = found.start, found.line, RangeDetail(found.start, found.line)
         return found
 
@@ -87,7 +84,7 @@ class OrderScanner(BlockScanner[_State]):
         self.done = block.end == context.source.size
         if self.done:
             self.buckets = _bucket_count(block.end)
-            context.store.write(spill.shape_key(context.scratch), encode(Shape(found, self.buckets)))
+            context.store.write(spill.shape_key(context.scratch), encode(BucketedFormat(found, self.buckets)))
         elif block.end < self._range_end(state.range_start):
             return []
 

@@ -16,21 +16,23 @@ from bytesaw.flat.blanks import BLANK
 from bytesaw.flat.fixed_width import Misfit
 from bytesaw.flat.layout import Column, Layout
 from bytesaw.flat.typed_records import Records
+from bytesaw.jobs.partition.formats import members_template
+from bytesaw.jobs.partition.reading import LONG_KEY
 
 _APART = "\ud800"  # decoded text never holds a lone surrogate
 _ESCAPED = re.compile(r'["\\\x00-\x1f]')
 
 
-class Read(NamedTuple):
-    """Of some records of one type."""
+class TypeValues(NamedTuple):
+    """What was read from some records of one type."""
 
     objects: list[bytes]  # their JSON, unless nothing is shown. For a record that opens an order, only the members
     values: dict[str, list[str]]  # the plain values, at least of each column that a check needs
     keys: list[tuple[str, ...]]  # if they open orders
 
 
-class Kind:
-    """What is done with the records of one type."""
+class TypeReader:
+    """Reads the records of one type, and knows which of their columns are shown, checked or part of the key."""
 
     def __init__(self, layout: Layout, code: str, by: list[str], keeps_blank_key: bool, mark: typed.Mark) -> None:
         self.code, self.record = code, layout.records[code]
@@ -49,16 +51,13 @@ class Kind:
         self.is_detail = bool(self._shown) and not (self.record.opens or self.record.closes)
         self.used = {at: each for at, each in enumerate(self._columns) if each in self._shown or each.name in needed}
         self._converters = {at: _converter(column, mark) for at, column in self.used.items()}
-        members = ",".join(
-            orjson.dumps(column.name).decode().replace("%", "%%") + (':"%s"' if column.type == "string" else ":%s")
-            for column in self._shown
-        )
+        members = members_template(self._shown).decode()
         self._template = members if self.record.opens else f"{{{members}}}"
 
-    def read(self, records: Records, some: list[bytes]) -> Read:
+    def read(self, records: Records, some: list[bytes]) -> TypeValues:
         """Raises if any record is bad."""
         if not self._columns:
-            return Read([], {}, [])
+            return TypeValues([], {}, [])
         cells = records.columns(self.code, some)
         if self.record.opens:
             cells = [list(map(str.strip, column, repeat(BLANK))) for column in cells]
@@ -66,10 +65,10 @@ class Kind:
         if not self._keeps_blank_key and not all(map(any, keys)):
             raise Misfit("its key is blank")
         if any(max(map(len, cells[index])) > limits.KEY_CHARACTERS for index in self._key):
-            raise Misfit(f"its key is longer than the limit of {limits.KEY_CHARACTERS:,} characters")
+            raise Misfit(LONG_KEY)
         values = {column.name: self._converters[at](cells[at]) for at, column in self.used.items()}
         rows = zip(*(_as_json(column, values[column.name]) for column in self._shown), strict=True)
-        return Read(list(map(str.encode, map(self._template.__mod__, rows))), values, keys)
+        return TypeValues(list(map(str.encode, map(self._template.__mod__, rows))), values, keys)
 
 
 def _converter(column: Column, mark: typed.Mark) -> Callable[[list[str]], list[str]]:

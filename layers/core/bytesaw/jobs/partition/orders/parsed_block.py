@@ -13,7 +13,7 @@ from bytesaw.flat.fixed_width import Misfit
 from bytesaw.flat.layout import Check, Layout
 from bytesaw.flat.typed_records import Records
 from bytesaw.jobs.partition.orders.bulk import BulkDetails
-from bytesaw.jobs.partition.orders.kind import Kind
+from bytesaw.jobs.partition.orders.type_reader import TypeReader
 
 Number = int | Decimal
 
@@ -34,11 +34,16 @@ def _shares(check: Check, values: dict[str, list[str]], count: int) -> Iterable[
     return shares
 
 
-class Table:
+class ParsedBlock:
     """Everything is by a record's position in the block."""
 
     def __init__(
-        self, records: Records, kinds: list[Kind], block: list[bytes], checks: list[Check], bulk: BulkDetails | None
+        self,
+        records: Records,
+        readers: list[TypeReader],
+        block: list[bytes],
+        checks: list[Check],
+        bulk: BulkDetails | None,
     ) -> None:
         self.types = records.types(block)
         self.keys: dict[int, tuple[str, ...]] = {}
@@ -54,9 +59,9 @@ class Table:
             start = end
         self.present = set(self._positions)
         self._objects: defaultdict[str, list[bytes]] = defaultdict(list)  # beside `_positions`
-        for kind in kinds:
-            if kind.code in self.present:
-                self._take(kind, self._positions[kind.code])
+        for reader in readers:
+            if reader.code in self.present:
+                self._take(reader, self._positions[reader.code])
         self._running = [list(accumulate(shares, initial=0)) for shares in self._shares]
 
     def positions(self, codes: set[str]) -> list[int]:
@@ -76,24 +81,24 @@ class Table:
     def totals(self, checks: slice, start: int, end: int) -> list[Number]:
         return [running[end] - running[start] for running in self._running[checks]]
 
-    def _take(self, kind: Kind, positions: list[int]) -> None:
+    def _take(self, reader: TypeReader, positions: list[int]) -> None:
         some = list(map(self._block.__getitem__, positions))
         try:
-            objects, values, keys = (self._bulk and self._bulk.read(kind, some)) or kind.read(self._records, some)
+            objects, values, keys = (self._bulk and self._bulk.read(reader, some)) or reader.read(self._records, some)
         except (Misfit, UnicodeDecodeError) as error:
             if len(positions) == 1:
                 self.errors[positions[0]] = error
-                self._objects[kind.code].append(b"")
+                self._objects[reader.code].append(b"")
             else:
-                self._take(kind, positions[: len(positions) // 2])
-                self._take(kind, positions[len(positions) // 2 :])
+                self._take(reader, positions[: len(positions) // 2])
+                self._take(reader, positions[len(positions) // 2 :])
             return
         self.keys.update(zip(positions, keys, strict=False))
-        self._objects[kind.code] += objects or repeat(b"", len(positions))
+        self._objects[reader.code] += objects or repeat(b"", len(positions))
         for check, shares in zip(self._checks, self._shares, strict=True):
-            if kind.code in check.of:
+            if reader.code in check.of:
                 for position, share in zip(positions, _shares(check, values, len(positions)), strict=True):
                     shares[position] = share
-        if kind.record.closes:
+        if reader.record.closes:
             for index, position in enumerate(positions):
-                self.stated[position] = [Decimal(values[check.column][index] or 0) for check in kind.record.checks]
+                self.stated[position] = [Decimal(values[check.column][index] or 0) for check in reader.record.checks]
