@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bytesaw import ids, secrets
-from bytesaw.delivery.destination import host_keys
+from bytesaw.delivery.destination import check_secrets, host_keys
 from bytesaw.document import Document
 from bytesaw.errors import UsageError
 from bytesaw.servers import server_url
@@ -82,7 +82,7 @@ def parse_section(section: Document) -> tuple[Collection, ...]:
 def _collection(document: Document) -> Collection:
     entry = document.convert(Entry)
     with document.at("url").blamed():
-        account, port, folder = _place(entry.url)
+        account, port, folder = _parse_url(entry.url)
     with document.blamed():
         _check_login(entry)
         keys = host_keys(Destination(url=entry.url, host_key=entry.host_key))
@@ -95,7 +95,7 @@ def _collection(document: Document) -> Collection:
     return collection
 
 
-def _place(url: str) -> tuple[str, int, str]:
+def _parse_url(url: str) -> tuple[str, int, str]:
     if not url.startswith(("sftp://", "ftps://", "ftp://")):
         raise UsageError("`url` is a folder on an sftp://, ftps:// or ftp:// server.")
     account, path = server_url.parse(url)
@@ -103,8 +103,7 @@ def _place(url: str) -> tuple[str, int, str]:
         raise UsageError("settings hold no password. Take it out of the URL, and say where it is with `password`.")
     if "*" in path:
         raise UsageError("`url` is a folder. Say which names to take with `pattern`.")
-    port = account.port or (22 if account.scheme == "sftp" else 21)
-    return f"{account.user}@{account.host}" if account.user else account.host, port, _folder(path)
+    return f"{account.user}@{account.host}" if account.user else account.host, account.port_or_default, _folder(path)
 
 
 def _folder(path: str) -> str:
@@ -113,9 +112,7 @@ def _folder(path: str) -> str:
 
 
 def _check_login(entry: Entry) -> None:
-    for setting in ("password", "private_key", "passphrase"):
-        if (reference := getattr(entry, setting)) is not None:
-            secrets.check(reference, setting)
+    check_secrets(entry.password, entry.private_key, entry.passphrase)
     if not entry.url.startswith("sftp:"):
         if entry.host_key or entry.private_key or entry.passphrase:
             raise UsageError("`host_key`, `private_key` and `passphrase` are for SFTP. FTP takes only `password`.")

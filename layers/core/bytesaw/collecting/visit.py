@@ -1,6 +1,6 @@
 """One visit to a collection's folder: take what has stopped changing, and tidy away what has been run.
 
-A file's version is its place, size and time. Its `Taken` record and its object in the bucket are what make it arrive
+A file's version is its path, size and time. Its `Taken` record and its object in the bucket are what make it arrive
 once. `Status` only saves work, so it does no harm when a rival visit overwrites it.
 """
 
@@ -95,7 +95,7 @@ class _Visit:
         except Exception as error:
             self._report.errors.append(error)
         finally:
-            self._hang_up()
+            self._disconnect()
 
     def _ready(self) -> list[tuple[str, Source]]:
         """The versions that are taken or have been still for long enough, oldest first."""
@@ -124,9 +124,9 @@ class _Visit:
                 del self.waiting[file_id]
                 self.taken.add(file_id)
             else:
-                self._hang_up()  # in the middle of a transfer
+                self._disconnect()  # in the middle of a transfer
         except SourceError as error:
-            self._hang_up()
+            self._disconnect()
             self._report.errors.append(error)
 
     def _take(self, session: Session, file_id: str, source: Source) -> bool:
@@ -166,7 +166,7 @@ class _Visit:
         self._session = self._session or self._collection.connect()
         return self._session
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         session, self._session = self._session, None
         if session:
             session.close()

@@ -1,1 +1,1 @@
-"""Sending files to an SFTP server, each once. Only `destination` and `ledger` are quick to import."""
+"""Sending files to an SFTP or FTP server, each once. Only `destination` and `ledger` are quick to import."""

@@ -31,14 +31,19 @@ def checked(destination: Destination) -> Destination:
         raise UsageError(f"The folder {folder!r} is not a valid template. It takes {{source}}, {{date}} and {{run}}.")
     if account.scheme != "sftp" and (destination.host_key or destination.private_key or destination.passphrase):
         raise UsageError(f"`host_key`, `private_key` and `passphrase` are for sftp://. Remove them for {account}.")
-    for setting in ("password", "private_key", "passphrase"):
-        if (reference := getattr(destination, setting)) is not None:
-            secrets.check(reference, setting)
+    check_secrets(destination.password, destination.private_key, destination.passphrase)
     # With no rename, only a done file tells a reader that the others are whole.
     done_file = destination.done_file or ("{source}.done" if destination.direct else None)
     if done_file:
         names.check_template(done_file, {})
     return replace(destination, url=account.url(folder), done_file=done_file, host_key=host_keys(destination))
+
+
+def check_secrets(password: str | None, private_key: str | None, passphrase: str | None) -> None:
+    """Each that is given must say where a secret is."""
+    for setting, reference in (("password", password), ("private_key", private_key), ("passphrase", passphrase)):
+        if reference is not None:
+            secrets.check(reference, setting)
 
 
 def host_keys(destination: Destination) -> tuple[str, ...]:
@@ -69,9 +74,8 @@ class Target:
     def id(self) -> str:
         """Names the ledger. How one logs in is no part of it, so a new password sends nothing twice."""
         account = self.account
-        if account.scheme == "sftp":
-            return ids.digest(account.user, account.host, account.port or 22, self.folder)[:20]
-        return ids.digest("ftp", account.user, account.host, account.port or 21, self.folder)[:20]  # with TLS or not
+        protocol = () if account.scheme == "sftp" else ("ftp",)  # with TLS or not
+        return ids.digest(*protocol, account.user, account.host, account.port_or_default, self.folder)[:20]
 
     def path(self, name: str) -> str:
         if name and self.tag:

@@ -100,4 +100,4 @@ def _connector(destination: Destination, account: Account) -> Callable[[], Await
         return partial(sftp.connect, ssh.Login(account, host_keys(destination), password, private_key, passphrase))
     password = password or typed_credentials.get(str(account))
     secure = account.scheme == "ftps"
-    return partial(ftp.connect, FtpLogin(secure, account.host, account.port or 21, account.user or "", password))
+    return partial(ftp.connect, FtpLogin(secure, account.host, account.port_or_default, account.user or "", password))

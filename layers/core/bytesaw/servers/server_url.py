@@ -31,6 +31,11 @@ class Account:
         return f"{self.scheme}://{user}{host}{f':{self.port}' if self.port else ''}"
 
     @property
+    def port_or_default(self) -> int:
+        """It takes no account of ~/.ssh/config."""
+        return self.port or (22 if self.scheme == "sftp" else 21)
+
+    @property
     def path_rule(self) -> str:
         if self.scheme == "sftp":
             return "a path under the login folder starts with /~/"

@@ -7,8 +7,7 @@ from typing import Any
 
 import asyncssh
 
-from bytesaw.servers.credentials import Refused as Refused
-from bytesaw.servers.credentials import typed_credentials
+from bytesaw.servers.credentials import Refused, typed_credentials
 from bytesaw.servers.server_url import Account
 
 PASSWORD_VARIABLE = "BYTESAW_SFTP_PASSWORD"

@@ -24,17 +24,17 @@ from bytesaw import limits, names, signatures, sources
 from bytesaw.errors import SourceError
 from bytesaw.reader import Reader
 from bytesaw.sources import compression
+from bytesaw.sources.compression import ASK_AGAIN
 from bytesaw.stored import Member, Source
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, UnicodeDecodeError)
-_LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+_SYSTEM_NAMES = ("__macosx", "thumbs.db", "desktop.ini")
 _DOCUMENT_PARTS = ("[Content_Types].xml", "xl/workbook.xml")
 # zipfile also has bzip2 and LZMA, but unpacks those with no bound on memory.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 0x41  # flag bits
 _HEADER_BYTES = 30
 _LONGEST_HEADER = 129 * limits.KB
-_ASK_AGAIN = "Ask the sender for a whole file."
 
 
 def members(source: Source) -> Iterator[Source]:
@@ -99,7 +99,7 @@ def chunks(source: Source) -> Iterator[bytes]:
         if size != source.size:
             raise zipfile.BadZipFile
     except _ZIP_ERRORS:
-        raise compression.Damaged(f"this member of {member.archive.name} is damaged. {_ASK_AGAIN}", size) from None
+        raise compression.Damaged(f"this member of {member.archive.name} is damaged. {ASK_AGAIN}", size) from None
 
 
 @lru_cache(maxsize=1)  # members run one after another, and share one directory and one download
@@ -110,7 +110,7 @@ def _opened(archive: Source) -> tuple[zipfile.ZipFile, Reader]:
     try:
         return zipfile.ZipFile(_File(reader, archive.name)), reader
     except _ZIP_ERRORS:
-        raise SourceError(f"{archive.name} is not a zip file, or is damaged or cut short. {_ASK_AGAIN}") from None
+        raise SourceError(f"{archive.name} is not a zip file, or is damaged or cut short. {ASK_AGAIN}") from None
 
 
 def _downloaded(archive: Source) -> Reader:
@@ -163,7 +163,7 @@ def _path(entry: zipfile.ZipInfo) -> list[str]:
 
 def _is_wanted(entry: zipfile.ZipInfo) -> bool:
     is_folder = entry.filename.endswith(("/", "\\")) and not entry.file_size
-    return not is_folder and not any(part.startswith(".") or part.lower() in _LITTER for part in _path(entry))
+    return not is_folder and not any(part.startswith(".") or part.lower() in _SYSTEM_NAMES for part in _path(entry))
 
 
 def _output_name(entry: zipfile.ZipInfo) -> str:
@@ -179,7 +179,7 @@ def _check(archive: Source, entries: list[zipfile.ZipInfo], count: int) -> None:
         )
     spans = sorted((each.header_offset, each.header_offset + _HEADER_BYTES + each.compress_size) for each in entries)
     if any(end > start for (_, end), (start, _) in pairwise([(0, 0), *spans, (archive.size, 0)])):
-        raise SourceError(f"{archive.name} is damaged: its members overlap, or lie outside it. {_ASK_AGAIN}")
+        raise SourceError(f"{archive.name} is damaged: its members overlap, or lie outside it. {ASK_AGAIN}")
 
 
 def _spare_bytes(archive: Source, files: list[zipfile.ZipInfo]) -> int:

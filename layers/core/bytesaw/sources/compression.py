@@ -9,6 +9,7 @@ from typing import IO, Any, cast
 from bytesaw import limits
 
 EXPANDS_TOO_MUCH = f"expands more than the limit of {limits.EXPANSION_RATIO} times. Unpack it first."
+ASK_AGAIN = "Ask the sender for a whole file."
 _READ_BYTES = 128 * limits.KB  # so that the bytes handed over stay close to the bytes that were unpacked
 
 
@@ -78,7 +79,7 @@ def _open(packed: IO[bytes], compression: Compression) -> IO[bytes]:
 
 def _read(file: IO[bytes], packed: "_Packed", data: str) -> bytes:
     def fault(state: str, byte: int) -> Damaged:
-        return Damaged(f"{data} is {state}. Ask the sender for a whole file.", byte)
+        return Damaged(f"{data} is {state}. {ASK_AGAIN}", byte)
 
     try:
         plain = file.read(limits.MB)

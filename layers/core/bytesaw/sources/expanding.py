@@ -13,12 +13,11 @@ from msgspec.structs import replace
 
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.sources import find_source, listing, local_file
+from bytesaw.sources.listing import WILDCARD
 from bytesaw.sources.settling import Settling
 from bytesaw.stored import Source
 
 STANDARD_INPUT = "-"
-
-_WILDCARD = re.compile(r"[*?]")
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def is_pattern(location: str) -> bool:
     if not _is_local(location):
         return listing.is_pattern(location)
     path = local_file.path_of(location)
-    return os.path.isdir(path) or (bool(_WILDCARD.search(str(path))) and not os.path.lexists(path))  # noqa: PTH112
+    return os.path.isdir(path) or (bool(WILDCARD.search(str(path))) and not os.path.lexists(path))  # noqa: PTH112
 
 
 def key_of(location: str) -> str:
@@ -164,7 +163,7 @@ def _start(location: str) -> list[str]:
 def _split_local(location: str) -> tuple[Path, str]:
     """The folder that a pattern starts in, and the glob below it."""
     path = start = local_file.path_of(location).absolute()
-    while _WILDCARD.search(str(start)) and not start.is_dir():
+    while WILDCARD.search(str(start)) and not start.is_dir():
         start = start.parent
     return start, "*" if start == path else path.relative_to(start).as_posix()
 
@@ -172,7 +171,7 @@ def _split_local(location: str) -> tuple[Path, str]:
 def _remote_start(url: str) -> str:
     scheme, _, rest = url.partition("://")
     server, _, path = rest.partition("/")
-    return f"{scheme}://{server}/{_WILDCARD.split(path)[0]}".rpartition("/")[0]
+    return f"{scheme}://{server}/{WILDCARD.split(path)[0]}".rpartition("/")[0]
 
 
 def _is_local(location: str) -> bool:

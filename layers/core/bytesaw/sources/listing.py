@@ -19,22 +19,22 @@ from bytesaw.stored import Source, decode, encode
 
 # What clients upload under before they rename.
 TEMPORARY_ENDINGS = (".part", ".filepart", ".partial", ".tmp", ".crdownload")
+WILDCARD = re.compile(r"[*?]")
 
 _LISTABLE = ("s3", "sftp", "ftp", "ftps")
-_WILDCARD = re.compile(r"[*?]")
 
 
 def is_pattern(url: str) -> bool:
     """Whether this is a folder or a glob that `matching` can list. A local path is not."""
     scheme, _, rest = url.partition("://")
-    return scheme in _LISTABLE and (rest.endswith("/") or bool(_WILDCARD.search(rest.partition("/")[2])))
+    return scheme in _LISTABLE and (rest.endswith("/") or bool(WILDCARD.search(rest.partition("/")[2])))
 
 
 def matching(url: str) -> Iterator[Source]:
     """The files in order of name, over one connection. Each one's `folder` is relative to the pattern's fixed start."""
     transport = importlib.import_module(f"bytesaw.sources.{SCHEMES[url.partition(':')[0]].module}")
     opened, path = transport.open_path(url + "*" if url.endswith("/") else url)
-    wildcard = _WILDCARD.search(path)
+    wildcard = WILDCARD.search(path)
     start = path.rfind("/", 0, wildcard.start() if wildcard else None) + 1
     # Listed to the end first, so that the connection is free for reading, and does not idle while files are cut.
     with tempfile.TemporaryFile() as listed:
@@ -44,9 +44,9 @@ def matching(url: str) -> Iterator[Source]:
         yield from (decode(line, Source) for line in listed)
 
 
-def walk(place: Folders, folder: str, pattern: str, below: str = "") -> Iterator[Source]:
+def walk(place: Folders, folder: str, pattern: str) -> Iterator[Source]:
     """The files under `folder` that the glob `pattern` matches."""
-    yield from _walk(place, folder, {tuple(part for part in pattern.split("/") if part)}, below)
+    yield from _walk(place, folder, {tuple(part for part in pattern.split("/") if part)}, "")
 
 
 def _walk(place: Folders, folder: str, patterns: set[tuple[str, ...]], below: str) -> Iterator[Source]:

@@ -21,7 +21,7 @@ _KEPT = 5  # a fragment of the greatest size, and its ancestors
 Fetch = Callable[[int, int], bytes]
 
 
-class _Window:
+class _ExpectedSpan:
     def __init__(self, fetch: Fetch, start: int, end: int, pool: ThreadPoolExecutor) -> None:
         self.start, self.end = start, end
         self._fetch, self._pool = fetch, pool
@@ -56,25 +56,25 @@ class ReadAhead(Reader):
         super().__init__(fetch, source.size, SMALL_BLOCK, blocks=32)
         self.remote = source
         self._fetch = fetch
-        self._window: _Window | None = None
+        self._expected: _ExpectedSpan | None = None
 
     @contextmanager
     def expecting(self, start: int, end: int) -> Iterator[None]:
         pool = ThreadPoolExecutor(AHEAD + 1)
-        self._window = _Window(self._fetch, start, min(end, self.size), pool)
+        self._expected = _ExpectedSpan(self._fetch, start, min(end, self.size), pool)
         try:
             yield
         finally:
-            self._window = None
+            self._expected = None
             pool.shutdown(cancel_futures=True)
 
     def chunks(self, start: int, end: int) -> Iterator[bytes]:
         end = min(end, self.size)
-        if window := self._window:
-            yield from self._unexpected(start, min(end, window.start))
-            start = max(start, window.start)
-            while start < min(end, window.end):
-                chunk = window.chunk(start, end)
+        if expected := self._expected:
+            yield from self._unexpected(start, min(end, expected.start))
+            start = max(start, expected.start)
+            while start < min(end, expected.end):
+                chunk = expected.chunk(start, end)
                 start += len(chunk)
                 yield chunk
         yield from self._unexpected(start, end)

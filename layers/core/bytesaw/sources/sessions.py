@@ -55,9 +55,9 @@ class Pool:
             with self._lock:
                 self._users -= 1
             if not self._users:
-                self.close_idle()
+                self._close_idle()
 
-    def close_idle(self) -> None:
+    def _close_idle(self) -> None:
         with self._lock:
             idle, self._idle = self._idle, {}
         for sessions in idle.values():

@@ -11,6 +11,7 @@ import asyncssh
 from bytesaw import limits
 from bytesaw.errors import SourceError, UsageError
 from bytesaw.servers import server_url, ssh
+from bytesaw.servers.credentials import Refused
 from bytesaw.sources import pinning
 from bytesaw.sources.sessions import pool
 from bytesaw.stored import Source
@@ -152,7 +153,7 @@ class Session:
     def _trouble(self, verb: str, path: str | None) -> Iterator[None]:
         try:
             yield
-        except ssh.Refused as error:
+        except Refused as error:
             raise SourceError(str(error)) from None
         except ssh.TROUBLE as error:
             where = self._account if path is None else self._account.url(path)
