@@ -7,6 +7,7 @@ import pytest
 
 from bytesaw import ids, limits
 from bytesaw.pipeline import steps
+from bytesaw.pipeline.steps import processing
 from bytesaw.stores.folder import FolderStore
 from tests.support import CASES, bytesaw, interchange, inventory, run_job
 
@@ -242,3 +243,32 @@ def test_a_copy_that_is_cut_short_does_not_take_back_the_answer_to_a_whole_one(s
     ran = send(SOUND + SOUND[: SOUND.index("GE*")], "--ack")
     assert [b"AK9*A*2*2*2" in ran.files[name] for name in answers(ran)] == [True]
     assert (ran.status, "from another copy in this file" in ran.err) == (1, True)
+
+
+def stop_after_the_answers(monkeypatch):
+    conclude = processing.conclude
+
+    def interrupted(*arguments):
+        conclude(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(processing, "conclude", interrupted)
+
+
+def test_a_resumed_run_does_not_reject_what_went_out_while_it_was_stopped(send, monkeypatch):
+    text = SOUND.replace("GE*2", "GE*3")
+    with monkeypatch.context() as patch:
+        stop_after_the_answers(patch)
+        send(text, "--ack")
+    assert send(text, "--lenient", name="b.edi").status == 0
+    ran = send(None, "--ack")
+    assert (answers(ran), "no acknowledgment was written" in ran.err) == ([], True)
+
+
+def test_a_run_that_is_resumed_with_overwrite_writes_the_answer_that_it_had_withheld(send, monkeypatch):
+    send(text := SOUND.replace("GE*2", "GE*3"), "--lenient", name="b.edi")
+    with monkeypatch.context() as patch:
+        stop_after_the_answers(patch)
+        send(text, "--ack")
+    ran = send(None, "--ack", "--overwrite")
+    assert (len(answers(ran)), "no acknowledgment was written" in ran.err) == (1, False)

@@ -52,8 +52,9 @@ def merge(store: Store, run_id: str, range_number: int, in_stack: bool = False) 
 
 
 def conclude(store: Store, run: Run, plan: Plan, ending: Ending) -> None:
-    """The job's last word, as one more receipt. The seal calls this once it knows what is held back."""
-    range_number, made_from = plan.ranges + plan.buckets, _digest(plan, plan.ranges_crc32)
+    """Has the job write its files about the whole source, as one more receipt, once the seal knows what is held."""
+    # `sent_before` may change between two attempts, as other runs go out, and an earlier receipt is then wrong.
+    range_number, made_from = plan.ranges + plan.buckets, _digest(plan, plan.ranges_crc32, *ending.sent_before)
     if _receipt_stands(store, run, range_number, made_from):
         return
     context = runs.context(store, run, plan.source, plan.encoding)
@@ -66,8 +67,8 @@ def _is_sealed(store: Store, run_id: str) -> bool:
     return store.size(layout.manifest(run_id)) is not None
 
 
-def _digest(plan: Plan, scanned: Range | int) -> str:
-    return ids.digest(plan.encoding, plan.ranges, plan.buckets, scanned)[:32]
+def _digest(plan: Plan, *inputs: object) -> str:
+    return ids.digest(plan.encoding, plan.ranges, plan.buckets, *inputs)[:32]
 
 
 def _receipt_stands(store: Store, run: Run, range_number: int, made_from: str) -> bool:

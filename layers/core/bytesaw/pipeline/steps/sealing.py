@@ -113,6 +113,7 @@ def _claim(store: Store, run: Run, digest: str | None, verdicts: Iterator[Verdic
 
 
 def _held(run: Run, digest: str | None, verdicts: Iterator[Verdicts]) -> Iterator[Identity]:
+    """The units that a fault holds back, in order, with those that the scan refused and so are in no piece."""
     job = jobs.get(run.task.job)
     for receipt, is_held in verdicts:
         if is_held is not holds.never:
