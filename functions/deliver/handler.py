@@ -1,4 +1,4 @@
-"""Sends a run's pieces and acknowledgments to SFTP. The state machine calls it again until it is done."""
+"""Sends a run's pieces and acknowledgments to their servers. The state machine calls it again until it is done."""
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 

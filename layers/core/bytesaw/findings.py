@@ -34,6 +34,11 @@ class Fault(Struct, frozen=True):
     unit: int | None = None  # if it is about one, and does not hold it back
 
 
+def and_more(fault_count: int) -> str:
+    """What follows the message of the first of so many faults."""
+    return f" ({fault_count - 1:,} more fault(s).)" if fault_count > 1 else ""
+
+
 class Reason(Struct, frozen=True, array_like=True):
     """The first fault that held back the units [first, end)."""
 
@@ -76,7 +81,7 @@ class Counts(Struct, frozen=True):
     rejected: int = 0
     transactions: int = 0
     pieces: int = 0
-    duplicate: int = 0  # records, again
+    duplicate: int = 0  # records, of the units that had gone out before
 
     def __add__(self, other: Self) -> "Counts":
         return Counts(*map(add, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))

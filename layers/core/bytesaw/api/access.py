@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable, Mapping
 from urllib.parse import urlencode
 
+from bytesaw import limits
 from bytesaw.api.problems import Problem
-
-_LINK_SECONDS = 3600
 
 
 def new_key() -> str:
@@ -32,7 +31,7 @@ class Signer:
         self._secret = secrets.token_bytes(32)
 
     def sign(self, path: str) -> str:
-        expires = str(int(time.time()) + _LINK_SECONDS)
+        expires = str(int(time.time()) + limits.DOWNLOAD_SECONDS)
         return f"{path}?{urlencode({'expires': expires, 'signature': self._signature(path, expires)})}"
 
     def is_valid(self, path: str, query: Mapping[str, str]) -> bool:

@@ -16,6 +16,7 @@ from bytesaw.api.problems import bad_request, not_found
 from bytesaw.api.request import Request
 from bytesaw.errors import DamagedRecord
 from bytesaw.events import EventType, Json, artifact
+from bytesaw.findings import Fault
 from bytesaw.pipeline import delivery_state, layout, runs
 from bytesaw.stored import Manifest, Outcome, Placement, Run, Tally, Totals
 from bytesaw.stores import lock_state
@@ -87,7 +88,7 @@ def describe(request: Request, run: Run) -> Json:
         "transactionCount": served.transactions.announced,
         "pieceCount": served.pieces.announced,
         "faultCount": outcome.fault_count if outcome else manifest.findings.fault_count if manifest else 0,
-        "warningCount": sum(warning.count for warning in manifest.findings.warnings.values()) if manifest else 0,
+        "warningCount": manifest.findings.warning_count if manifest else 0,
         "totals": to_builtins(outcome.totals if outcome else served),
         "records": _records(manifest) if manifest else None,
         "duplicateOf": list(map(ids.execution_id, manifest.duplicate_of)) if manifest else [],
@@ -128,8 +129,11 @@ def faults(request: Request, execution_id: str) -> Json:
     else:
         manifest = results.committed(request.store, run.id)
         found = manifest.findings.faults if manifest else []
-    listed = ({"faultCode": fault.code, "faultMessage": fault.message, "byte": fault.byte} for fault in found[start:])
-    return paging.numbered("f", listed, start, request.query)
+    return paging.numbered("f", map(describe_fault, found[start:]), start, request.query)
+
+
+def describe_fault(fault: Fault) -> Json:
+    return {"faultCode": fault.code, "faultMessage": fault.message, "byte": fault.byte}
 
 
 def warnings(request: Request, execution_id: str) -> Json:
@@ -144,7 +148,7 @@ def source(request: Request, execution_id: str) -> Download:
 
 def acknowledgments(request: Request, execution_id: str) -> Json:
     manifest = manifest_of(request, execution_id)
-    start = paging.offset(request.query, "a", paging.number(request.query.get("from") or "0", "from"))
+    start = paging.first_index(request.query, "a")
     return paging.numbered("a", _acknowledgments(request, manifest, start) if manifest else (), start, request.query)
 
 

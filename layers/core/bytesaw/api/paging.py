@@ -57,3 +57,8 @@ def token(query: Mapping[str, str], kind: str, *patterns: str) -> tuple[str, ...
 def offset(query: Mapping[str, str], kind: str, default: int = 0) -> int:
     parts = token(query, kind, NUMBER)
     return int(parts[0]) if parts else default
+
+
+def first_index(query: Mapping[str, str], kind: str) -> int:
+    """For a list that takes `from`, which counts only if there is no token."""
+    return offset(query, kind, number(query.get("from") or "0", "from"))

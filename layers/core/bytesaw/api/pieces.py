@@ -17,7 +17,7 @@ from bytesaw.stores.base import Store
 
 def listing(request: Request, execution_id: str) -> Json:
     manifest = executions.manifest_of(request, execution_id)
-    start = paging.offset(request.query, "p", paging.number(request.query.get("from") or "0", "from"))
+    start = paging.first_index(request.query, "p")
     if manifest is None:
         return paging.page((), request.query)
     found: Iterable[tuple[int, Piece]]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from bytesaw import limits
 from bytesaw.events import Json
 from bytesaw.jobs.base import Sealed
+from bytesaw.jobs.fragment.acks import answers
 from bytesaw.jobs.fragment.plan import Transaction, transactions_of
 
 READ_COST = 20  # in the units of a page's budget
@@ -17,11 +18,9 @@ def cost(units: int) -> int:
 
 def transactions(sealed: Sealed) -> list[Transaction]:
     """Those that the range wrote any part of, in order. One with a broken envelope is not among them."""
-    receipt = sealed.receipt
-    is_of_acknowledgments = any(piece.role == "acknowledgment" for piece in receipt.pieces)
-    if sealed.manifest.run.task.job != "fragment" or is_of_acknowledgments:
+    if sealed.manifest.run.task.job != "fragment" or answers.are_in(sealed.receipt):
         return []
-    return list(transactions_of(receipt))
+    return list(transactions_of(sealed.receipt))
 
 
 def named(transaction: Transaction) -> Json:

@@ -1,4 +1,4 @@
-# The components of the OpenAPI document. Its paths come from routes.py.
+# The components of the OpenAPI document. Its paths come from endpoints.py.
 securitySchemes:
   key: {type: apiKey, in: header, name: Authorization, description: "The key, with or without `Key ` before it."}
 

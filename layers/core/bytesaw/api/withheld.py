@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from bytesaw import ids
 from bytesaw.api import executions, paging, receipts, results
+from bytesaw.api.executions import describe_fault
 from bytesaw.api.paging import Candidate
 from bytesaw.api.problems import bad_request
 from bytesaw.api.request import Request
@@ -85,9 +86,10 @@ def _rows(sealed: Sealed, fates: _Fates) -> list[Json]:
             faults.add(transaction.fault)
         shown |= faults
         why = sorted(faults, key=_place) or (of_whole_run if fate["kind"] == "heldBack" else [])
-        rows.append(fate | {"byte": transaction.start, "faults": list(map(_fault, why))})
+        rows.append(fate | {"byte": transaction.start, "faults": list(map(describe_fault, why))})
     kept = dict.fromkeys([*listed, *(reason.fault for reason in findings.reasons)])
-    rows += [{"kind": "fault", "byte": each.byte, "faults": [_fault(each)]} for each in kept if each not in shown]
+    others = (each for each in kept if each not in shown)
+    rows += [{"kind": "fault", "byte": each.byte, "faults": [describe_fault(each)]} for each in others]
     rows.sort(key=lambda row: row["byte"] or 0)
     if more := _unlisted(receipt):
         rows.append({"kind": "fault", "byte": findings.faults[-1].byte, "faults": [], "unlistedFaultCount": more})
@@ -130,10 +132,6 @@ def _place(fault: Fault) -> tuple[int, str]:
 
 def _has(transaction: Transaction | Broken, byte: int) -> bool:
     return transaction.start <= byte < transaction.end
-
-
-def _fault(fault: Fault) -> Json:
-    return {"faultCode": fault.code, "faultMessage": fault.message, "byte": fault.byte}
 
 
 def location(request: Request, execution_id: str) -> Json:

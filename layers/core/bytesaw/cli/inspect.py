@@ -64,7 +64,7 @@ def command(source: str, encoding: str | None, record_length: RecordLength, conf
     click.echo("\nA run would report:")
     for line in jobs.get(job).summary(result.manifest):
         click.echo(f"  {line}")
-    click.echo(f"  {findings.fault_count:,} fault(s), {sum(w.count for w in findings.warnings.values()):,} warning(s).")
+    click.echo(f"  {findings.fault_count:,} fault(s), {findings.warning_count:,} warning(s).")
     report.show_warnings(found.name, list(findings.warnings.values()))
     report.show_faults(found.name, findings.faults, findings.fault_count)
     # A source that is misread even as the last resort, a flat file, needs options that are not known yet.

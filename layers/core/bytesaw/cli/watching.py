@@ -9,7 +9,7 @@ import click
 from bytesaw import sizes
 from bytesaw.batch import Handled, Status, Summary, Watcher
 from bytesaw.cli import deliver, report
-from bytesaw.errors import is_ordinary
+from bytesaw.findings import and_more
 from bytesaw.pipeline.local import runner
 
 
@@ -85,8 +85,8 @@ class Terminal(Watcher):
 
 def _why_failed(file: Handled) -> str:
     if file.error:
-        return str(file.error) if is_ordinary(file.error) else runner.why_stopped(file.error)
+        return runner.why_failed(file.error)
     assert file.result is not None
     outcome = file.result.outcome
-    more = f" ({outcome.fault_count - 1:,} more fault(s).)" if outcome.fault_count > 1 else ""
+    more = and_more(outcome.fault_count)
     return "Failed earlier: " * (file.result.repeated and not file.result.delivery) + outcome.faults[0].message + more

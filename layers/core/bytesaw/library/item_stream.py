@@ -11,8 +11,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from bytesaw import limits, sources
 from bytesaw.batch import Status
 from bytesaw.jobs.fragment import processing
@@ -21,10 +19,10 @@ from bytesaw.jobs.fragment.plan import RangeDetail, transactions_of
 from bytesaw.jobs.output import GrowingPiece, Output
 from bytesaw.library.results import Result, RunFailed, RunResult
 from bytesaw.pipeline import holds, layout, runs
-from bytesaw.pipeline.local import runner
+from bytesaw.pipeline.local import runner, trial
 from bytesaw.pipeline.local.trial import PIECES, WithoutPieces
 from bytesaw.sources import archives, local_file
-from bytesaw.stored import NOTHING, Duplicates, Manifest, Range, Source, Task, decode, encode, encode_options
+from bytesaw.stored import NOTHING, Duplicates, Manifest, Range, Source, Task, decode, encode_options
 from bytesaw.stores.base import Store
 
 # A range's lines are in memory together, so pieces and ranges are small.
@@ -71,10 +69,9 @@ def read(location: str, task: Task, worker_count: int | None) -> Iterator[dict[s
 
 
 def _read_one(
-    store: Store, source: Source, task: Task, workers: int | None
+    store: WithoutPieces, source: Source, task: Task, workers: int | None
 ) -> Generator[dict[str, Any], None, RunResult]:
-    run = replace(runs.start(store, source, task), prefix=PIECES)
-    store.write(layout.run(run.id), encode(run))
+    run = trial.start(store, source, task)
     manifest = runner.cut(store, run, workers, lambda step, done, total: None)
     for line in _sound_lines(store, manifest):
         line["index"], line["opens"] = int(line["index"]), int(line["opens"])

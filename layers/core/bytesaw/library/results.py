@@ -7,10 +7,10 @@ from typing import Self
 
 from bytesaw import stores
 from bytesaw.batch import Handled, Status
-from bytesaw.errors import Error, is_ordinary
-from bytesaw.findings import Counts, Fault, WarningCount
+from bytesaw.errors import Error
+from bytesaw.findings import Counts, Fault, WarningCount, and_more
 from bytesaw.pipeline import runs
-from bytesaw.pipeline.local.runner import why_stopped
+from bytesaw.pipeline.local.runner import why_failed
 from bytesaw.stores.folder import FolderStore
 
 
@@ -40,7 +40,7 @@ class RunResult:
     @classmethod
     def of(cls, file: Handled, dest: str | None) -> Self:
         if error := file.error:
-            fault = Fault("FAILED_TO_TRANSLATE", str(error) if is_ordinary(error) else why_stopped(error))
+            fault = Fault("FAILED_TO_TRANSLATE", why_failed(error))
             return cls(file.name, file.status.value, faults=(fault,), fault_count=1)
         if file.result is None:
             return cls(file.name, file.status.value)
@@ -107,5 +107,5 @@ class RunFailed(Error):
 
     def __str__(self) -> str:
         first = next(run for run in self.result.runs if run.faults)
-        more = sum(run.fault_count for run in self.result.runs) - 1
-        return f"{first.source}: {first.faults[0].message}" + (f" ({more:,} more fault(s).)" if more else "")
+        more = and_more(sum(run.fault_count for run in self.result.runs))
+        return f"{first.source}: {first.faults[0].message}{more}"

@@ -112,8 +112,12 @@ def changed_destinations(run_id: str) -> str:
     return f"{ledgers(run_id)}destinations.json"
 
 
+def deliveries(run_id: str) -> str:
+    return f"{run_folder(run_id)}deliveries/"
+
+
 def delivery(run_id: str, attempt: int) -> str:
-    return f"{run_folder(run_id)}deliveries/{attempt:04}.json"
+    return f"{deliveries(run_id)}{attempt:04}.json"
 
 
 def owed(run_id: str) -> str:

@@ -1,4 +1,4 @@
-"""Series: the runs of one source name under one name template, into DEST or into one SFTP folder.
+"""Series: the runs of one source name under one name template, into DEST or into one folder on a server.
 
 Each run lists the pieces that it puts there. When a run of 3 pieces replaces a run of 5, the lists show that the
 last 2 are stale. Nothing that is on no list is ever removed.
@@ -20,7 +20,7 @@ _AT_ONCE = 1_000  # pieces
 
 
 class Series:
-    """The series of `run` in DEST or, with a `target_id`, in that SFTP folder."""
+    """The series of `run` in DEST or, with a `target_id`, in that folder on a server."""
 
     def __init__(self, store: Store, run: Run, target_id: str | None = None) -> None:
         self._store, self._run_id = store, run.id

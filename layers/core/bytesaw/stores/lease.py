@@ -72,7 +72,7 @@ class _Lease:
         try:
             self._etag = s3.client().put_object(Bucket=self._bucket, Key=self._key, Body=body, **condition)["ETag"]
         except ClientError as error:
-            if error.response["Error"]["Code"] not in _LOST_RACE:
+            if s3.code(error) not in _LOST_RACE:
                 raise
             return False
         return True

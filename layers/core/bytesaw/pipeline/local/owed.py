@@ -139,7 +139,7 @@ def _publish_if_unannounced(store: Store, run: Run, announce: Send) -> None:
 
 
 def _has_tried(store: Store, run_id: str) -> bool:
-    return any(any(store.keys(layout.run_folder(run_id) + folder)) for folder in ("deliveries/", "ledgers/"))
+    return any(store.keys(layout.deliveries(run_id))) or any(store.keys(layout.ledgers(run_id)))
 
 
 def _marked(store: Store) -> list[str]:

@@ -1,12 +1,11 @@
 """Move a sealed run's staged pieces into a DEST that other runs share, once every name has been checked."""
 
-import errno
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import accumulate, chain, filterfalse
 
 from bytesaw import jobs
-from bytesaw.errors import DamagedRecord, LostWork
+from bytesaw.errors import DamagedRecord, LostWork, is_out_of_room
 from bytesaw.findings import Fault
 from bytesaw.pipeline import layout, runs, series
 from bytesaw.pipeline.intact import has_content, is_folder
@@ -20,8 +19,6 @@ from bytesaw.stores.folder import FolderStore
 Notify = Callable[[str], None]
 # Saves what runs other than the one named have yet to deliver, and gives the runs whose records must stay.
 KeepOwed = Callable[[Store, str], set[str]]
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
 def place(
@@ -93,7 +90,7 @@ def _move(store: Store, manifest: Manifest) -> Fault | None:
             if not store.move(staged, piece.name, piece.size):
                 _check_moved(store, staged, piece)
         except OSError as error:
-            if error.errno in _NO_ROOM or isinstance(error, ConnectionError):
+            if is_out_of_room(error) or isinstance(error, ConnectionError):
                 raise
             return _failure(f"{piece.name} cannot be put in DEST", error)
     return None

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bytesaw import ids, limits
-from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError
+from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError, is_ordinary
 from bytesaw.events import Send
 from bytesaw.pipeline import attempts, feed, layout, runs, steps
 from bytesaw.pipeline.delivery_state import Recipient, acknowledgments, is_owed, recipients
@@ -86,7 +86,7 @@ class Runner(Struct, frozen=True):
         except BaseException as error:
             with suppress(Exception):  # the disk may be full
                 if runs.load_outcome(store, runs.load_run(store, run_id)) is None:
-                    steps.fail(store, run_id, why_stopped(error), self._announce)
+                    steps.fail(store, run_id, _why_stopped(error), self._announce)
             raise
         self.on_end(run_id)
         store.delete(layout.UNFINISHED + run_id)
@@ -139,7 +139,12 @@ class Runner(Struct, frozen=True):
         return Result(run, outcome, manifest, repeated, delivery, (), owed.urls_of(store, run), answers)
 
 
-def why_stopped(error: BaseException) -> str:
+def why_failed(error: Exception) -> str:
+    """For one source among many, whose error ends only its own run."""
+    return str(error) if is_ordinary(error) else _why_stopped(error)
+
+
+def _why_stopped(error: BaseException) -> str:
     """Never the message of an unknown error, which may quote what it failed on."""
     if isinstance(error, KeyboardInterrupt):
         reason = "Interrupted"

@@ -16,7 +16,7 @@ from bytesaw.jobs.base import Guess
 from bytesaw.pipeline import layout, runs
 from bytesaw.pipeline.local import runner
 from bytesaw.pipeline.steps.unpacking import Unreadable, unpack
-from bytesaw.stored import NOTHING, Manifest, Range, Source, Task, decode, encode, encode_options
+from bytesaw.stored import NOTHING, Manifest, Range, Run, Source, Task, decode, encode, encode_options
 from bytesaw.stores.folder import FolderStore
 
 PIECES = "pieces/"
@@ -47,13 +47,19 @@ class WithoutPieces(FolderStore):
         """Nothing here need outlast a power cut."""
 
 
+def start(store: WithoutPieces, source: Source, task: Task) -> Run:
+    """A run that writes its pieces in place, under the prefix where the store throws them away."""
+    run = replace(runs.start(store, source, task), prefix=PIECES)
+    store.write(layout.run(run.id), encode(run))
+    return run
+
+
 def try_out(source: Source, task: Task | None, encoding: str, progress: runner.Progress) -> Trial:
     with tempfile.TemporaryDirectory(prefix="bytesaw-") as folder:
         store, guess = WithoutPieces(Path(folder)), None
         if task is None:
             source, task, guess = _guess(store, source, encoding)
-        run = replace(runs.start(store, source, task), prefix=PIECES)
-        store.write(layout.run(run.id), encode(run))
+        run = start(store, source, task)
         manifest = runner.cut(store, run, None, progress)
         plan = runs.load_plan(store, run.id)
         stored = store.read_many(layout.range_record(run.id, range_number) for range_number in range(plan.ranges))

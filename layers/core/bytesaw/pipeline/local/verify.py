@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bytesaw import checksum
 from bytesaw.errors import DamagedRecord
+from bytesaw.findings import and_more
 from bytesaw.pipeline import layout, runs, series
 from bytesaw.pipeline.balance import Balance
 from bytesaw.pipeline.intact import has_content
@@ -60,8 +61,7 @@ def _why_owed(store: Store, run: Run) -> str:
     delivery = runs.find_sound(store, layout.delivery(run.id, run.attempt), Delivery)
     if delivery is None or not delivery.findings.faults:
         return "Its last attempt was stopped, or did not try to deliver."
-    more = delivery.findings.fault_count - 1
-    return f"The last attempt said: {delivery.findings.faults[0].message}" + f" ({more:,} more fault(s).)" * bool(more)
+    return f"The last attempt said: {delivery.findings.faults[0].message}{and_more(delivery.findings.fault_count)}"
 
 
 def _pieces(store: Store, manifest: Manifest, later: NameSet, shares_dest: bool, checked: Checked) -> Iterator[str]:

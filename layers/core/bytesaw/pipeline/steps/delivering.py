@@ -4,7 +4,7 @@ One caller holds all of a run's connections, which is what keeps them under the 
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property
 from itertools import islice, tee
 from typing import TYPE_CHECKING
@@ -59,9 +59,8 @@ def deliver(
 
     Runs that share `unreachable` try a failing login once between them, since each try is slow or may lock the account.
     """
-    key, checkpoint = layout.delivery_checkpoint(run.id, run.attempt), _Checkpoint()
-    with suppress(DamagedRecord):  # it only saves time
-        checkpoint = runs.find(store, key, _Checkpoint) or checkpoint
+    key = layout.delivery_checkpoint(run.id, run.attempt)
+    checkpoint = runs.find_sound(store, key, _Checkpoint) or _Checkpoint()
     unreachable = {} if unreachable is None else unreachable
     for number, recipient in enumerate(recipients(store, run)[len(checkpoint.finished) :]):
         with ExitStack() as resources:
