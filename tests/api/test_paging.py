@@ -13,7 +13,7 @@ from bytesaw.pipeline.local import runner
 from bytesaw.stored import Task, encode
 from bytesaw.stores.folder import FolderStore
 from tests.api.support import Counted
-from tests.support import interchange, inventory
+from tests.support import interchange, inventory, run_job
 
 
 class OnlyRecords(FolderStore):
@@ -152,3 +152,10 @@ def test_cost_does_not_grow_with_runs(tmp_path):
         costs.append([*store.cost("/transactions"), *store.cost("/executions")])
     assert all(large < 1.1 * small for small, large in zip(*costs, strict=True))
     assert store.cost("/transactions", set="850")[0] < 3_000
+
+
+def test_no_fragment_is_listed_twice_after_one_that_has_no_piece(tmp_path):
+    (tmp_path / "in.edi").write_text(interchange(inventory(6)).replace("QTY*33*2", "QTY*33*X"))
+    ran = run_job("fragment", tmp_path / "in.edi", tmp_path / "out", "--validate", "--to", "x12", "--batch-size", 1)
+    path = f"/transactions/{ran.details('transaction')[0]['transactionId']}/fragments"
+    assert [each["fragmentIndex"] for each in Counted(ran.dest).all(path, pageSize=2)] == [0, 2, 3, 4, 5]

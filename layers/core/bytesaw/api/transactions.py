@@ -159,10 +159,11 @@ def _own_document(found: _Found, role: str, usage: str) -> Download:
 
 def fragments(request: Request, transaction_id: str) -> Json:
     found = _find(request, transaction_id)
-    start = paging.offset(request.query, "g", paging.number(request.query.get("from") or "0", "from"))
+    start = paging.first_index(request.query, "g")
     parts = found.fragments(start, found.fragment_count)
     details = (detail for sealed, some in parts for detail in _details(request, sealed, some))
-    return paging.numbered("g", details, start, request.query)
+    # By its own index and not by counting, since a fragment may have no piece.
+    return paging.page((Candidate(f"g.{detail['fragmentIndex']}", detail) for detail in details), request.query)
 
 
 def fragment(request: Request, transaction_id: str, index: str) -> Json:
