@@ -245,30 +245,36 @@ def test_a_copy_that_is_cut_short_does_not_take_back_the_answer_to_a_whole_one(s
     assert (ran.status, "from another copy in this file" in ran.err) == (1, True)
 
 
-def stop_after_the_answers(monkeypatch):
-    conclude = processing.conclude
+def stop_after(monkeypatch, module, name):
+    step = getattr(module, name)
 
     def interrupted(*arguments):
-        conclude(*arguments)
+        step(*arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(processing, "conclude", interrupted)
+    monkeypatch.setattr(module, name, interrupted)
 
 
-def test_a_resumed_run_does_not_reject_what_went_out_while_it_was_stopped(send, monkeypatch):
+STOPS = pytest.mark.parametrize("step", [(processing, "conclude"), (steps, "seal")], ids=["answered", "sealed"])
+
+
+@STOPS
+def test_a_resumed_run_does_not_reject_what_went_out_while_it_was_stopped(send, monkeypatch, step):
     text = SOUND.replace("GE*2", "GE*3")
     with monkeypatch.context() as patch:
-        stop_after_the_answers(patch)
+        stop_after(patch, *step)
         send(text, "--ack")
     assert send(text, "--lenient", name="b.edi").status == 0
     ran = send(None, "--ack")
     assert (answers(ran), "no acknowledgment was written" in ran.err) == ([], True)
+    assert bytesaw("verify", ran.dest).status == 0
 
 
-def test_a_run_that_is_resumed_with_overwrite_writes_the_answer_that_it_had_withheld(send, monkeypatch):
+@STOPS
+def test_a_run_that_is_resumed_with_overwrite_writes_the_answer_that_it_had_withheld(send, monkeypatch, step):
     send(text := SOUND.replace("GE*2", "GE*3"), "--lenient", name="b.edi")
     with monkeypatch.context() as patch:
-        stop_after_the_answers(patch)
+        stop_after(patch, *step)
         send(text, "--ack")
     ran = send(None, "--ack", "--overwrite")
     assert (len(answers(ran)), "no acknowledgment was written" in ran.err) == (1, False)

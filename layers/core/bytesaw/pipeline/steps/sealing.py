@@ -40,6 +40,10 @@ def seal(store: Store, run_id: str) -> Manifest:
         store.sync()  # the manifest vouches for the pieces and receipts
         if not store.create(layout.manifest(run_id), encode(manifest)):
             manifest = runs.load_manifest(store, run_id)
+    elif _answers_are_stale(store, run, manifest):
+        manifest = _manifest(store, run, runs.load_plan(store, run_id))
+        store.sync()
+        store.write(layout.manifest(run_id), encode(manifest))
     elif _claims_have_lapsed(store, run, manifest):
         manifest = _claimed_again(store, run, manifest)
     if manifest.run.placement is Placement.IN_PLACE:
@@ -124,15 +128,24 @@ def _held(run: Run, digest: str | None, verdicts: Iterator[Verdicts]) -> Iterato
             yield from sorted(held)
 
 
-def _claims_have_lapsed(store: Store, run: Run, manifest: Manifest) -> bool:
+def _died_after_the_seal(store: Store, run: Run, manifest: Manifest) -> bool:
     """Whether the attempt that sealed the run died before it announced anything, so that a resend may have gone out."""
     is_later = run.placement is Placement.STAGED or run.attempt > manifest.run.attempt
+    return is_later and not duplicates.is_announced(store, run.id) and not runs.load_outcome(store, run)
+
+
+def _answers_are_stale(store: Store, run: Run, manifest: Manifest) -> bool:
+    """Whether something that the run holds back has gone out, which its acknowledgments may not know."""
+    job = jobs.get(run.task.job)
+    if not (job.concludes(decode(run.task.options, job.options)) and _died_after_the_seal(store, run, manifest)):
+        return False
+    verdicts = _verdicts(store, run, len(manifest.receipts), manifest.findings.holds)
+    return bool(duplicates.gone_out(store, run, _held(run, manifest.digest, verdicts)))
+
+
+def _claims_have_lapsed(store: Store, run: Run, manifest: Manifest) -> bool:
     has_pieces = manifest.claims_units and (manifest.totals.pieces.announced or manifest.totals.transactions.announced)
-    return (
-        bool(is_later and has_pieces)
-        and not duplicates.is_announced(store, run.id)
-        and not runs.load_outcome(store, run)
-    )
+    return bool(has_pieces) and _died_after_the_seal(store, run, manifest)
 
 
 def _claimed_again(store: Store, run: Run, manifest: Manifest) -> Manifest:
