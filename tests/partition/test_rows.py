@@ -185,3 +185,12 @@ def test_damaged_text_gives_the_same_pieces_and_rejects_however_it_is_divided(te
     divided = cut("k,v\n" + text, *options, "--range-size", range_size, block=block, checkpoints=checkpoints)
     assert divided == cut("k,v\n" + text, *options)
     assert divided[0] == 0
+
+
+@pytest.mark.parametrize("block", [30, 65536])
+def test_a_bad_quotes_fault_gives_its_own_byte(block):
+    text = "id,v\n" + "A,1\n" * 40 + 'B,"2"x\nC,3\n'
+    with in_small_steps(block, checkpoints=False) as folder:
+        Path(folder, "in.csv").write_text(text)
+        ran = run_job("partition", Path(folder, "in.csv"), Path(folder, "out"), "--by", "id")
+        assert [fault["byte"] for fault in ran.manifest["findings"]["faults"]] == [text.index('"')]

@@ -28,8 +28,9 @@ Tables = dict[Syntax, list[Row]]
 class Unusable(Exception):
     """The source as a whole cannot be read."""
 
-    def __init__(self, message: str, line: int = 1) -> None:
+    def __init__(self, message: str, line: int = 1, byte: int | None = None) -> None:
         super().__init__(f"line {line:,}: {message}")
+        self.byte = byte
 
 
 class Shape(Struct, frozen=True, kw_only=True):

@@ -75,7 +75,7 @@ class BlockScanner(Scanner, Generic[P]):
         except Unusable as unusable:
             error = unusable
         findings = Findings()
-        findings.fault(Fault("FAILED_TO_PARSE", str(error), state.offset))
+        findings.fault(Fault("FAILED_TO_PARSE", str(error), error.byte or state.offset))
         self.done = True
         return [Range(state.range_start, self._context.source.size, findings=findings)]
 

@@ -91,7 +91,8 @@ class RowScanner(BlockScanner[_State]):
         block = reader.boundaries.read(self._context.source, start, size, self._extent()[1])
         if block.bad_quote is not None and not options.rejects:
             line = self._state.line + count_lines(block.data[: block.bad_quote])
-            raise Unusable(f"{BAD_QUOTE}. Mend the row, or pass --rejects. {_OTHER_QUOTES}", line)
+            remedy = f"Mend the row, or pass --rejects. {_OTHER_QUOTES}"
+            raise Unusable(f"{BAD_QUOTE}. {remedy}", line, block.start + block.bad_quote)
         key = reader.last_key(block, ()) if options.carries else ()
         return Passed(start, block.end, reader.count_lines(block.data), key)
 

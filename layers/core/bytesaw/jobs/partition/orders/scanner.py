@@ -73,7 +73,8 @@ class OrderScanner(BlockScanner[_State]):
         block = self._records.read(start, size)
         if block.bad_quote is not None:
             line = self._state.line + count_lines(block.data[: block.bad_quote])
-            raise Unusable(f"{BAD_QUOTE}. Mend the record, or pass --quote none if quotes are text.", line)
+            remedy = "Mend the record, or pass --quote none if quotes are text."
+            raise Unusable(f"{BAD_QUOTE}. {remedy}", line, block.start + block.bad_quote)
         return Passed(start, block.end, self._records.count_lines(block), header=self._open_order(block))
 
     def _advance(self) -> list[Range]:
