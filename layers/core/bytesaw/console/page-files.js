@@ -4,8 +4,7 @@ import { go, href, reload } from "./address.js";
 import { list } from "./api.js";
 import { h } from "./dom.js";
 import { NONE, baseName, count, duration, plural, size } from "./format.js";
-import { webhookCount } from "./sending.js";
-import { errorQueue } from "./sending.js";
+import { errorQueue, webhookCount } from "./sending.js";
 import { button, empty, heading, link, pager, status, table, when } from "./widgets.js";
 
 const COLUMNS = [
