@@ -3,7 +3,6 @@
 import errno
 import itertools
 import json
-import math
 import os
 import random
 import shutil
@@ -17,7 +16,7 @@ import pytest
 
 from bytesaw.pipeline import layout, steps
 from bytesaw.stores.folder import FolderStore
-from tests.effort import EFFORT
+from tests.effort import stride
 from tests.support import bytesaw, files, interchange, inventory, run_job
 
 BYTESAW = Path(sys.executable).with_name("bytesaw")
@@ -89,7 +88,7 @@ def test_a_kill_at_any_operation_resumes(tmp_path, killed, job, case):
     options = ["--events", log] + ["--overwrite"] * (case != "first")
     wanted = clean(tmp_path, job, 2)
     clean(tmp_path, job, 3)
-    for operation in itertools.count(0, math.ceil((1 if case == "first" else 2) / EFFORT)):
+    for operation in itertools.count(0, stride(1 if case == "first" else 2)):
         shutil.rmtree(dest, ignore_errors=True)
         log.unlink(missing_ok=True)
         if case != "first":

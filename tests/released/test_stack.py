@@ -10,6 +10,7 @@ import requests
 from scripts.seed import VARIABLES
 from tests.api.support import event
 from tests.aws.cloud import account
+from tests.effort import stride
 from tests.released import stores
 from tests.released.api import KEY, Api
 from tests.support import bytesaw
@@ -84,7 +85,7 @@ def stack(monkeypatch):
         yield Stack(cloud)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", CASES[:: stride()])
 def test_the_same_drop_gives_the_same_pieces_and_keys(name, stack):
     released = stack.restore(name, None)
     released.assert_announced_by(stack.notify(released))
@@ -103,7 +104,7 @@ def test_a_finished_store_verifies_is_served_and_ignores_a_repeated_notification
     assert bytesaw("verify", f"s3://{OUTPUT}").status == 1
 
 
-@pytest.mark.parametrize(("name", "moment"), UNDER_WAY)
+@pytest.mark.parametrize(("name", "moment"), UNDER_WAY[:: stride()])
 def test_a_run_that_was_under_way_is_finished(name, moment, stack):
     released = stack.restore(name, moment)
     if moment != "sealed":
