@@ -28,7 +28,8 @@ seed: $(BIN)/bytesaw .tools/ministack/.done
 	$(BIN)/python -m scripts.seed
 
 # Tests start hundreds of commands, which are quicker with bytecode. They also wait on servers, so a third worker helps.
-test: tools $(KERNEL)
+test:
+	@$(MAKE) --no-print-directory -j3 tools kernel
 	$(BIN)/python -m compileall -q layers/core/bytesaw
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 

@@ -45,7 +45,7 @@ if EFFORT <= 1:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A worker takes a whole file, or a whole folder whose fixture is costly. The slowest folders go first."""
-    slow = ["stack", "console", "released", "faults"]
+    slow = ["stack", "console", "released", "faults", "tests"]
     items.sort(key=lambda item: [*slow, item.path.parent.name].index(item.path.parent.name))
     for item in items:
         shares_a_fixture = item.path.parent.name in ("stack", "console")
