@@ -116,8 +116,7 @@ def with_owed_destination(store: Store, run: Run) -> Run:
 
 
 def acknowledgments(store: Store, manifest: Manifest) -> list[Piece]:
-    job = jobs.get(manifest.run.task.job)
-    if not job.concludes(decode(manifest.run.task.options, job.options)):
+    if not runs.concludes(manifest.run):
         return []
     last = runs.load_sealed(store, manifest, manifest.receipts[-1:])
     return [piece for sealed in last for piece in sealed.pieces if piece.role == "acknowledgment"]

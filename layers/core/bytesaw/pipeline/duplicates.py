@@ -34,6 +34,9 @@ class _Claim(Struct, frozen=True, kw_only=True):
     units: list[str]  # the content and settings of each, with a space between
     labels: list[str] = []  # of the same units
 
+    def contents(self) -> Iterator[str]:
+        return (key.partition(" ")[0] for key in self.units)
+
 
 class Checked(NamedTuple):
     duplicates: list[Duplicate]
@@ -114,7 +117,7 @@ class _Chains:
                 elif self._counts(claim):
                     # A full claim of this run is an earlier part of the same long interchange.
                     others |= claim.run != run.id or len(claim.units) < limits.CLAIM_UNITS
-                    sent_contents |= contents.intersection(key.partition(" ")[0] for key in claim.units)
+                    sent_contents |= contents.intersection(claim.contents())
                     sent_labels |= own_labels.intersection(claim.labels)
                     had = {key: claim.run for key in claim.units if key in wanted} | had
             fresh = [key for key in wanted if key not in had and key not in own]
@@ -152,7 +155,7 @@ class _Chains:
         links, contents = self._links(units[0].group), {unit.content for unit in units}
         had: dict[str, str] = {}
         for claim in filter(self._counts, self._read(links)):
-            had = dict.fromkeys(contents.intersection(key.partition(" ")[0] for key in claim.units), claim.run) | had
+            had = dict.fromkeys(contents.intersection(claim.contents()), claim.run) | had
         if len(links) >= limits.CLAIMS_READ:
             had = {unit.content: other for unit in units for _, other in self.find([_alone(unit)])} | had
         return [(unit.unit, had[unit.content]) for unit in units if unit.content in had]

@@ -34,10 +34,10 @@ def held_in(receipt: Receipt, shared_holds: list[Units]) -> Callable[[int], bool
 def inside(holds: Iterable[Units]) -> Callable[[int], bool]:
     # A unit is inside a hold when an odd number of edges lie at or before it.
     edges = [edge for hold in merged(holds) for edge in hold]
-    return (lambda unit: bisect_right(edges, unit) % 2 == 1) if edges else never
+    return (lambda unit: bisect_right(edges, unit) % 2 == 1) if edges else _never
 
 
-def never(unit: int) -> bool:
+def _never(unit: int) -> bool:
     return False
 
 

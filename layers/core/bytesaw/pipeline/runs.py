@@ -98,6 +98,12 @@ def load_sealed(store: Store, manifest: Manifest, entries: list[Entry] | None = 
         yield Sealed(manifest, entry, receipt, announced(receipt, withheld), store)
 
 
+def concludes(run: Run) -> bool:
+    """Whether its job writes files about the whole source, such as acknowledgments."""
+    job = jobs.get(run.task.job)
+    return job.concludes(decode(run.task.options, job.options))
+
+
 def source_media_type(run: Run) -> str:
     return jobs.get(run.task.job).media_type if run.task.job else "application/octet-stream"
 

@@ -135,8 +135,8 @@ class Runner(Struct, frozen=True):
         if delivers:
             delivery = steps.deliver(store, run, self._announce, progress=partial(self.progress, "Delivering"))
         outcome = steps.finish(store, run.id, self._announce)
-        answers = [piece.name for piece in acknowledgments(store, manifest)]
-        return Result(run, outcome, manifest, repeated, delivery, (), owed.urls_of(store, run), answers)
+        urls, answers = owed.urls_of(store, run), [piece.name for piece in acknowledgments(store, manifest)]
+        return Result(run, outcome, manifest, repeated, delivery, urls=urls, acknowledgments=answers)
 
 
 def why_failed(error: Exception) -> str:

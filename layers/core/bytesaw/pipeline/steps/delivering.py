@@ -149,9 +149,8 @@ class _Deliverer:
             report.files += len(batch)
             report.delivered += len(arrived)
             if len(arrived) < len(batch):
-                report.owed_names = [*report.owed_names, *(each.name for each in batch if not page.has(each))][
-                    :OWED_NAMES
-                ]
+                owed = (each.name for each in batch if not page.has(each))
+                report.owed_names += islice(owed, OWED_NAMES - len(report.owed_names))
             progress(report.files, self._file_count)
         return True
 

@@ -60,7 +60,7 @@ def _to_publish(manifest: Manifest) -> list[int]:
 
 
 def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
-    job, count = jobs.get(run.task.job), plan.ranges + plan.buckets
+    count = plan.ranges + plan.buckets
     balance, entries = _add_up(store, run, count, [], [])
     if clash := _shared_name(store, run, count):
         balance.findings.holds.append(EVERYTHING)
@@ -75,10 +75,10 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
     checked = duplicates.Checked([], [], [])
     if balance.pieces or balance.transactions or balance.has_shares:
         checked = _claim(store, run, plan.digest, _verdicts(store, run, count, shared_holds))
-    if concludes := job.concludes(decode(run.task.options, job.options)):
-        verdicts = partial(_verdicts, store, run, count, shared_holds)
-        sent = duplicates.gone_out(store, run, _held(run, plan.digest, verdicts())) if run.task.holds_duplicates else []
-        processing.conclude(store, run, plan, Ending(verdicts, sent))
+    if concludes := runs.concludes(run):
+        held = _held(store, run, plan.digest, count, shared_holds)
+        sent = duplicates.gone_out(store, run, held) if run.task.holds_duplicates else []
+        processing.conclude(store, run, plan, Ending(partial(_verdicts, store, run, count, shared_holds), sent))
     withheld = shared_holds + [(each.first, each.end) for each in checked.duplicates]
     is_amended = balance.has_shares and amending.amend(store, run, _verdicts(store, run, count, withheld))
     if concludes or checked.duplicates or is_amended:
@@ -116,11 +116,11 @@ def _claim(store: Store, run: Run, digest: str | None, verdicts: Iterator[Verdic
     return checked if run.task.holds_duplicates else checked._replace(duplicates=[])
 
 
-def _held(run: Run, digest: str | None, verdicts: Iterator[Verdicts]) -> Iterator[Identity]:
+def _held(store: Store, run: Run, digest: str | None, count: int, shared_holds: list[Units]) -> Iterator[Identity]:
     """The units that a fault holds back, in order, with those that the scan refused and so are in no piece."""
     job = jobs.get(run.task.job)
-    for receipt, is_held in verdicts:
-        if is_held is not holds.never:
+    for receipt, is_held in _verdicts(store, run, count, shared_holds):
+        if receipt.findings.holds or shared_holds:
             held = [each for each in job.identities(run, digest, receipt) if is_held(each.unit)]
             for each in receipt.findings.broken:
                 if each.identity and each.unit is not None:
@@ -136,11 +136,10 @@ def _died_after_the_seal(store: Store, run: Run, manifest: Manifest) -> bool:
 
 def _answers_are_stale(store: Store, run: Run, manifest: Manifest) -> bool:
     """Whether something that the run holds back has gone out, which its acknowledgments may not know."""
-    job = jobs.get(run.task.job)
-    if not (job.concludes(decode(run.task.options, job.options)) and _died_after_the_seal(store, run, manifest)):
+    if not (runs.concludes(run) and _died_after_the_seal(store, run, manifest)):
         return False
-    verdicts = _verdicts(store, run, len(manifest.receipts), manifest.findings.holds)
-    return bool(duplicates.gone_out(store, run, _held(run, manifest.digest, verdicts)))
+    held = _held(store, run, manifest.digest, len(manifest.receipts), manifest.findings.holds)
+    return bool(duplicates.gone_out(store, run, held))
 
 
 def _claims_have_lapsed(store: Store, run: Run, manifest: Manifest) -> bool:
