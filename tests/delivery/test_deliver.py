@@ -145,6 +145,14 @@ def test_a_password_in_the_url_is_used_and_kept_nowhere(partner, split, monkeypa
     assert "Pa55" not in everything(ran)
 
 
+@pytest.mark.parametrize("as_source", [False, True])
+def test_a_password_that_could_pass_for_a_host_and_a_path_is_refused(partner, split, tmp_path, as_source):
+    url = partner.url().replace("@", f":s3cret@127.0.0.1:{partner.port}/Pa55@")
+    ran = run_job("split", f"{url}/in.txt", tmp_path / "out", records=1) if as_source else split(ABC, "--deliver", url)
+    assert ran.status == 2 and "Percent-encode" in ran.err
+    assert "Pa55" not in everything(ran)
+
+
 def test_a_password_that_is_not_set_is_named_and_verify_says_which_run_it_stopped(partner, split, monkeypatch):
     monkeypatch.delenv("BYTESAW_SFTP_PASSWORD")
     ran = split(ABC, "--deliver", partner.url())

@@ -60,8 +60,9 @@ def keep_password(url: str) -> None:
 def parse(url: str) -> tuple[Account, str]:
     """The account and the path, which is relative if it is under the login folder."""
     found = _URL.fullmatch(url)
-    # In user:12/34@host, what looks like a port and a path is a password.
-    ambiguous = found and found["user"] is None and found["port"] and "@" in url
+    # In user:12/34@host and user:a@b/c@host, what looks like the start of a path is the end of a password.
+    may_hold_password = found and (found["port"] if found["user"] is None else found["password"] is not None)
+    ambiguous = found and may_hold_password and "@" in (found["path"] or "")
     if not found or ambiguous or not 0 < int(found["port"] or 22) < 2**16:
         raise UsageError(
             "A server's URL looks like sftp://user@host:22/path, or starts with ftps:// or ftp://."
