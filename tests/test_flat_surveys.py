@@ -81,8 +81,6 @@ def cut(shape, text, *more, window=None, block=8, checkpoints=False):
         assert ran.status < 2 and "again" not in ran.err, ran.err
         findings, plan = ran.manifest["findings"], plans.call_args.args[2]
         assert plan.digest
-        if job == "split" and ran.status:  # how much of a refused source was cut depends on where its ranges end
-            return (ran.status, ran.files, findings["faults"], findings["counts"]["read"], plan.digest), sum(jumped)
         ranges = plan.ranges_crc32 if job == "partition" else None
         return (ran.status, ran.files, findings, ran.manifest["totals"], plan.digest, ranges), sum(jumped)
 
@@ -113,3 +111,23 @@ def test_windows_down_to_a_byte_change_nothing(shape, seed):
     options, block = ["--range-size", chance.choice([100, 250, 5000])], chance.choice([2, 8, 20])
     found, _ = cut(shape, text, *options, window=window, block=block, checkpoints=chance.random() < 0.3)
     assert found == cut(shape, text, *options, block=block)[0]
+
+
+@pytest.mark.parametrize("range_size", [30, 100, 5000])
+@pytest.mark.parametrize("block", [2, 20, 500])
+@pytest.mark.parametrize(
+    ("damage", "options"),
+    [
+        ("DTL\rAUD", []),
+        ("DTL" + "9" * 200, ["--max-bytes", 100]),
+        ("DTL" + "9" * 200, ["--max-bytes", 100, "--group", "DTL"]),
+    ],
+)
+def test_a_refused_split_counts_what_came_before_the_fault(damage, options, block, range_size):
+    text = "DTL1\nAUD2\nDTL3\n" * 10 + damage + "\nDTL4\nAUD5\n" * 10
+    (status, files, findings, totals, *_), _ = cut(
+        "split lines", text, "--range-size", range_size, *options, block=block
+    )
+    assert (status, files, findings["fault_count"]) == (1, {}, 1)
+    assert [findings["counts"][name] for name in ("read", "filtered", "rejected")] == [30, 10, 20]
+    assert totals["pieces"]["heldBack"] == (3 if options else 2)  # a record that is too large ends the open piece

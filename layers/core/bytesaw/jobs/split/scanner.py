@@ -173,13 +173,18 @@ class SplitScanner(Scanner):
         return RangeDetail(self._state.dialect, self._state.header_end, self._state.pieces + 1, spans)
 
     def _give_up(self, refusal: Refused) -> Range:
-        """A fault holds back every piece, so there is no reason to read on."""
-        state = self._state
-        unplanned = state.marks.here.read - state.marks.piece.read
-        findings = Findings()
-        findings.count(read=sum(span.read for span in state.spans) + unplanned)
+        """A fault holds back every piece, so there is no reason to read on.
+
+        This range is not processed, so it counts what that would have. It stops at the open unit, since how far
+        the scan has read into that depends on its blocks.
+        """
+        state, piece, unit = self._state, self._state.marks.piece, self._state.marks.unit
+        read = sum(span.read for span in state.spans) + unit.read - piece.read
+        kept = sum(span.kept for span in state.spans) + unit.kept - piece.kept
         if state.spans and state.spans[0].is_rough:  # the range before counts up to the true cut
-            findings.count(read=-next(exact_spans(self._context, self._detail(state.spans))).read)
+            read -= next(exact_spans(self._context, self._detail(state.spans))).read
+        findings = Findings()
+        findings.count(read=read, filtered=read - kept, pieces=len(state.spans))
         findings.fault(refusal.fault)
         self.done = True
         return Range(state.range_start, self._size, findings=findings)
