@@ -27,4 +27,7 @@ const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 export const time = (iso) => TIME.format(new Date(iso));
 
+// For a message that is shown beside a link to its byte.
+export const withoutByte = (message) => message.replace(/^byte [\d,]+[,:] /, "");
+
 export const baseName = (name) => name.split(/[/\\]/).at(-1) || name;

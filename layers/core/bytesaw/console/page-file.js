@@ -3,7 +3,7 @@
 import { reload } from "./address.js";
 import { get, list } from "./api.js";
 import { h } from "./dom.js";
-import { NONE, baseName, count, duration, size } from "./format.js";
+import { NONE, baseName, count, duration, size, withoutByte } from "./format.js";
 import { transactionTable } from "./page-transactions.js";
 import { deliveries, retryButtons, webhooks } from "./sending.js";
 import { keyOf, pieceSearch, transactionSearch } from "./piece-search.js";
@@ -18,7 +18,7 @@ const NAMED = 10; // of the files that had its duplicates, as each takes a reque
 const FAULT_COLUMNS = [
   ["Where", (fault) => (Number.isInteger(fault.byte) ? `byte ${count(fault.byte)}` : "the whole file")],
   ["Code", (fault) => h("code.problem", fault.faultCode), "wide"],
-  ["What is wrong", (fault) => fault.faultMessage.replace(/^byte [\d,]+[,:] /, ""), "prose"],
+  ["What is wrong", (fault) => withoutByte(fault.faultMessage), "prose"],
 ];
 
 export async function filePage({ parts, query, signal }) {

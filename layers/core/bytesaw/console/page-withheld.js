@@ -3,7 +3,7 @@
 import { go, href } from "./address.js";
 import { get, list } from "./api.js";
 import { h } from "./dom.js";
-import { NONE, baseName, count, plural } from "./format.js";
+import { NONE, baseName, count, plural, withoutByte } from "./format.js";
 import { placeIn } from "./page-location.js";
 import { viewer } from "./viewer.js";
 import { warningTable } from "./warnings.js";
@@ -72,7 +72,7 @@ function why({ kind, faults, duplicateOf, unlistedFaultCount }) {
   if (kind === "duplicate") return ["It went out with ", link(["files", duplicateOf], "the file that had it first"), "."];
   if (unlistedFaultCount) return `This part of the file has ${plural(unlistedFaultCount, "more fault")}.`;
   if (!faults.length) return "The version that ran this file did not record which fault held it back.";
-  return faults.map((fault) => reason(fault.faultCode, fault.faultMessage.replace(/^byte [\d,]+[,:] /, "")));
+  return faults.map((fault) => reason(fault.faultCode, withoutByte(fault.faultMessage)));
 }
 
 function transactions(at, request) {

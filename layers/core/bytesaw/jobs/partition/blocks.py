@@ -13,7 +13,7 @@ from msgspec import Raw, Struct
 
 from bytesaw import limits
 from bytesaw.findings import Fault, Findings
-from bytesaw.flat.boundaries import Boundaries, TooLong
+from bytesaw.flat.boundaries import BAD_QUOTE, Block, Boundaries, TooLong, count_lines
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.partition.options import Options
@@ -90,6 +90,11 @@ class BlockScanner(Scanner, Generic[P]):
     @abstractmethod
     def _read(self, start: int, size: int) -> Passed:
         """The fewest records that come to `size` bytes. It changes no state."""
+
+    def _refuse_bad_quote(self, block: Block, remedy: str) -> None:
+        if block.bad_quote is not None:
+            line = self._state.line + count_lines(block.data[: block.bad_quote])
+            raise Unusable(f"{BAD_QUOTE}. {remedy}", line, block.start + block.bad_quote)
 
     def _pass(self) -> Passed:
         stretch = self._ahead.first_from(self.offset)

@@ -8,7 +8,6 @@ from msgspec.structs import asdict, replace
 from bytesaw import limits
 from bytesaw.findings import Findings
 from bytesaw.flat import footers, shape
-from bytesaw.flat.boundaries import BAD_QUOTE, count_lines
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context
@@ -89,10 +88,8 @@ class RowScanner(BlockScanner[_State]):
     def _read(self, start: int, size: int) -> Passed:
         options, reader = self._context.options, self._reader
         block = reader.boundaries.read(self._context.source, start, size, self._extent()[1])
-        if block.bad_quote is not None and not options.rejects:
-            line = self._state.line + count_lines(block.data[: block.bad_quote])
-            remedy = f"Mend the row, or pass --rejects. {_OTHER_QUOTES}"
-            raise Unusable(f"{BAD_QUOTE}. {remedy}", line, block.start + block.bad_quote)
+        if not options.rejects:
+            self._refuse_bad_quote(block, f"Mend the row, or pass --rejects. {_OTHER_QUOTES}")
         key = reader.last_key(block, ()) if options.carries else ()
         return Passed(start, block.end, reader.count_lines(block.data), key)
 

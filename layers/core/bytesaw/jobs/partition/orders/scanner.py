@@ -7,7 +7,7 @@ from msgspec import Raw
 from bytesaw import limits
 from bytesaw.errors import UsageError
 from bytesaw.findings import Findings
-from bytesaw.flat.boundaries import BAD_QUOTE, Block, count_lines
+from bytesaw.flat.boundaries import Block, count_lines
 from bytesaw.flat.layout import width
 from bytesaw.flat.shape import EMPTY, Unusable, refuse_utf16
 from bytesaw.flat.typed_records import Format, Records, find_format
@@ -71,10 +71,7 @@ class OrderScanner(BlockScanner[_State]):
 
     def _read(self, start: int, size: int) -> Passed:
         block = self._records.read(start, size)
-        if block.bad_quote is not None:
-            line = self._state.line + count_lines(block.data[: block.bad_quote])
-            remedy = "Mend the record, or pass --quote none if quotes are text."
-            raise Unusable(f"{BAD_QUOTE}. {remedy}", line, block.start + block.bad_quote)
+        self._refuse_bad_quote(block, "Mend the record, or pass --quote none if quotes are text.")
         return Passed(start, block.end, self._records.count_lines(block), header=self._open_order(block))
 
     def _advance(self) -> list[Range]:
