@@ -80,6 +80,14 @@ def test_records_with_no_line_ends_need_a_record_length(cut):
         assert values(ran) == {"A1": ["1.00"], "A2": ["2.00"], "A3": ["3.00"]}
 
 
+@pytest.mark.parametrize("options", [[], ["--rejects", "bad"], ["--skip-footer", 1], ["--encoding", "cp037"]], ids=str)
+@pytest.mark.parametrize("left", ["B22", "B22WIDGET", "B22WIDGET\n"])
+def test_a_file_that_ends_inside_a_record_of_a_stated_length_is_a_fault(cut, left, options):
+    layout = "columns: [{name: order, length: 3}, {name: sku, length: 10}]\nrecord_length: 14"
+    content = ("A17WIDGET-100 " * 3 + left).encode("cp037" if "cp037" in options else "ascii")
+    assert "record 4: the file ends inside this record" in fault(cut(content, layout, *options))
+
+
 def test_text_past_the_layout_is_a_fault_unless_the_records_have_one_length(cut):
     assert "line 2: it has 24 characters where 12" in fault(cut(FLAT / "joined-lines.txt", AMOUNTS))
     selected = "A1   0001250xyz\nB2   0000451xy\nC3   0000999abc\n"

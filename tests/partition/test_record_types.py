@@ -70,6 +70,8 @@ def test_records_may_have_a_length_and_no_line_ends(cut, encoding):
     assert "`record_length`" in cut(content, PLAIN, "--encoding", encoding).err
     ran = cut(content, PLAIN + "record_length: 20", "--encoding", encoding)
     assert ran.orders == ORDERS | {"A17": ORDERS["A17"] | {"customer": "Märä Holt"}}
+    ran = cut(text.replace("Mara", "Märä")[:50].encode(encoding), PLAIN + "record_length: 20", "--encoding", encoding)
+    assert (ran.status, ran.files, "record 3: the file ends inside this record" in ran.err) == (1, {}, True)
 
 
 @pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT.replace("\nT", ",,\r\nT").rstrip()], ids=["clean", "saved"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bytesaw.flat.blanks import ENDINGS
 from bytesaw.flat.boundaries import Block
 from bytesaw.reader import Reader
 
@@ -28,6 +29,14 @@ class FixedLengths:
 
     def count(self, data: bytes) -> int:
         return -(-len(data.decode() if self._recoded else data) // self._length)
+
+    def short_last(self, block: Block, encoding: str) -> Block | None:
+        """The last record, if it is cut short. A line end or Ctrl-Z after a whole one is no record."""
+        last = self.split(block.data)[-1] if block.data else b""
+        is_short = len(last.decode() if self._recoded else last) < self._length
+        return (
+            Block(block.end - len(last), last) if is_short and last.decode(encoding, "replace").strip(ENDINGS) else None
+        )
 
     def records(self, block: Block, position: int = 0) -> Iterator[Block]:
         start = block.start + position

@@ -28,8 +28,8 @@ Tables = dict[Syntax, list[Row]]
 class Unusable(Exception):
     """The source as a whole cannot be read."""
 
-    def __init__(self, message: str, line: int = 1, byte: int | None = None) -> None:
-        super().__init__(f"line {line:,}: {message}")
+    def __init__(self, message: str, line: int = 1, byte: int | None = None, counted_in: str = "line") -> None:
+        super().__init__(f"{counted_in} {line:,}: {message}")
         self.byte = byte
 
 

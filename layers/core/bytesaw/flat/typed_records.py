@@ -73,8 +73,8 @@ class Records:
         self._source, self._encoding, self._layout, self._format = source, encoding, layout, format_
         self._type_span, self._type_field = span(layout.type), (layout.type.column or 1) - 1
         self.syntax = format_.syntax
-        self._lengths = FixedLengths(layout.record_length, format_.recoded) if layout.record_length else None
-        self.boundaries = self._lengths or Boundaries(format_.syntax, encoding)
+        self.lengths = FixedLengths(layout.record_length, format_.recoded) if layout.record_length else None
+        self.boundaries = self.lengths or Boundaries(format_.syntax, encoding)
         self.counted_in = layout.counted_in
         self._by_characters = encoding == "utf-8" and layout.count == "characters"
 
@@ -85,8 +85,8 @@ class Records:
     def split(self, block: Block) -> list[bytes]:
         """The records with their line ends, so that they tile the block."""
         data = block.data
-        if self._lengths:
-            return self._lengths.split(data)
+        if self.lengths:
+            return self.lengths.split(data)
         lines, syntax = data.splitlines(keepends=True), self.syntax
         has_marks = syntax and any(mark and mark.encode() in data for mark in (syntax.quote, syntax.escape))
         if has_marks and (block.bad_quote is not None or len(lines) != len(self._rows(data))):
@@ -94,7 +94,7 @@ class Records:
         return lines
 
     def count_lines(self, block: Block) -> int:
-        return self._lengths.count(block.data) if self._lengths else count_lines(block.data)
+        return self.lengths.count(block.data) if self.lengths else count_lines(block.data)
 
     def lines(self, block: Block, records: list[bytes], first: int) -> Sequence[int]:
         """The line that each record starts on."""

@@ -14,6 +14,7 @@ from msgspec import Raw, Struct
 from bytesaw import limits
 from bytesaw.findings import Fault, Findings
 from bytesaw.flat.boundaries import BAD_QUOTE, Block, Boundaries, TooLong, count_lines
+from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context, Scanner
 from bytesaw.jobs.partition.options import Options
@@ -95,6 +96,13 @@ class BlockScanner(Scanner, Generic[P]):
         if block.bad_quote is not None:
             line = self._state.line + count_lines(block.data[: block.bad_quote])
             raise Unusable(f"{BAD_QUOTE}. {remedy}", line, block.start + block.bad_quote)
+
+    def _refuse_short_record(self, lengths: FixedLengths | None, block: Block, line: int) -> None:
+        """`line` is the number of the block's first record."""
+        source, encoding = self._context.source, self._context.encoding
+        if lengths and block.end == source.size and (last := lengths.short_last(block, encoding)):
+            message = "the file ends inside this record. Ask the sender for a whole file, or check `record_length`."
+            raise Unusable(message, line + lengths.count(block.data) - 1, last.start, "record")
 
     def _pass(self) -> Passed:
         stretch = self._ahead.first_from(self.offset)

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from bytesaw import limits
 from bytesaw.findings import Findings
 from bytesaw.flat import footers, shape
+from bytesaw.flat.boundaries import Block
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
 from bytesaw.jobs.base import Context
@@ -75,7 +76,9 @@ class RowScanner(BlockScanner[_State]):
         records = (source.size - found.start) // layout.record_length
         if records < footer:
             raise Unusable(f"--skip-footer is {footer:,}, but there are only {records:,} record(s).")
-        return replace(found, end=found.start + (records - footer) * layout.record_length)
+        end = found.start + (records - footer) * layout.record_length
+        self._refuse_short_record(lengths, Block(end, source.read(end, source.size)), found.line + records - footer)
+        return replace(found, end=end)
 
     @cached_property
     def _reader(self) -> RowReader:
@@ -90,6 +93,7 @@ class RowScanner(BlockScanner[_State]):
         block = reader.boundaries.read(self._context.source, start, size, self._extent()[1])
         if not options.rejects:
             self._refuse_bad_quote(block, f"Mend the row, or pass --rejects. {_OTHER_QUOTES}")
+        self._refuse_short_record(reader.lengths, block, self._state.line)
         key = reader.last_key(block, ()) if options.carries else ()
         return Passed(start, block.end, reader.count_lines(block.data), key)
 

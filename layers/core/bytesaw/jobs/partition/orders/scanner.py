@@ -72,6 +72,7 @@ class OrderScanner(BlockScanner[_State]):
     def _read(self, start: int, size: int) -> Passed:
         block = self._records.read(start, size)
         self._refuse_bad_quote(block, "Mend the record, or pass --quote none if quotes are text.")
+        self._refuse_short_record(self._records.lengths, block, self._state.line)
         return Passed(start, block.end, self._records.count_lines(block), header=self._open_order(block))
 
     def _advance(self) -> list[Range]:
