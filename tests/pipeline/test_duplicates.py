@@ -74,9 +74,10 @@ def test_the_same_isa13_over_other_content_goes_out_with_a_warning(send):
 def test_other_settings_or_partners_are_not_duplicates(send):
     text = production(inventory(2))
     send(text)
-    for number, ran in enumerate([[text, "--batch-size", 1], [text.replace("*ZZ*R ", "*ZZ*Q ")]]):
-        ran = send(*ran, name=f"{number}.edi")
-        assert (controls(ran), ran.warnings) == (["0001"], {})
+    ran = send(text, "--batch-size", 1, name="settings.edi")
+    assert (controls(ran), ["under other settings" in each for each in ran.warnings]) == (["0001"], [True])
+    ran = send(text.replace("*ZZ*R ", "*ZZ*Q "), name="partner.edi")
+    assert (controls(ran), ran.warnings) == (["0001"], {})
 
 
 def test_test_data_is_never_a_duplicate_and_has_keys_of_its_own(send):
@@ -126,6 +127,24 @@ def test_a_transaction_that_comes_again_with_other_content_is_warned_of(send, un
     send(production(*unchanged, inventory(1)))
     ran = send(production(*unchanged, inventory(2)), name="b.edi")
     assert (ran.status, controls(ran), "go out again" in ran.err) == (0, ["0001"], True)
+
+
+@pytest.mark.parametrize(("options", "warns"), [([], True), (["--duplicates", "allow"], False)])
+def test_a_transaction_that_comes_again_under_other_settings_is_warned_of(send, options, warns):
+    send(production(inventory(1)))
+    ran = send(production(inventory(1)), "--name", "{run}/{transaction}", *options)
+    assert (ran.status, controls(ran), "under other settings" in ran.err) == (0, ["0001"], warns)
+
+
+def test_verify_names_the_runs_that_failed_or_had_duplicates(send):
+    first = send(production(inventory(1)))
+    send(production(inventory(1)), name="again.edi")
+    send(production(inventory(2))[:-40], name="cut.edi")
+    checked = bytesaw("verify", first.dest)
+    again, cut, verdict = checked.out.splitlines()
+    assert again.startswith("again.edi (run") and f"had duplicates of run {first.manifest['run']['id']}" in again
+    assert cut.startswith("cut.edi (run") and "Ask the sender for a whole file" in cut
+    assert (checked.status, "nothing is missing" in verdict) == (0, True)
 
 
 @pytest.mark.parametrize("option", [["--duplicates", "allow"], ["--overwrite"]])

@@ -7,6 +7,8 @@ from bytesaw.cli import report
 from bytesaw.errors import UsageError
 from bytesaw.pipeline.local.verify import Checked, verify
 
+_SHOWN = 10
+
 
 @click.command("verify", epilog="Example: bytesaw verify out/")
 @click.argument("dest")
@@ -18,6 +20,9 @@ def command(dest: str) -> None:
     for problem in verify(store, checked):
         click.secho(report.printable(problem), fg="red", err=True)
         problems += 1
+    with report.unless_unread():
+        for _, line in sorted(checked.withheld)[-_SHOWN:]:
+            click.echo(report.printable(line))
     if not problems and not checked.runs:
         click.echo(f"{report.printable(dest)} holds no completed run, so nothing was verified.", err=True)
         raise click.exceptions.Exit(1)
@@ -27,7 +32,10 @@ def command(dest: str) -> None:
         click.echo(f"Checked {checked.files:,} file(s), {size}, of {checked.runs:,} run(s): {verdict}.")
         for count, note in (
             (checked.replaced, "file(s) of earlier runs were replaced or removed by later ones"),
-            (checked.failed, "run(s) failed on their input or their delivery. `bytesaw serve` shows why"),
+            (
+                max(len(checked.withheld) - _SHOWN, 0),
+                "older run(s) failed or had duplicates. `bytesaw serve` lists them",
+            ),
             (checked.running, "run(s) have not ended yet"),
         ):
             if count:

@@ -10,6 +10,8 @@ so a run that fails first blocks no resend, and its retry has to claim again.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from itertools import groupby, islice
 from typing import Literal, NamedTuple
 
@@ -38,19 +40,36 @@ class _Claim(Struct, frozen=True, kw_only=True):
         return (key.partition(" ")[0] for key in self.units)
 
 
+class Again(Enum):
+    """Why some of a group may go out a second time, though it is no duplicate."""
+
+    REUSED = auto()  # the group's name has gone out with other content
+    CHANGED = auto()  # a unit's label has
+    OTHER_SETTINGS = auto()  # a unit's content has gone out under other settings
+
+
 class Checked(NamedTuple):
     duplicates: list[Duplicate]
-    reused: list[int]  # where groups start whose name has gone out with other content
-    changed: list[int]  # in each other group, where the first unit starts whose label has gone out with other content
+    again: list[tuple[Again, int]]  # for each group, with the byte at which its first such unit starts
+
+
+@dataclass
+class _Seen:
+    """What a chain says of some units. The sets hold only what those have."""
+
+    had: dict[str, str] = field(default_factory=dict)  # the run that had each key
+    own: set[str] = field(default_factory=set)  # the keys that this attempt has claimed already
+    contents: set[str] = field(default_factory=set)
+    labels: set[str] = field(default_factory=set)
+    has_others: bool = False
 
 
 def check(store: Store, run: Run, identities: Iterable[Identity]) -> Checked:
     """Repeating this gives the same answer. `identities` are of sound units, in order."""
-    checked = Checked([], [], [])
+    checked = Checked([], [])
     for wave in _waves(identities):
-        for earlier, reused, changed in overlapped(_Chains(store, run).claim, wave, store.in_flight):
-            checked.reused.extend(reused)
-            checked.changed.extend(changed)
+        for earlier, again in overlapped(_Chains(store, run).claim, wave, store.in_flight):
+            checked.again.extend(again)
             _extend(checked.duplicates, earlier)
     return checked
 
@@ -98,56 +117,58 @@ class _Chains:
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._run = store, run
 
-    def claim(self, units: list[Identity]) -> tuple[list[tuple[int, str]], list[int], list[int]]:
-        """Each duplicate unit with the run that had it, and this group's part of `reused` and of `changed`."""
-        run, group, first = self._run, units[0].group, units[0].unit
+    def claim(self, units: list[Identity]) -> tuple[list[tuple[int, str]], list[tuple[Again, int]]]:
+        """Each duplicate unit with the run that had it, and this group's part of `Checked.again`."""
         keys = [f"{unit.content} {unit.settings}" for unit in units]
-        wanted = {key: unit.label for key, unit in zip(keys, units, strict=True)}
-        contents, own_labels = {unit.content for unit in units}, set(wanted.values())
+        seen = self._claim_fresh(units, keys)
+        again = _again(units, keys, seen)
+        earlier, had = [], seen.had
+        for unit, key in zip(units, keys, strict=True):
+            if key in had:
+                earlier.append((unit.unit, had[key]))
+            had.setdefault(key, self._run.id)  # for a second copy in this very group
+        return earlier, again
+
+    def _claim_fresh(self, units: list[Identity], keys: list[str]) -> _Seen:
+        run, group, first = self._run, units[0].group, units[0].unit
+        in_place = run.placement is Placement.IN_PLACE
+        wanted: dict[str, Identity] = {}
+        for key, unit in zip(keys, units, strict=True):
+            wanted.setdefault(key, unit)
         links: list[str] = []  # the first try takes the chain to be empty, as it nearly always is
         while True:
-            had: dict[str, str] = {}
-            own: set[str] = set()
-            sent_contents: set[str] = set()  # these two hold only what this group has
-            sent_labels: set[str] = set()
-            others = False
-            for claim in self._read(links):
-                if claim.run == run.id and claim.first_unit >= first:
-                    own.update(claim.units if claim.attempt == run.attempt else ())
-                elif self._counts(claim):
-                    # A full claim of this run is an earlier part of the same long interchange.
-                    others |= claim.run != run.id or len(claim.units) < limits.CLAIM_UNITS
-                    sent_contents |= contents.intersection(claim.contents())
-                    sent_labels |= own_labels.intersection(claim.labels)
-                    had = {key: claim.run for key in claim.units if key in wanted} | had
-            fresh = [key for key in wanted if key not in had and key not in own]
-            in_place = run.placement is Placement.IN_PLACE
+            seen = self._seen(links, wanted, first) if links else _Seen()
+            fresh = [key for key in wanted if key not in seen.had and key not in seen.own]
             if len(links) >= limits.CLAIMS_READ:
-                first_with = dict(zip(reversed(keys), reversed(units), strict=True))
-                answers = overlapped(self._claim_alone, [first_with[key] for key in fresh], self._store.in_flight)
-                had |= {key: other for key, other in zip(fresh, answers, strict=True) if other}
-                sent_contents |= {first_with[key].content for key in had}
-                break
-            labels = [wanted[key] for key in fresh]
+                answers = overlapped(self._claim_alone, [wanted[key] for key in fresh], self._store.in_flight)
+                seen.had |= {key: other for key, other in zip(fresh, answers, strict=True) if other}
+                seen.contents |= {wanted[key].content for key in seen.had}
+                return seen
+            labels = [wanted[key].label for key in fresh]
             new = _Claim(
                 run=run.id, attempt=run.attempt, in_place=in_place, first_unit=first, units=fresh, labels=labels
             )
             if not fresh or self._store.create(layout.claim(group, _following(links)), encode(new)):
-                break
+                return seen
             links = self._links(group)
-        earlier = []
-        for unit, key in zip(units, keys, strict=True):
-            if key in had:
-                earlier.append((unit.unit, had[key]))
-            had.setdefault(key, run.id)  # for a second copy in this very group
-        if others and not sent_contents:
-            return earlier, [units[0].byte], []
-        changed = (unit.byte for unit in units if unit.label in sent_labels and unit.content not in sent_contents)
-        return earlier, [], list(islice(changed, 1))
+
+    def _seen(self, links: list[str], wanted: dict[str, Identity], first: int) -> _Seen:
+        run, seen = self._run, _Seen()
+        contents, labels = {unit.content for unit in wanted.values()}, {unit.label for unit in wanted.values()}
+        for claim in self._read(links):
+            if claim.run == run.id and claim.first_unit >= first:
+                seen.own.update(claim.units if claim.attempt == run.attempt else ())
+            elif self._counts(claim):
+                # A full claim of this run is an earlier part of the same long interchange.
+                seen.has_others |= claim.run != run.id or len(claim.units) < limits.CLAIM_UNITS
+                seen.contents |= contents.intersection(claim.contents())
+                seen.labels |= labels.intersection(claim.labels)
+                seen.had = {key: claim.run for key in claim.units if key in wanted} | seen.had
+        return seen
 
     def _claim_alone(self, unit: Identity) -> str | None:
         """The run that had it, if one did."""
-        earlier, _, _ = self.claim([_alone(unit)])
+        earlier, _ = self.claim([_alone(unit)])
         return earlier[0][1] if earlier else None
 
     def find(self, units: list[Identity]) -> list[tuple[int, str]]:
@@ -172,6 +193,19 @@ class _Chains:
         # Under DEST's lock every other run is dead. The mark comes before the outcome, so it is looked at after.
         is_alive = claim.in_place and self._store.size(layout.outcome(claim.run, claim.attempt)) is None
         return is_alive or is_announced(self._store, claim.run)
+
+
+def _again(units: list[Identity], keys: list[str], seen: _Seen) -> list[tuple[Again, int]]:
+    if seen.has_others and not seen.contents:
+        return [(Again.REUSED, units[0].byte)]
+    found: dict[Again, int] = {}
+    for unit, key in zip(units, keys, strict=True) if seen.contents or seen.labels else ():
+        if unit.content not in seen.contents:
+            if unit.label in seen.labels:
+                found.setdefault(Again.CHANGED, unit.byte)
+        elif key not in seen.had:
+            found.setdefault(Again.OTHER_SETTINGS, unit.byte)
+    return list(found.items())
 
 
 def _alone(unit: Identity) -> Identity:

@@ -1,7 +1,7 @@
 """Checks what is in a store against its runs' manifests. It writes nothing."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from bytesaw.pipeline.intact import has_content
 from bytesaw.pipeline.local import owed, place
 from bytesaw.pipeline.local.turns import Placed
 from bytesaw.pipeline.name_set import NameSet
-from bytesaw.stored import Delivery, Manifest, Piece, Placement, Receipt, Run, decode
+from bytesaw.stored import Delivery, Manifest, Outcome, Piece, Placement, Receipt, Run, decode
 from bytesaw.stores.base import Store
 
 _REDO = "Run its command again to redo it."
@@ -26,8 +26,9 @@ class Checked:
     files: int = 0
     size: int = 0
     replaced: int = 0  # files that a later run overwrote or removed
-    failed: int = 0  # runs whose last attempt did
     running: int = 0  # in the stack
+    # Of each run that failed or had duplicates, when it started and what happened. DEST is sound all the same.
+    withheld: list[tuple[str, str]] = field(default_factory=list)
 
 
 def verify(store: Store, checked: Checked) -> Iterator[str]:
@@ -96,7 +97,8 @@ def _standing(store: Store, run_id: str, checked: Checked) -> Generator[str, Non
     """Gives the run's turn, 0 if it writes in place, or None if it vouches for no piece."""
     run: Run = runs.load_run(store, run_id)
     outcome = runs.load_outcome(store, run)
-    checked.failed += bool(outcome and outcome.failed)
+    if outcome and (outcome.failed or outcome.duplicate_of):
+        checked.withheld.append((run.started_at, f"{owed.label(run)} {_what_happened(outcome)}"))
     if run.placement is Placement.IN_PLACE:
         checked.running += outcome is None
         sealed = (outcome and outcome.sealed) or store.size(layout.manifest(run_id)) is not None
@@ -108,6 +110,12 @@ def _standing(store: Store, run_id: str, checked: Checked) -> Generator[str, Non
     elif not placed and not outcome.failed:
         yield f"{layout.placed(run_id)}: missing."
     return placed.turn if placed else None
+
+
+def _what_happened(outcome: Outcome) -> str:
+    if outcome.failed:
+        return f"failed: {outcome.faults[0].message}{and_more(outcome.fault_count)}"
+    return f"had duplicates of run {outcome.duplicate_of[0]}, which did not go out again."
 
 
 def _announced(store: Store, manifest: Manifest) -> Iterator[Piece | str]:

@@ -15,20 +15,29 @@ from bytesaw.findings import EVERYTHING, Fault, Reason, Units
 from bytesaw.jobs.base import Ending, Identity, Verdicts
 from bytesaw.pipeline import duplicates, feed, holds, layout, runs
 from bytesaw.pipeline.balance import Balance
+from bytesaw.pipeline.duplicates import Again
 from bytesaw.pipeline.name_set import NameSet
 from bytesaw.pipeline.steps import amending, processing
 from bytesaw.sources import local_file
 from bytesaw.stored import Duplicate, Entry, Manifest, Placement, Plan, Receipt, Run, decode, decode_stored, encode
 from bytesaw.stores.base import Store
 
-_REUSED = (
-    "An interchange has an ISA13 that other content has gone out under."
-    " If it is a corrected resend, items that went out then go out again"
-)
-_CHANGED = (
-    "An interchange has come again, with a transaction that has changed since it went out."
-    " Items that went out then go out again"
-)
+_AGAIN = {
+    Again.REUSED: (
+        "REUSED_CONTROL_NUMBER",
+        "An interchange has an ISA13 that other content has gone out under."
+        " If it is a corrected resend, items that went out then go out again",
+    ),
+    Again.CHANGED: (
+        "CHANGED_RESEND",
+        "An interchange has come again, with a transaction that has changed since it went out."
+        " Items that went out then go out again",
+    ),
+    Again.OTHER_SETTINGS: (
+        "SENT_UNDER_OTHER_SETTINGS",
+        "A transaction has gone out before under other settings, such as another --name. It goes out again",
+    ),
+}
 
 
 def seal(store: Store, run_id: str) -> Manifest:
@@ -72,7 +81,7 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
     if balance.position != plan.source.size:
         raise LostWork(f"The ranges end at byte {balance.position:,} of {plan.source.size:,}.")
 
-    checked = duplicates.Checked([], [], [])
+    checked = duplicates.Checked([], [])
     if balance.pieces or balance.transactions or balance.has_shares:
         checked = _claim(store, run, plan.digest, _verdicts(store, run, count, shared_holds))
     if concludes := runs.concludes(run):
@@ -86,10 +95,8 @@ def _manifest(store: Store, run: Run, plan: Plan) -> Manifest:
 
     findings, totals = balance.findings, balance.totals
     findings.counts, findings.holds = balance.counts, shared_holds
-    for byte in checked.reused:
-        findings.warn("REUSED_CONTROL_NUMBER", _REUSED, byte)
-    for byte in checked.changed:
-        findings.warn("CHANGED_RESEND", _CHANGED, byte)
+    for again, byte in checked.again:
+        findings.warn(*_AGAIN[again], byte)
     findings.sort_warnings()
     if clash:
         findings.fault(clash, holds=None)
@@ -113,7 +120,9 @@ def _claim(store: Store, run: Run, digest: str | None, verdicts: Iterator[Verdic
         each for receipt, is_held in verdicts for each in job.identities(run, digest, receipt) if not is_held(each.unit)
     )
     checked = duplicates.check(store, run, sound)
-    return checked if run.task.holds_duplicates else checked._replace(duplicates=[])
+    if run.task.holds_duplicates:
+        return checked
+    return duplicates.Checked([], [each for each in checked.again if each[0] is not Again.OTHER_SETTINGS])
 
 
 def _held(store: Store, run: Run, digest: str | None, count: int, shared_holds: list[Units]) -> Iterator[Identity]:
