@@ -19,7 +19,8 @@ class Terminal(Watcher):
         self._started = time.monotonic()
         self._bars = ExitStack()
         self._update: runner.Progress | None = None
-        self._read = self._written = self._pieces = self._delivered = self._warned = self._duplicates = 0
+        self._read = self._written = self._pieces = self._delivered = self._warned = self._otherwise = 0
+        self._duplicates, self._first_duplicate = 0, ""
 
     def __enter__(self) -> Self:
         return self
@@ -51,7 +52,9 @@ class Terminal(Watcher):
             self._written += result.manifest.output_bytes
             self._pieces += result.outcome.totals.pieces.announced
             self._warned += bool(result.outcome.warning_count)
-            self._duplicates += bool(result.outcome.duplicate_of)
+            if result.outcome.duplicate_of:
+                self._duplicates, self._first_duplicate = self._duplicates + 1, self._first_duplicate or file.name
+        self._otherwise += file.had_other_settings
 
     def ran(self, summary: Summary) -> None:
         self._clear_bars()
@@ -72,7 +75,14 @@ class Terminal(Watcher):
         if self._delivered:
             click.echo(f"Delivered: {self._delivered:,} file(s).")
         if self._duplicates:
-            click.echo(f"{self._duplicates:,} file(s) had duplicates. Pass --duplicates allow to take them again.")
+            which = report.printable(self._first_duplicate) + " and others" * (self._duplicates > 1)
+            click.echo(
+                f"{self._duplicates:,} file(s) had duplicates: {which}. Pass --duplicates allow to take them again."
+            )
+        if self._otherwise:
+            click.echo(
+                f"{self._otherwise:,} file(s) were delivered under other settings. Name one alone to send it again."
+            )
         if self._warned:
             click.echo(f"{self._warned:,} file(s) had warnings, which `bytesaw serve` shows.")
         if summary.counts[Status.CHANGING]:

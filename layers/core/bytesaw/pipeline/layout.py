@@ -87,6 +87,11 @@ def namesake(run_id: str) -> str:
     return f"{INDEX}namesakes/{run_id}"
 
 
+def delivered(source_and_server: str) -> str:
+    """A folder of empty marks, one for each command-line run that is to deliver that source there."""
+    return f"{INDEX}delivered/{source_and_server}/"
+
+
 def ledgers(run_id: str) -> str:
     return f"{run_folder(run_id)}ledgers/"
 
