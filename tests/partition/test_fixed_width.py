@@ -88,6 +88,32 @@ def test_a_file_that_ends_inside_a_record_of_a_stated_length_is_a_fault(cut, lef
     assert "record 4: the file ends inside this record" in fault(cut(content, layout, *options))
 
 
+SKUS = "columns: [{name: order, length: 3}, {name: sku, length: 11}]"
+
+
+@pytest.mark.parametrize("others", ["A17WIDGET-100 \r\n", "A17WIDGET-1000\n" * 10], ids=["padded", "many"])
+@pytest.mark.parametrize("left", ["B2", "B22WIDGET"])
+def test_a_last_line_that_may_be_cut_off_is_a_fault(cut, others, left):
+    line = others.count("\n") + 1
+    assert f"line {line}: it is shorter than the others" in fault(
+        cut((others + left).encode(), SKUS, "--rejects", "bad")
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A17WIDGET-100 \nB22NUT\n",
+        "A17WIDGET-100 \nB22NUT\x1a",
+        "A17WIDGET-100 \nB22NUT        ",
+        "A17WIDGET-100\nA17BOLT\nB22NUT",
+        "A17WIDGET-1000\nB22NUT",
+    ],
+)
+def test_a_last_line_may_be_trimmed_or_lack_its_line_end(cut, text):
+    assert values(cut(text, SKUS), "sku")["B22"] == ["NUT"]
+
+
 def test_text_past_the_layout_is_a_fault_unless_the_records_have_one_length(cut):
     assert "line 2: it has 24 characters where 12" in fault(cut(FLAT / "joined-lines.txt", AMOUNTS))
     selected = "A1   0001250xyz\nB2   0000451xy\nC3   0000999abc\n"

@@ -74,6 +74,28 @@ def test_records_may_have_a_length_and_no_line_ends(cut, encoding):
     assert (ran.status, ran.files, "record 3: the file ends inside this record" in ran.err) == (1, {}, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "place", "columns"),
+    [
+        ("HA\nDNUT\nDNUT\x1a", "{start: 1, length: 1}", ", start: 2, length: 5"),
+        ("H,A\nD,NUT\nD,NUT\x1a", "{column: 1}", ""),
+    ],
+)
+def test_a_ctrl_z_is_no_part_of_the_last_value(cut, text, place, columns):
+    layout = (
+        f"type: {place}\nrecords:\n  H: {{opens: true, columns: [{{name: order{columns}}}]}}\n"
+        f"  D: {{rows: lines, columns: [{{name: sku{columns}}}]}}"
+    )
+    assert cut(text, layout).orders == {"A": {"order": "A", "lines": [{"sku": "NUT"}] * 2}}
+
+
+def test_a_last_line_that_is_shorter_than_the_others_must_be_a_trailer(cut):
+    text = "".join(line.ljust(20) + "\n" for line in (FLAT / "record-types.txt").read_text().splitlines())
+    assert cut(text.rstrip(), PLAIN).orders == ORDERS
+    ran = cut(text[: text.index("Ivo") + 3], PLAIN)
+    assert (ran.status, ran.files, "may be cut off" in ran.err) == (1, {}, True)
+
+
 @pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT.replace("\nT", ",,\r\nT").rstrip()], ids=["clean", "saved"])
 def test_a_delimited_file_whose_totals_agree_goes_through(cut, text):
     ran = cut(text, CHECKED)

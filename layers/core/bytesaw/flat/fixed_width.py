@@ -16,11 +16,13 @@ from itertools import repeat
 from operator import itemgetter
 
 from bytesaw import limits
-from bytesaw.flat.blanks import BLANK
+from bytesaw.flat.blanks import BLANK, CTRL_Z
+from bytesaw.flat.boundaries import Block
 from bytesaw.flat.layout import Layout, span, width
 from bytesaw.reader import Reader
 
 _SAMPLE = 64 * limits.KB
+_NO_ACCIDENT = 10  # lines of one length
 _PADDED_AT_LEFT = re.compile(r" +\S|[-+]?0[0-9]")
 
 
@@ -36,6 +38,18 @@ def sample(source: Reader, start: int, layout: Layout) -> list[bytes]:
     records = [data[at : at + length] for at in range(0, len(data), length)] if length else data.splitlines()
     whole = records if start + size >= source.size else records[:-1]
     return [record for record in whole if record.strip(b" \t\r\n\x1a")]
+
+
+def short_last_line(source: Reader, start: int, block: Block, layout: Layout, encoding: str) -> Block | None:
+    """The source's last line, if it has no line end and is shorter than lines whose blanks nobody has trimmed."""
+    last = block.data[max(map(block.data.rfind, (b"\n", b"\r"))) + 1 :]
+    if not last.strip() or last.endswith(CTRL_Z):
+        return None
+    others = sample(source, start, layout)[:-1]
+    lengths = {length_of(record, layout, encoding) for record in others}
+    is_untrimmed = len(others) >= _NO_ACCIDENT or any(record.endswith(b" ") for record in others)
+    is_short = len(lengths) == 1 and length_of(last, layout, encoding) < min(lengths)
+    return Block(block.end - len(last), last) if is_untrimmed and is_short else None
 
 
 def length_of(record: bytes, layout: Layout, encoding: str) -> int:

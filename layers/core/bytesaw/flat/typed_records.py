@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from bytesaw import limits
 from bytesaw.flat import fixed_width, typed
-from bytesaw.flat.blanks import BLANK
+from bytesaw.flat.blanks import BLANK, CTRL_Z
 from bytesaw.flat.boundaries import Block, Boundaries, count_lines
 from bytesaw.flat.delimited import USUAL_DELIMITERS, Stated, Syntax, likeliest_syntax, quote_of, without_quoted_text
 from bytesaw.flat.fixed_lengths import FixedLengths
@@ -135,8 +135,8 @@ class Records:
     def columns(self, code: str, records: list[bytes]) -> list[list[str]]:
         """The values of each column, for records of one type. Raises `Misfit` or `UnicodeDecodeError`."""
         if not self.syntax:
-            return self.cutters[code].cut_all(list(map(bytes.rstrip, records, repeat(b"\r\n"))))
-        rows = list(self.syntax.rows(b"".join(records).decode(self._encoding)))
+            return self.cutters[code].cut_all(list(map(bytes.rstrip, records, repeat(b"\r\n" + CTRL_Z))))
+        rows = list(self.syntax.rows(b"".join(records).removesuffix(CTRL_Z).decode(self._encoding)))
         width, fields = self.fields(code)
         if set(map(len, rows)) != {width}:
             for row in rows:

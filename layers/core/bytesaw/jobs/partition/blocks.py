@@ -5,7 +5,7 @@ began, and a scan that jumps gives the very ranges and faults of one that does n
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -13,6 +13,7 @@ from msgspec import Raw, Struct
 
 from bytesaw import limits
 from bytesaw.findings import Fault, Findings
+from bytesaw.flat import fixed_width
 from bytesaw.flat.boundaries import BAD_QUOTE, Block, Boundaries, TooLong, count_lines
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
@@ -103,6 +104,18 @@ class BlockScanner(Scanner, Generic[P]):
         if lengths and block.end == source.size and (last := lengths.short_last(block, encoding)):
             message = "the file ends inside this record. Ask the sender for a whole file, or check `record_length`."
             raise Unusable(message, line + lengths.count(block.data) - 1, last.start, "record")
+
+    def _refuse_short_line(self, block: Block, may_be_short: Callable[[bytes], bool] = lambda line: False) -> None:
+        source, layout = self._context.source, self._context.options.layout
+        if block.end < source.size or not layout or not layout.is_fixed or layout.record_length:
+            return
+        last = fixed_width.short_last_line(source, self._extent()[0], block, layout, self._context.encoding)
+        if last and not may_be_short(last.data):
+            message = (
+                "it is shorter than the others and has no line end, so the file may be cut off."
+                " Ask the sender for a whole file, or end the line if it is whole."
+            )
+            raise Unusable(message, self._state.line + count_lines(block.data), last.start)
 
     def _pass(self) -> Passed:
         stretch = self._ahead.first_from(self.offset)

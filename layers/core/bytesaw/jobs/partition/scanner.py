@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from bytesaw import limits
 from bytesaw.findings import Findings
 from bytesaw.flat import footers, shape
+from bytesaw.flat.blanks import CTRL_Z
 from bytesaw.flat.boundaries import Block
 from bytesaw.flat.fixed_lengths import FixedLengths
 from bytesaw.flat.shape import Unusable
@@ -56,9 +57,10 @@ class RowScanner(BlockScanner[_State]):
             return replace(found, end=footers.skipped(source, found, encoding, count))
         if count is None and (lines := footers.suspected(source, found, encoding)):
             return replace(found, end=lines[0].start, footer=len(lines))
-        return replace(
-            found, last_row=next((line.start for line in footers.last_lines(source, found, encoding, 1)), None)
-        )
+        last = next(iter(footers.last_lines(source, found, encoding, 1)), None)
+        # DOS ends a file with Ctrl-Z, which would otherwise be part of the last value if no line end is before it.
+        end = last.end - 1 if last and last.data.endswith(CTRL_Z) else None
+        return replace(found, end=end, last_row=last.start if last else None)
 
     def _with_fixed_ends(self, found: BucketedShape, lengths: FixedLengths, footer: int) -> BucketedShape:
         """Where there are no lines, `skip_lines` and --skip-footer count records."""
@@ -94,6 +96,7 @@ class RowScanner(BlockScanner[_State]):
         if not options.rejects:
             self._refuse_bad_quote(block, f"Mend the row, or pass --rejects. {_OTHER_QUOTES}")
         self._refuse_short_record(reader.lengths, block, self._state.line)
+        self._refuse_short_line(block)
         key = reader.last_key(block, ()) if options.carries else ()
         return Passed(start, block.end, reader.count_lines(block.data), key)
 
@@ -121,6 +124,7 @@ class RowScanner(BlockScanner[_State]):
             findings.count(read=found.skipped, filtered=found.skipped)
         if self.done:
             tail = context.source.read(end, context.source.size)
+            tail = b"" if tail == CTRL_Z else tail
             footer = len(reader.lengths.split(tail) if reader.lengths else tail.splitlines())
             findings.count(read=footer, filtered=footer)
         closed = Range(
