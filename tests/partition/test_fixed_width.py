@@ -88,6 +88,12 @@ def test_a_file_that_ends_inside_a_record_of_a_stated_length_is_a_fault(cut, lef
     assert "record 4: the file ends inside this record" in fault(cut(content, layout, *options))
 
 
+def test_a_record_length_may_count_a_line_end_that_the_last_record_lacks(cut):
+    layout = AMOUNTS + "record_length: 14"
+    assert values(cut(b"A1   0000100\r\nB2   0000200", layout)) == {"A1": ["1.00"], "B2": ["2.00"]}
+    assert "ends inside this record" in fault(cut(b"A1   0000100\r\nB2   000020", layout))
+
+
 SKUS = "columns: [{name: order, length: 3}, {name: sku, length: 11}]"
 
 
@@ -112,6 +118,10 @@ def test_a_last_line_that_may_be_cut_off_is_a_fault(cut, others, left):
 )
 def test_a_last_line_may_be_trimmed_or_lack_its_line_end(cut, text):
     assert values(cut(text, SKUS), "sku")["B22"] == ["NUT"]
+
+
+def test_a_last_line_is_whole_if_it_has_as_many_bytes_as_the_others(cut):
+    assert values(cut("A17NUT        \nB22BüLT      ".encode(), SKUS), "sku") == {"A17": ["NUT"], "B22": ["BüLT"]}
 
 
 def test_text_past_the_layout_is_a_fault_unless_the_records_have_one_length(cut):

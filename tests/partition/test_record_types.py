@@ -92,8 +92,14 @@ def test_a_ctrl_z_is_no_part_of_the_last_value(cut, text, place, columns):
 def test_a_last_line_that_is_shorter_than_the_others_must_be_a_trailer(cut):
     text = "".join(line.ljust(20) + "\n" for line in (FLAT / "record-types.txt").read_text().splitlines())
     assert cut(text.rstrip(), PLAIN).orders == ORDERS
-    ran = cut(text[: text.index("Ivo") + 3], PLAIN)
-    assert (ran.status, ran.files, "may be cut off" in ran.err) == (1, {}, True)
+    for whole in (text, text.replace("TRL0002".ljust(20), "TRL0002")):
+        ran = cut(whole[: whole.index("Ivo") + 3], PLAIN)
+        assert (ran.status, ran.files, "may be cut off" in ran.err) == (1, {}, True)
+
+
+def test_padding_may_end_inside_a_record(cut):
+    text = "".join(line.ljust(20) for line in (FLAT / "record-types.txt").read_text().splitlines())
+    assert cut(text + "9" * 25, PLAIN + 'record_length: 20\npadding: "9"').orders == ORDERS
 
 
 @pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT.replace("\nT", ",,\r\nT").rstrip()], ids=["clean", "saved"])

@@ -42,7 +42,7 @@ VARIANTS = {
     "all quoted, with a BOM": "\ufeff" + resaved(quoting=csv.QUOTE_ALL),
     "no last line end": CLEAN[:-1],
     "titles": 'Orders, "week 3\nSorted by,Order_ID\n\n,,\n' + CLEAN,
-    "Ctrl-Z with no line end": CLEAN.rstrip() + "\x1a",
+    "Ctrl-Z with no line end": CLEAN.rstrip() + "\x1a\x1a",
     "empty rows": CLEAN.replace("\nB", '\n\n,,\n ,"",\n  \n,\nB') + "\n\n\x1a",
     "padded header": CLEAN.replace("Order_ID,item,qty", ' Order_ID , "item",qty\t'),
     "empty columns": resaved(change=lambda row: ["", *row, "", ""]),

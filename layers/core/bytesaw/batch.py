@@ -51,7 +51,6 @@ class Handled(Struct, frozen=True):
     status: Status
     result: runner.Result | None = None
     error: Exception | None = None  # what kept it from having a result
-    had_other_settings: bool = False  # when it was delivered
 
 
 @dataclass
@@ -216,17 +215,14 @@ class _Session:
 
     def _finished(self, file: Found) -> Handled | None:
         try:
-            task = self._batch.task_for(file.key)
-            own = self.runner.finished(file.source, task)
-            # Or a change to a layout would send every old file of an inbox again.
-            result = own or self.runner.delivered_otherwise(file.source, task)
+            result = self.runner.finished(file.source, self._batch.task_for(file.key))
         except Exception as error:
             if not is_ordinary(error):
                 raise
             return None  # running it will tell what is wrong
         if result is None or self._store.size(layout.UNSENT + result.run.id) is not None:
             return None
-        return Handled(expanding.label(file.source), _status(result), result, had_other_settings=not own)
+        return Handled(expanding.label(file.source), _status(result), result)
 
     def _run(self, file: Found) -> Handled:
         name = expanding.label(file.source)

@@ -30,13 +30,14 @@ class FixedLengths:
     def count(self, data: bytes) -> int:
         return -(-len(data.decode() if self._recoded else data) // self._length)
 
-    def short_last(self, block: Block, encoding: str) -> Block | None:
-        """The last record, if it is cut short. A line end or Ctrl-Z after a whole one is no record."""
+    def short_last(self, source: Reader, block: Block, encoding: str, padding: str) -> Block | None:
+        """The last record, if it is cut short. Padding, a line end or Ctrl-Z after a whole one is no record."""
         last = self.split(block.data)[-1] if block.data else b""
-        is_short = len(last.decode() if self._recoded else last) < self._length
-        return (
-            Block(block.end - len(last), last) if is_short and last.decode(encoding, "replace").strip(ENDINGS) else None
-        )
+        start = block.end - len(last)
+        before = source.read(max(start - 2, 0), start)
+        line_end = len(before) - len(before.rstrip(b"\r\n"))  # the length may count one, which the last record lacks
+        is_short = len(last.decode() if self._recoded else last) + line_end < self._length
+        return Block(start, last) if is_short and last.decode(encoding, "replace").strip(ENDINGS + padding) else None
 
     def records(self, block: Block, position: int = 0) -> Iterator[Block]:
         start = block.start + position

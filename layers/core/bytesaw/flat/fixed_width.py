@@ -17,7 +17,6 @@ from operator import itemgetter
 
 from bytesaw import limits
 from bytesaw.flat.blanks import BLANK, CTRL_Z
-from bytesaw.flat.boundaries import Block
 from bytesaw.flat.layout import Layout, span, width
 from bytesaw.reader import Reader
 
@@ -40,16 +39,15 @@ def sample(source: Reader, start: int, layout: Layout) -> list[bytes]:
     return [record for record in whole if record.strip(b" \t\r\n\x1a")]
 
 
-def short_last_line(source: Reader, start: int, block: Block, layout: Layout, encoding: str) -> Block | None:
-    """The source's last line, if it has no line end and is shorter than lines whose blanks nobody has trimmed."""
-    last = block.data[max(map(block.data.rfind, (b"\n", b"\r"))) + 1 :]
-    if not last.strip() or last.endswith(CTRL_Z):
-        return None
-    others = sample(source, start, layout)[:-1]
-    lengths = {length_of(record, layout, encoding) for record in others}
+def may_be_cut_off(last: bytes, others: list[bytes], encoding: str) -> bool:
+    """For a last line with no line end: whether it is shorter than others whose blanks nobody has trimmed."""
     is_untrimmed = len(others) >= _NO_ACCIDENT or any(record.endswith(b" ") for record in others)
-    is_short = len(lengths) == 1 and length_of(last, layout, encoding) < min(lengths)
-    return Block(block.end - len(last), last) if is_untrimmed and is_short else None
+    if not is_untrimmed or last.endswith(CTRL_Z):
+        return False
+    lines = [*others, last]
+    in_each_unit = list(map(len, lines)), [len(line.decode(encoding, "replace")) for line in lines]
+    is_short = [lengths[-1] < lengths[0] for lengths in in_each_unit if len(set(lengths[:-1])) == 1]
+    return bool(is_short) and all(is_short)
 
 
 def length_of(record: bytes, layout: Layout, encoding: str) -> int:

@@ -136,7 +136,7 @@ class Records:
         """The values of each column, for records of one type. Raises `Misfit` or `UnicodeDecodeError`."""
         if not self.syntax:
             return self.cutters[code].cut_all(list(map(bytes.rstrip, records, repeat(b"\r\n" + CTRL_Z))))
-        rows = list(self.syntax.rows(b"".join(records).removesuffix(CTRL_Z).decode(self._encoding)))
+        rows = list(self.syntax.rows(b"".join(records).rstrip(CTRL_Z).decode(self._encoding)))
         width, fields = self.fields(code)
         if set(map(len, rows)) != {width}:
             for row in rows:

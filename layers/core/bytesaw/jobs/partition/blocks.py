@@ -24,6 +24,7 @@ from bytesaw.jobs.stretches import GUESSES, Ahead, Stretch
 from bytesaw.stored import Range, encode
 
 UNCHANGED = -1
+Peers = Callable[[list[bytes], bytes], list[bytes]]  # picks the lines that one should be as long as
 
 
 class Passed(Stretch, frozen=True):
@@ -100,22 +101,25 @@ class BlockScanner(Scanner, Generic[P]):
 
     def _refuse_short_record(self, lengths: FixedLengths | None, block: Block, line: int) -> None:
         """`line` is the number of the block's first record."""
-        source, encoding = self._context.source, self._context.encoding
-        if lengths and block.end == source.size and (last := lengths.short_last(block, encoding)):
+        source, layout = self._context.source, self._context.options.layout
+        if block.end < source.size or not layout or not lengths:
+            return
+        if last := lengths.short_last(source, block, self._context.encoding, layout.padding or ""):
             message = "the file ends inside this record. Ask the sender for a whole file, or check `record_length`."
             raise Unusable(message, line + lengths.count(block.data) - 1, last.start, "record")
 
-    def _refuse_short_line(self, block: Block, may_be_short: Callable[[bytes], bool] = lambda line: False) -> None:
+    def _refuse_short_line(self, block: Block, peers: Peers = lambda others, last: others) -> None:
         source, layout = self._context.source, self._context.options.layout
         if block.end < source.size or not layout or not layout.is_fixed or layout.record_length:
             return
-        last = fixed_width.short_last_line(source, self._extent()[0], block, layout, self._context.encoding)
-        if last and not may_be_short(last.data):
+        last = block.data[max(map(block.data.rfind, (b"\n", b"\r"))) + 1 :]
+        others = fixed_width.sample(source, self._extent()[0], layout)[:-1]
+        if last.strip() and fixed_width.may_be_cut_off(last, peers(others, last), self._context.encoding):
             message = (
                 "it is shorter than the others and has no line end, so the file may be cut off."
                 " Ask the sender for a whole file, or end the line if it is whole."
             )
-            raise Unusable(message, self._state.line + count_lines(block.data), last.start)
+            raise Unusable(message, self._state.line + count_lines(block.data), block.end - len(last))
 
     def _pass(self) -> Passed:
         stretch = self._ahead.first_from(self.offset)

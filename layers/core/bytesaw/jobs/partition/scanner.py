@@ -59,7 +59,7 @@ class RowScanner(BlockScanner[_State]):
             return replace(found, end=lines[0].start, footer=len(lines))
         last = next(iter(footers.last_lines(source, found, encoding, 1)), None)
         # DOS ends a file with Ctrl-Z, which would otherwise be part of the last value if no line end is before it.
-        end = last.end - 1 if last and last.data.endswith(CTRL_Z) else None
+        end = last.start + len(last.data.rstrip(CTRL_Z)) if last and last.data.endswith(CTRL_Z) else None
         return replace(found, end=end, last_row=last.start if last else None)
 
     def _with_fixed_ends(self, found: BucketedShape, lengths: FixedLengths, footer: int) -> BucketedShape:
@@ -124,7 +124,7 @@ class RowScanner(BlockScanner[_State]):
             findings.count(read=found.skipped, filtered=found.skipped)
         if self.done:
             tail = context.source.read(end, context.source.size)
-            tail = b"" if tail == CTRL_Z else tail
+            tail = tail.lstrip(CTRL_Z)
             footer = len(reader.lengths.split(tail) if reader.lengths else tail.splitlines())
             findings.count(read=footer, filtered=footer)
         closed = Range(

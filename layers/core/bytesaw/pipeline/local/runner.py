@@ -66,18 +66,6 @@ class Runner(Struct, frozen=True):
                 return Result(run, outcome, manifest, repeated=True)
         return None
 
-    def delivered_otherwise(self, source: Source, task: Task) -> Result | None:
-        """The result of a run that has sent this source to the task's server under other settings."""
-        if task.deliver is None or task.duplicates == "allow":
-            return None
-        folder = _delivered_folder(source, task)
-        for key in self.store.keys(folder):
-            run = runs.find_sound(self.store, layout.run(key.removeprefix(folder)), Run)
-            is_other = run and ids.run_id(source, run.task) != ids.run_id(source, task)
-            if run and is_other and (result := self.finished(source, run.task)) and not result.outcome.failed:
-                return result
-        return None
-
     @property
     def _announce(self) -> Send:
         return self.send or (lambda events: None)
@@ -91,8 +79,6 @@ class Runner(Struct, frozen=True):
         recover.announce_placed(store, self._announce, skip=run_id)
         identity.note_namesake(store, source, task)
         store.write(layout.UNFINISHED + run_id, b"")
-        if task.deliver:  # now, since another command may finish the delivery
-            store.create(_delivered_folder(source, task) + run_id, b"")
         try:
             result = self._attempt_or_redo(run_id, source, task)
         except UsageError:
@@ -151,11 +137,6 @@ class Runner(Struct, frozen=True):
         outcome = steps.finish(store, run.id, self._announce)
         urls, answers = owed.urls_of(store, run), [piece.name for piece in acknowledgments(store, manifest)]
         return Result(run, outcome, manifest, repeated, delivery, urls=urls, acknowledgments=answers)
-
-
-def _delivered_folder(source: Source, task: Task) -> str:
-    assert task.deliver is not None
-    return layout.delivered(ids.digest(source.url, source.size, source.version, task.job, task.deliver.url)[:20])
 
 
 def why_failed(error: Exception) -> str:

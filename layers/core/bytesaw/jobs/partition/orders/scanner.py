@@ -73,12 +73,15 @@ class OrderScanner(BlockScanner[_State]):
         block = self._records.read(start, size)
         self._refuse_bad_quote(block, "Mend the record, or pass --quote none if quotes are text.")
         self._refuse_short_record(self._records.lengths, block, self._state.line)
-        self._refuse_short_line(block, self._is_trailer)
+        self._refuse_short_line(block, self._of_its_type)
         return Passed(start, block.end, self._records.count_lines(block), header=self._open_order(block))
 
-    def _is_trailer(self, record: bytes) -> bool:
-        kind = self._layout.records.get(self._records.types([record])[0])
-        return kind is not None and bool(kind.closes or kind.omit)
+    def _of_its_type(self, others: list[bytes], last: bytes) -> list[bytes]:
+        """A trailer is compared with none, as it is often short and has checks of its own."""
+        *codes, own = self._records.types([*others, last])
+        if (kind := self._layout.records.get(own)) and (kind.closes or kind.omit):
+            return []
+        return [record for record, code in zip(others, codes, strict=True) if code == own]
 
     def _advance(self) -> list[Range]:
         state, context = self._state, self._context
