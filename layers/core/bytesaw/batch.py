@@ -22,7 +22,7 @@ from bytesaw import sources, stores
 from bytesaw.errors import is_ordinary, is_out_of_room
 from bytesaw.events import Event
 from bytesaw.pipeline import layout
-from bytesaw.pipeline.local import event_file, owed, runner
+from bytesaw.pipeline.local import event_file, owed, redelivery, runner
 from bytesaw.sources import archives, expanding, listing, standard_input
 from bytesaw.sources.expanding import STANDARD_INPUT, Found, Unreadable
 from bytesaw.sources.settling import Settling
@@ -51,6 +51,7 @@ class Handled(Struct, frozen=True):
     status: Status
     result: runner.Result | None = None
     error: Exception | None = None  # what kept it from having a result
+    had_other_settings: bool = False  # when it was delivered
 
 
 @dataclass
@@ -116,7 +117,7 @@ class Batch:
             if first == source:
                 return self._run_one(store.as_private_as(source), source, self.task_for(found.key))
             inside = itertools.chain([first] if first else [], members)
-            return self._run_many(store, lambda session: session.run_members(found, inside))
+            return self._run_many(store, lambda session: session.run_members(found, inside, is_named=True))
 
     def _run_one(self, store: Store, source: Source, task: Task) -> Summary:
         summary = Summary()
@@ -201,7 +202,7 @@ class _Session:
             else:
                 yield from self.run_members(file, archives.members_or_refusal(file.source))
 
-    def run_members(self, file: Found, members: Iterable[Source]) -> Iterator[Handled]:
+    def run_members(self, file: Found, members: Iterable[Source], is_named: bool = False) -> Iterator[Handled]:
         """A member is routed as if it lay beside its archive."""
         try:
             for source in members:
@@ -209,25 +210,32 @@ class _Session:
                     yield self._run(file)
                 else:
                     member = Found(source, posixpath.join(posixpath.dirname(file.key), source.name))
-                    yield self._finished(member) or self._run(member)
+                    yield self._finished(member, is_named) or self._run(member, is_named)
         except Exception as error:
             yield _failure(expanding.label(file.source), error)
 
-    def _finished(self, file: Found) -> Handled | None:
+    def _task_for(self, file: Found, is_named: bool) -> tuple[Task, bool]:
+        """A file that has been delivered keeps the settings that it had, unless it is named alone. Says if it does."""
+        task = self._batch.task_for(file.key)
+        earlier = None if is_named else redelivery.earlier_task(self._store, file.source, task)
+        return earlier or task, earlier is not None
+
+    def _finished(self, file: Found, is_named: bool = False) -> Handled | None:
         try:
-            result = self.runner.finished(file.source, self._batch.task_for(file.key))
+            task, is_earlier = self._task_for(file, is_named)
+            result = self.runner.finished(file.source, task)
         except Exception as error:
             if not is_ordinary(error):
                 raise
             return None  # running it will tell what is wrong
         if result is None or self._store.size(layout.UNSENT + result.run.id) is not None:
             return None
-        return Handled(expanding.label(file.source), _status(result), result)
+        return Handled(expanding.label(file.source), _status(result), result, had_other_settings=is_earlier)
 
-    def _run(self, file: Found) -> Handled:
+    def _run(self, file: Found, is_named: bool = False) -> Handled:
         name = expanding.label(file.source)
         try:
-            task = self._batch.task_for(file.key)
+            task, is_earlier = self._task_for(file, is_named)
             if task.overwrite and self.runner.finished(file.source, task):
                 task = replace(task, overwrite=False)  # only its events are wanted again
             self._keep_private(file.source)
@@ -237,7 +245,7 @@ class _Session:
         finally:
             # A run leaves cycles, which `tune_memory` would let pile up. A full collection is slow, so it is rare.
             gc.collect(1 if next(self._run_numbers) % 256 else 2)
-        return Handled(name, _status(result), result)
+        return Handled(name, _status(result), result, had_other_settings=is_earlier)
 
     def _keep_private(self, source: Source) -> None:
         if source.mode is not None:

@@ -87,9 +87,9 @@ def namesake(run_id: str) -> str:
     return f"{INDEX}namesakes/{run_id}"
 
 
-def delivered(source_and_server: str) -> str:
-    """A folder of empty marks, one for each command-line run that is to deliver that source there."""
-    return f"{INDEX}delivered/{source_and_server}/"
+def delivered(source_id: str) -> str:
+    """A folder of empty marks, one for each command-line run that is to deliver that source."""
+    return f"{INDEX}delivered/{source_id}/"
 
 
 def ledgers(run_id: str) -> str:

@@ -12,7 +12,7 @@ from bytesaw.errors import DamagedRecord, LostWork, SourceError, UsageError, is_
 from bytesaw.events import Send
 from bytesaw.pipeline import attempts, feed, layout, runs, steps
 from bytesaw.pipeline.delivery_state import Recipient, acknowledgments, is_owed, recipients
-from bytesaw.pipeline.local import identity, owed, recover, workers
+from bytesaw.pipeline.local import identity, owed, recover, redelivery, workers
 from bytesaw.pipeline.local.place import Notify, all_stand, forget, has_begun, is_placed, place
 from bytesaw.pipeline.local.turns import Placed
 from bytesaw.stored import Delivery, Manifest, Outcome, Run, Source, Task
@@ -78,6 +78,7 @@ class Runner(Struct, frozen=True):
         earlier = owed.send(store, self._announce, self.progress, skip=run_id) if sends_owed else []
         recover.announce_placed(store, self._announce, skip=run_id)
         identity.note_namesake(store, source, task)
+        redelivery.note(store, source, task)
         store.write(layout.UNFINISHED + run_id, b"")
         try:
             result = self._attempt_or_redo(run_id, source, task)
