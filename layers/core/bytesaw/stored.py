@@ -238,6 +238,10 @@ class Totals(Struct, frozen=True, rename="camel", omit_defaults=True):
     pieces: Tally
     rejected_items: int = 0
 
+    @property
+    def any_announced(self) -> bool:
+        return bool(self.pieces.announced or self.transactions.announced)
+
 
 class Entry(Struct, frozen=True, omit_defaults=True):
     """A receipt in the manifest's index. The `first_` numbers count only what is announced."""

@@ -18,7 +18,7 @@ from bytesaw.stored import Delivery
 if TYPE_CHECKING:
     from bytesaw.webhooks.local import Sending
 
-_SHOWN = 10
+SHOWN = 10
 
 
 @contextmanager
@@ -82,7 +82,7 @@ def show(result: Result, dest: str, seconds: float) -> None:
     if answers := result.acknowledgments:
         more = f", and {len(answers) - 1:,} more" * (len(answers) > 1)
         click.echo(printable(f"The answer is {answers[0]}{more}."))
-    if earlier := ", ".join(manifest.duplicate_of[:_SHOWN]):
+    if earlier := ", ".join(manifest.duplicate_of[:SHOWN]):
         click.echo(f"What is duplicate went out with run {earlier}. Pass --duplicates allow to take it again.")
     if result.repeated:
         click.echo("This run was already done, so no piece was written. Pass --overwrite to write them again.")
@@ -116,12 +116,12 @@ def show_webhooks(sendings: "list[Sending]", dest: str) -> None:
 
 
 def show_warnings(name: str, warnings: list[WarningCount]) -> None:
-    for warning in sorted(warnings, key=lambda warning: -warning.count)[:_SHOWN]:
+    for warning in sorted(warnings, key=lambda warning: -warning.count)[:SHOWN]:
         shown = list(map(_location, warning.locations)) or [f"{byte:,}" for byte in warning.bytes]
         places = ", at byte " + "; ".join(shown) + "; ..." * (warning.count > len(shown)) if shown else ""
         _complain(name, f"warning: {warning.message} ({warning.count:,} time(s){places}).", "yellow")
-    if len(warnings) > _SHOWN:
-        _complain(name, f"{len(warnings) - _SHOWN} more kind(s) of warning are in the manifest.", "yellow")
+    if len(warnings) > SHOWN:
+        _complain(name, f"{len(warnings) - SHOWN} more kind(s) of warning are in the manifest.", "yellow")
 
 
 def _location(location: Location) -> str:
@@ -134,10 +134,10 @@ def show_failure(name: str, message: str) -> None:
 
 
 def show_faults(name: str, faults: list[Fault], count: int) -> None:
-    for fault in faults[:_SHOWN]:
+    for fault in faults[:SHOWN]:
         _complain(name, fault.message, "red")
-    if count > _SHOWN:
-        _complain(name, f"{count - _SHOWN:,} more fault(s).", "red")
+    if count > SHOWN:
+        _complain(name, f"{count - SHOWN:,} more fault(s).", "red")
 
 
 def printable(text: str) -> str:

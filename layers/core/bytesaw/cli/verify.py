@@ -7,8 +7,6 @@ from bytesaw.cli import report
 from bytesaw.errors import UsageError
 from bytesaw.pipeline.local.verify import Checked, verify
 
-_SHOWN = 10
-
 
 @click.command("verify", epilog="Example: bytesaw verify out/")
 @click.argument("dest")
@@ -21,7 +19,7 @@ def command(dest: str) -> None:
         click.secho(report.printable(problem), fg="red", err=True)
         problems += 1
     with report.unless_unread():
-        for _, line in sorted(checked.withheld)[-_SHOWN:]:
+        for _, line in sorted(checked.withheld)[-report.SHOWN :]:
             click.echo(report.printable(line))
     if not problems and not checked.runs:
         click.echo(f"{report.printable(dest)} holds no completed run, so nothing was verified.", err=True)
@@ -33,7 +31,7 @@ def command(dest: str) -> None:
         for count, note in (
             (checked.replaced, "file(s) of earlier runs were replaced or removed by later ones"),
             (
-                max(len(checked.withheld) - _SHOWN, 0),
+                max(len(checked.withheld) - report.SHOWN, 0),
                 "older run(s) failed or had duplicates. `bytesaw serve` lists them",
             ),
             (checked.running, "run(s) have not ended yet"),

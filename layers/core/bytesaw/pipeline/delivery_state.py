@@ -63,8 +63,7 @@ class Recipient:
         """A run with faults may lack pieces, so it is never called done. Nor is one that only repeats another."""
         if (name := self.target.done_file) is None:
             return None
-        totals = self.manifest.totals
-        is_duplicate = self.manifest.duplicates and not (totals.pieces.announced or totals.transactions.announced)
+        is_duplicate = self.manifest.duplicates and not self.manifest.totals.any_announced
         if self.manifest.findings.fault_count or is_duplicate:
             return None
         return Piece(name, 0, 0, role="other")

@@ -198,8 +198,10 @@ class _Chains:
 def _again(units: list[Identity], keys: list[str], seen: _Seen) -> list[tuple[Again, int]]:
     if seen.has_others and not seen.contents:
         return [(Again.REUSED, units[0].byte)]
+    if not seen.contents and not seen.labels:
+        return []
     found: dict[Again, int] = {}
-    for unit, key in zip(units, keys, strict=True) if seen.contents or seen.labels else ():
+    for unit, key in zip(units, keys, strict=True):
         if unit.content not in seen.contents:
             if unit.label in seen.labels:
                 found.setdefault(Again.CHANGED, unit.byte)

@@ -106,15 +106,17 @@ class BlockScanner(Scanner, Generic[P]):
             return
         if last := lengths.short_last(source, block, self._context.encoding, layout.padding or ""):
             message = "the file ends inside this record. Ask the sender for a whole file, or check `record_length`."
-            raise Unusable(message, line + lengths.count(block.data) - 1, last.start, "record")
+            raise Unusable(message, line + lengths.count(block.data) - 1, last.start, layout.counted_in)
 
     def _refuse_short_line(self, block: Block, peers: Peers = lambda others, last: others) -> None:
         source, layout = self._context.source, self._context.options.layout
         if block.end < source.size or not layout or not layout.is_fixed or layout.record_length:
             return
         last = block.data[max(map(block.data.rfind, (b"\n", b"\r"))) + 1 :]
+        if not last.strip():
+            return
         others = fixed_width.sample(source, self._extent()[0], layout)[:-1]
-        if last.strip() and fixed_width.may_be_cut_off(last, peers(others, last), self._context.encoding):
+        if fixed_width.may_be_cut_off(last, peers(others, last), self._context.encoding):
             message = (
                 "it is shorter than the others and has no line end, so the file may be cut off."
                 " Ask the sender for a whole file, or end the line if it is whole."

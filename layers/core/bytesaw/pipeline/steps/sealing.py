@@ -152,8 +152,7 @@ def _answers_are_stale(store: Store, run: Run, manifest: Manifest) -> bool:
 
 
 def _claims_have_lapsed(store: Store, run: Run, manifest: Manifest) -> bool:
-    has_pieces = manifest.claims_units and (manifest.totals.pieces.announced or manifest.totals.transactions.announced)
-    return bool(has_pieces) and _died_after_the_seal(store, run, manifest)
+    return manifest.claims_units and manifest.totals.any_announced and _died_after_the_seal(store, run, manifest)
 
 
 def _claimed_again(store: Store, run: Run, manifest: Manifest) -> Manifest:
